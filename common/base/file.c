@@ -1,0 +1,176 @@
+#include "base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/buf.h"
+#include "base/mem.h"
+
+static bool map_open_file(int fd, struct str *bytes, struct error *error)
+{
+	struct stat status;
+
+	if (fstat(fd, &status) != 0)
+		return fail(error, "%s", strerror(errno));
+	if (!S_ISREG(status.st_mode))
+		return fail(error, "not a regular file");
+	if (!status.st_size)
+		return true;
+
+	void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	if (data == MAP_FAILED)
+		return fail(error, "%s", strerror(errno));
+	*bytes = (struct str){data, (size_t)status.st_size};
+	return true;
+}
+
+bool file_map(const char *path, struct str *bytes, struct error *error)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+	*bytes = STR("");
+	if (fd < 0)
+		return fail(error, "%s", strerror(errno));
+
+	bool mapped = map_open_file(fd, bytes, error);
+
+	close(fd);
+	return mapped;
+}
+
+void file_unmap(struct str bytes)
+{
+	if (bytes.size)
+		munmap((void *)bytes.data, bytes.size);
+}
+
+bool path_is_directory(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool path_is_file(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+struct str path_base(struct str path)
+{
+	while (path.size > 1 && path.data[path.size - 1] == '/')
+		path.size--;
+
+	const char *slash = str_find_last(path, STR("/"));
+
+	return slash && path.size > 1 ? str_between(slash + 1, path.data + path.size) : path;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+bool directory_list(const char *path, struct names *names, struct error *error)
+{
+	DIR *directory = opendir(path);
+
+	*names = (struct names){0};
+	if (!directory)
+		return fail(error, "%s", strerror(errno));
+	for (struct dirent *entry; (entry = readdir(directory));)
+		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+			LIST_PUSH(*names, str_dup(str_of(entry->d_name)));
+	closedir(directory);
+	sort_array(names->items, names->count, sizeof(*names->items), compare_names);
+	return true;
+}
+
+void names_free(struct names *names)
+{
+	for (size_t i = 0; i < names->count; i++)
+		free(names->items[i]);
+	free(names->items);
+	*names = (struct names){0};
+}
+
+int temp_file_open(struct error *error)
+{
+	const char *directory = getenv("TMPDIR");
+	sigset_t all;
+	sigset_t before;
+
+	if (!directory || !*directory)
+		directory = "/tmp";
+
+	char *path = format_new("%s/xt-XXXXXX", directory);
+
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &before);
+
+	int fd = mkstemp(path);
+
+	if (fd < 0) {
+		fail(error,
+		     "cannot make a temporary file in %s: %s; set TMPDIR to a writable folder",
+		     directory, strerror(errno));
+	} else {
+		unlink(path);
+		fcntl(fd, F_SETFD, FD_CLOEXEC);
+	}
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	free(path);
+	return fd;
+}
+
+bool write_all(int fd, struct str bytes)
+{
+	while (bytes.size) {
+		/* macOS refuses to write 2 GiB at once. */
+		ssize_t done = write(fd, bytes.data, bytes.size < 1U << 30 ? bytes.size : 1U << 30);
+
+		if (done < 0 && errno != EINTR)
+			return false;
+		if (done > 0)
+			bytes = str_skip(bytes, (size_t)done);
+	}
+	return true;
+}
+
+bool write_at(int fd, const void *data, size_t size, uint64_t offset)
+{
+	for (size_t at = 0; at < size;) {
+		ssize_t done = pwrite(fd, (const char *)data + at, size - at, (off_t)(offset + at));
+
+		if (done < 0 && errno != EINTR)
+			return false;
+		if (done > 0)
+			at += (size_t)done;
+	}
+	return true;
+}
+
+bool read_at(int fd, void *data, size_t size, uint64_t offset)
+{
+	for (size_t at = 0; at < size;) {
+		ssize_t done = pread(fd, (char *)data + at, size - at, (off_t)(offset + at));
+
+		if (done < 0 && errno != EINTR)
+			return false;
+		if (done == 0) {
+			memset((char *)data + at, 0, size - at);
+			break;
+		}
+		if (done > 0)
+			at += (size_t)done;
+	}
+	return true;
+}

@@ -1,0 +1,37 @@
+/* Files and paths. Errors hold the system's cause, and not the file's name. */
+#ifndef XT_BASE_FILE_H
+#define XT_BASE_FILE_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/str.h"
+
+/* Maps a regular file for reading. */
+bool file_map(const char *path, struct str *bytes, struct error *error);
+void file_unmap(struct str bytes);
+
+bool path_is_directory(const char *path);
+bool path_is_file(const char *path);
+/* The last component, without any slashes after it. */
+struct str path_base(struct str path);
+
+struct names {
+	char **items;
+	size_t count;
+	size_t capacity;
+};
+
+/* The entries of a directory in byte order, without "." and "..". */
+bool directory_list(const char *path, struct names *names, struct error *error);
+void names_free(struct names *names);
+
+/* An empty file in $TMPDIR that has no name, so that no way of ending leaves it behind; or -1. */
+int temp_file_open(struct error *error);
+
+/* These leave the cause of a failure in errno. Past the end of its file, read_at gives zeros. */
+bool write_all(int fd, struct str bytes);
+bool write_at(int fd, const void *data, size_t size, uint64_t offset);
+bool read_at(int fd, void *data, size_t size, uint64_t offset);
+
+#endif

@@ -1,0 +1,35 @@
+/*
+ * Numbers distinct byte strings 0, 1, 2... in the order of their arrival, and keeps one copy of
+ * each. A copy never moves, is aligned to 8 and has a terminator. A zeroed table is empty.
+ */
+#ifndef XT_BASE_INTERN_H
+#define XT_BASE_INTERN_H
+
+#include <stdint.h>
+
+#include "base/mem.h"
+#include "base/str.h"
+
+struct intern {
+	struct str *items; /* by number */
+	size_t count;
+	size_t capacity;
+	struct intern_slot *slots;
+	size_t mask;
+	struct arena copies;
+};
+
+#define INTERN_ABSENT UINT32_MAX
+
+/* The key is new if the result equals what `count` was before the call. */
+uint32_t intern_add(struct intern *table, struct str key);
+uint32_t intern_find(const struct intern *table, struct str key);
+void intern_free(struct intern *table);
+
+/* The bytes of a variable as a key. A struct must have no padding. */
+#define KEY_OF(variable) ((struct str){(const char *)&(variable), sizeof(variable)})
+
+/* A copy that lasts as long as the program. Equal texts get the same address. */
+struct str str_keep(struct str text);
+
+#endif

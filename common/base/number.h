@@ -1,0 +1,56 @@
+/* Numbers to and from text, whatever the locale. A parser takes the whole text or fails. */
+#ifndef XT_BASE_NUMBER_H
+#define XT_BASE_NUMBER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/bytes.h"
+#include "base/str.h"
+
+/* What put_u64 and put_hex may write to, which is more than they use. */
+enum { NUMBER_ROOM = 32 };
+
+/* Both return the end of the digits. */
+char *put_u64(char *to, uint64_t value);
+char *put_hex(char *to, uint64_t value);
+
+bool parse_u64(struct str text, uint64_t *value);
+/* With or without "0x". */
+bool parse_hex(struct str text, uint64_t *value);
+/* A decimal such as "1.25", times `unit`, exactly; what is finer than 1 is dropped. */
+bool parse_scaled(struct str text, uint64_t unit, uint64_t *value);
+/* "500ms", "1.5s", "2m" and the like, as nanoseconds. Only 0 needs no unit. */
+bool parse_duration(struct str text, uint64_t *ns);
+/* Whether the text is a number as JSON spells them, without an exponent. */
+bool is_plain_number(struct str text);
+
+/* The value of a hexadecimal digit, or -1. */
+static inline int hex_digit(char c)
+{
+	if (is_digit(c))
+		return c - '0';
+	c |= 0x20;
+	return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
+}
+
+/* How many of the bytes that `word` starts with are decimal digits. */
+static inline unsigned word_digit_count(uint64_t word)
+{
+	uint64_t values = word ^ EACH_BYTE('0');
+	uint64_t marks =
+		(((values & EACH_BYTE(0x7f)) + EACH_BYTE(0x76)) | values) & EACH_BYTE(0x80);
+
+	return marks ? first_mark(marks) : 8;
+}
+
+/* The number that the first `count` bytes of `word` spell, for 1 to 8 digits. */
+static inline uint64_t word_digit_value(uint64_t word, unsigned count)
+{
+	word = (word & EACH_BYTE(0x0f)) << (64 - 8 * count);
+	word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+	word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
+	return (word * 10000 + (word >> 32)) & UINT64_C(0xffffffff);
+}
+
+#endif

@@ -1,0 +1,164 @@
+#include "base/program.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/utf8.h"
+
+struct buf output;
+
+static const char *own_name = "xt";
+static void (*on_failure)(struct str message);
+static bool progress_shown;
+
+void program_init(const char *name)
+{
+	own_name = name;
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+#ifdef F_SETPIPE_SZ
+	/* With the usual 64 KiB, the stages of a pipeline spend their time waking each other. */
+	fcntl(STDOUT_FILENO, F_SETPIPE_SZ, 1024 * 1024);
+#endif
+}
+
+const char *program_name(void)
+{
+	return own_name;
+}
+
+static void clear_progress(void)
+{
+	if (progress_shown)
+		fputs("\r\033[K", stderr);
+	progress_shown = false;
+}
+
+static void write_out(struct str bytes)
+{
+	if (progress_shown && isatty(STDOUT_FILENO))
+		clear_progress();
+	if (write_all(STDOUT_FILENO, bytes))
+		return;
+
+	int cause = errno;
+
+	clear_progress();
+	if (cause != EPIPE)
+		note("cannot write the output: %s", strerror(cause));
+	_exit(cause == EPIPE ? STATUS_OK : STATUS_ERROR);
+}
+
+void output_flush(void)
+{
+	write_out(buf_str(&output));
+	output.size = 0;
+}
+
+void output_pass(struct str lines)
+{
+	output_flush();
+	write_out(lines);
+}
+
+void output_on_failure(void (*last_words)(struct str message))
+{
+	on_failure = last_words;
+}
+
+int finish(int status)
+{
+	clear_progress();
+	output_flush();
+	if (close(STDOUT_FILENO) != 0 && errno != EINTR) {
+		note("cannot write the output: %s", strerror(errno));
+		return STATUS_ERROR;
+	}
+	return status;
+}
+
+/* Prints the message, and leaves it in `shown` without the final newline. */
+PRINTF_LIKE(2, 0) static void say(struct buf *shown, const char *format, va_list arguments)
+{
+	struct buf raw = {0};
+
+	buf_printf(&raw, "%s: ", own_name);
+	buf_vprintf(&raw, format, arguments);
+	for (struct str rest = buf_str(&raw); rest.size;) {
+		utf8_add_printable(shown, str_cut(&rest, '\n'));
+		buf_add_char(shown, '\n');
+	}
+	clear_progress();
+	write_all(STDERR_FILENO, buf_str(shown));
+	shown->size--;
+	buf_free(&raw);
+}
+
+void note(const char *format, ...)
+{
+	struct buf shown = {0};
+	va_list arguments;
+
+	va_start(arguments, format);
+	say(&shown, format, arguments);
+	va_end(arguments);
+	buf_free(&shown);
+}
+
+void die(const char *format, ...)
+{
+	struct buf shown = {0};
+	va_list arguments;
+
+	va_start(arguments, format);
+	say(&shown, format, arguments);
+	va_end(arguments);
+	if (on_failure) {
+		on_failure(buf_str(&shown));
+		write_all(STDOUT_FILENO, buf_str(&output));
+	}
+	_exit(STATUS_ERROR);
+}
+
+void die_out_of_memory(void)
+{
+	fprintf(stderr, "%s: out of memory\n", own_name);
+	/* The buffer may hold half a row, and readers know this line in either format. */
+	if (on_failure)
+		write_all(STDOUT_FILENO, STR("#error: out of memory\n"));
+	_exit(STATUS_ERROR);
+}
+
+void progress(const char *what, uint64_t done, uint64_t total)
+{
+	static int64_t due_ms;
+	struct timespec now;
+	struct buf line = {0};
+
+	if (due_ms < 0)
+		return;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+
+	int64_t now_ms = (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+
+	if (!due_ms)
+		due_ms = isatty(STDERR_FILENO) ? now_ms + 1000 : -1;
+	if (due_ms < 0 || now_ms < due_ms)
+		return;
+	due_ms = now_ms + 200;
+	utf8_add_printable(&line, path_base(str_of(what)));
+	if (total)
+		buf_printf(&line, ": %.0f%%", 100.0 * (double)done / (double)total);
+	else
+		buf_printf(&line, ": %" PRIu64 " MB", done / 1000000);
+	fprintf(stderr, "\r%s: %s\033[K", own_name, buf_cstr(&line));
+	progress_shown = true;
+	buf_free(&line);
+}

@@ -1,0 +1,64 @@
+/*
+ * What every command shares: its name, standard output, messages and the exit status. Messages go
+ * to standard error as "xt-NAME: text", with control characters replaced.
+ */
+#ifndef XT_BASE_PROGRAM_H
+#define XT_BASE_PROGRAM_H
+
+#include <stdint.h>
+
+#include "base/buf.h"
+#include "base/error.h"
+
+#define XT_VERSION "0.1.0"
+
+enum { STATUS_OK, STATUS_GATE_FAILED, STATUS_ERROR };
+
+void program_init(const char *name);
+const char *program_name(void);
+
+/* What is on its way to standard output. Add whole lines, then call output_step. */
+extern struct buf output;
+
+enum { OUTPUT_BLOCK = 128 * 1024 };
+
+/* A closed pipe ends the program quietly, and any other failure with status 2. */
+void output_flush(void);
+/* Sends many lines on without copying them. */
+void output_pass(struct str lines);
+
+static inline void output_step(void)
+{
+	if (output.size >= OUTPUT_BLOCK)
+		output_flush();
+}
+
+/* From now on `die` lets `last_words` add a line to the output, to mark it as unfinished. */
+void output_on_failure(void (*last_words)(struct str message));
+
+/* Flushes the output and returns the status for main. */
+int finish(int status);
+
+PRINTF_LIKE(1, 2) void note(const char *format, ...);
+PRINTF_LIKE(1, 2) _Noreturn void die(const char *format, ...);
+_Noreturn void die_out_of_memory(void);
+
+static inline void die_on(const struct error *error)
+{
+	if (error->message)
+		die("%s", error->message);
+}
+
+/*
+ * Call about once per block of work. After a second, and if standard error is a terminal, it
+ * shows the share done, or the megabytes if `total` is 0.
+ */
+void progress(const char *what, uint64_t done, uint64_t total);
+
+/* "s" unless the count is 1. */
+static inline const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+#endif

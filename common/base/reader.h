@@ -1,0 +1,55 @@
+/*
+ * Bytes from a file or a pipe, gzipped or not, in large blocks. The caller looks at `at` to `end`,
+ * moves `at` past what it has used, and asks for more. READER_SLACK zero bytes follow `end`, so
+ * that a scanner may load whole words without checking.
+ */
+#ifndef XT_BASE_READER_H
+#define XT_BASE_READER_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/str.h"
+
+enum { READER_SLACK = 128 };
+
+struct reader {
+	char *at;
+	char *end;
+	bool ended; /* nothing follows `end` */
+	const char *name;
+
+	char *buffer;
+	size_t capacity;
+	uint64_t dropped;   /* bytes that came before the buffer */
+	uint64_t file_size; /* 0 unless it is a regular file */
+	struct gzFile_s *file;
+	struct error postponed;
+};
+
+/* "-" is standard input. */
+struct reader *reader_open(const char *path, struct error *error);
+/* Takes over `fd`. `name` is for progress, and must outlast the reader. */
+struct reader *reader_open_fd(int fd, const char *name);
+void reader_close(struct reader *reader);
+
+/* Keeps the bytes from `at` on, perhaps moving them, and adds a block. False if none was added. */
+bool reader_more(struct reader *reader, struct error *error);
+/* Reads until `size` bytes are at hand or the input ends. False on an error. */
+bool reader_peek(struct reader *reader, size_t size, struct error *error);
+/* A regular file can go back to its start; a pipe only if all of it came in one reader_peek. */
+bool reader_can_rewind(const struct reader *reader);
+void reader_rewind(struct reader *reader);
+
+static inline struct str reader_bytes(const struct reader *reader)
+{
+	return str_between(reader->at, reader->end);
+}
+
+/* The position of `at` in the input, after decompression. */
+static inline uint64_t reader_offset(const struct reader *reader)
+{
+	return reader->dropped + (uint64_t)(reader->at - reader->buffer);
+}
+
+#endif

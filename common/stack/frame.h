@@ -1,0 +1,95 @@
+/*
+ * Images, functions and frames. Each distinct one is stored once for the life of the program, as
+ * they grow with the profiled program and not with the recording. Texts are in stream form.
+ */
+#ifndef XT_STACK_FRAME_H
+#define XT_STACK_FRAME_H
+
+#include <stdint.h>
+
+#include "base/uuid.h"
+#include "symbol/location.h"
+
+struct image {
+	uint32_t number; /* 1, 2, 3... */
+	struct str name;
+	struct uuid uuid;
+	struct str label; /* how `addrs` introduces it */
+};
+
+/* `name` is raw text. */
+const struct image *image_keep(struct str name, struct uuid uuid);
+
+/* Where a process had an image. */
+struct image_load {
+	struct str pid;	 /* lasting; empty if unknown */
+	struct str name; /* likewise */
+	struct uuid uuid;
+	uint64_t address;
+};
+
+struct image_loads {
+	struct image_load *items;
+	size_t count;
+	size_t capacity;
+};
+
+/* What views rank: one name in images of one name. */
+struct function {
+	struct str name;
+	struct str image;
+	bool unnamed; /* the name is only an address */
+};
+
+/* Functions and frames are numbered from 1, so that an array can hold a fact about each. */
+typedef uint32_t function_id;
+typedef uint32_t frame_id;
+
+enum frame_flags {
+	FRAME_INLINED = 1,	 /* into the frame before it, which has the same address */
+	FRAME_LINK_REGISTER = 2, /* it came from that register, and may be stale */
+	FRAME_NO_ADDRESS = 4,
+};
+
+struct frame {
+	struct str name;	   /* as `stack` spells it */
+	const struct image *image; /* or NULL */
+	/* The address to look up (stack/bias.h): an offset in the image if there is one. */
+	uint64_t address;
+	function_id function;
+	uint32_t place; /* see frame_file and frame_line */
+	uint8_t flags;
+	uint8_t token_size;
+	char token[22]; /* its address and flags as `addrs` spells them */
+};
+
+/* Demangles `location.function`, and makes up a name if it is empty. */
+frame_id frame_keep(const struct image *image, uint64_t address, unsigned flags,
+		    struct location location);
+
+extern struct frame *frame_table;
+extern struct function *function_table;
+
+/* These two move when a frame is added. */
+static inline const struct frame *frame_at(frame_id id)
+{
+	return &frame_table[id];
+}
+
+static inline const struct function *function_at(function_id id)
+{
+	return &function_table[id];
+}
+
+/* One more than the highest number so far. */
+size_t frame_limit(void);
+size_t function_limit(void);
+
+/* Both are empty if unknown. */
+struct str frame_file(const struct frame *frame);
+struct str frame_line(const struct frame *frame);
+
+/* A function that stands for something else, such as "[no stack]" or a thread. */
+function_id function_keep(struct str name, struct str image);
+
+#endif

@@ -1,0 +1,33 @@
+/* A call stack: frames from the root to the leaf, with inlined functions as frames. */
+#ifndef XT_STACK_STACK_H
+#define XT_STACK_STACK_H
+
+#include "base/mem.h"
+#include "stack/frame.h"
+
+struct stack {
+	const frame_id *frames;
+	size_t depth;
+	uint64_t pc; /* the true run-time address of the leaf, or 0 */
+	/*
+	 * Lets later stages cache their work: stacks with the same key have the same frames. It is
+	 * 0 for a stack that is unlikely to come again. See stack_key_space.
+	 */
+	uint64_t key;
+};
+
+/* A new base, to which a reader adds numbers below 2^44 to get keys that no one else has. */
+uint64_t stack_key_space(void);
+
+/* A stack under construction. A zeroed one is empty; free `items`. */
+struct frames {
+	frame_id *items;
+	size_t count;
+	size_t capacity;
+};
+
+/* Adds the frames of one address, outermost first: an unnamed one if the chain is empty. */
+void frames_add_resolved(struct frames *frames, const struct image *image, uint64_t address,
+			 unsigned flags, const struct resolution *found);
+
+#endif

@@ -1,0 +1,14 @@
+/* Names as people read them. */
+#ifndef XT_SYMBOL_DEMANGLE_H
+#define XT_SYMBOL_DEMANGLE_H
+
+#include "base/str.h"
+
+/*
+ * Demangles C++, Rust and Swift names, finishes the legacy Rust names that Instruments leaves half
+ * done, and drops Rust hashes and ".llvm.N". Any other name, or one whose demangler is not
+ * installed, comes back as it is. The result lasts until the next call.
+ */
+struct str demangle(struct str name);
+
+#endif

@@ -1,0 +1,67 @@
+/*
+ * What a recording holds, whether a bundle, xctrace or export XML told us. Texts are in stream
+ * form and lasting (escape_keep); what is unknown is empty. There is no place for the recorded
+ * environment or command line, so they cannot be printed.
+ */
+#ifndef XT_TABLE_TOC_H
+#define XT_TABLE_TOC_H
+
+#include <stdint.h>
+
+#include "base/mem.h"
+#include "base/str.h"
+
+enum toc_fact {
+	TOC_TEMPLATE,
+	TOC_START_DATE, /* ISO 8601 */
+	TOC_END_REASON,
+	TOC_INSTRUMENTS, /* its version */
+	TOC_DEVICE,	 /* the model, else the name */
+	TOC_OS,
+	TOC_TARGET, /* the name of the recorded process */
+	TOC_FACTS
+};
+
+struct toc_process {
+	struct str pid;
+	struct str name;
+	struct str path;
+};
+
+struct toc_setting {
+	struct str name;
+	struct str value; /* a list is parted by spaces, with items perhaps in double quotes */
+};
+
+/* A schema can have several of these in one run. */
+struct toc_table {
+	struct str schema; /* for the detail of a track, see toc_add_detail */
+	struct str track;  /* these two are empty unless it is a detail */
+	struct str detail;
+	bool counted;
+	uint64_t rows;
+	LIST(struct toc_setting) settings;
+};
+
+struct toc_run {
+	uint64_t number;
+	uint64_t duration_ns; /* 0 if unknown */
+	struct str facts[TOC_FACTS];
+	LIST(struct toc_process) processes;
+	LIST(struct toc_table) tables;
+};
+
+/* A zeroed one is empty. */
+struct toc {
+	LIST(struct toc_run) runs;
+};
+
+/* The run of that number, added if new. Like the tables, it moves when another is added. */
+struct toc_run *toc_run(struct toc *toc, uint64_t number);
+struct toc_table *toc_add_table(struct toc_run *run, struct str schema);
+/* Adds the detail of a track (Allocations, Leaks), under a schema name of xt's making. */
+struct toc_table *toc_add_detail(struct toc_run *run, struct str track, struct str detail);
+struct str toc_setting(const struct toc_table *table, const char *name);
+void toc_free(struct toc *toc);
+
+#endif
