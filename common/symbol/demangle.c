@@ -1,0 +1,126 @@
+#include "symbol/demangle.h"
+
+#include "base/cache.h"
+#include "base/hash.h"
+#include "symbol/mangling.h"
+
+enum { REMEMBERED_BYTES = 8 << 20 };
+
+/* By how a name starts, after any underscores. The first that accepts the name has it. */
+static const struct scheme {
+	const char *prefix;
+	size_t least_underscores;
+	size_t most_underscores; /* Mach-O adds one, and a block two more */
+	size_t kept_underscores;
+	bool (*demangle)(const char *symbol, struct buf *to);
+} schemes[] = {
+	{"ZN", 1, 2, 1, demangle_rust_legacy}, {"Z", 1, 2, 1, demangle_cxx},
+	{"Z", 3, 4, 1, demangle_cxx_block},    {"R", 1, 2, 1, demangle_rust_v0},
+	{"$s", 0, 1, 0, demangle_swift},       {"$S", 0, 1, 0, demangle_swift},
+	{"$e", 0, 1, 0, demangle_swift},       {"T0", 1, 2, 1, demangle_swift},
+};
+
+/* ThinLTO appends ".llvm.N", which a demangler that came before us shows as " (.llvm.N)". */
+static struct str without_llvm_suffix(struct str name)
+{
+	bool bracketed = name.data[name.size - 1] == ')';
+	size_t end = name.size - bracketed;
+	struct str rest = {name.data, end};
+
+	while (rest.size && is_digit(rest.data[rest.size - 1]))
+		rest.size--;
+	if (rest.size == end || !rest.size || rest.data[rest.size - 1] != '.')
+		return name;
+
+	const char *marker = bracketed ? " (.llvm." : ".llvm.";
+
+	if (rest.size == strlen(marker) || !str_ends(rest, marker))
+		return name;
+	return (struct str){name.data, rest.size - strlen(marker)};
+}
+
+static size_t count_underscores(struct str name)
+{
+	size_t count = 0;
+
+	while (count < name.size && name.data[count] == '_')
+		count++;
+	return count;
+}
+
+/* The first scheme from `scheme` on that the name could belong to, or NULL. */
+static const struct scheme *find_scheme(struct str name, const struct scheme *scheme)
+{
+	size_t underscores = count_underscores(name);
+
+	for (; underscores < name.size && scheme < schemes + COUNT_OF(schemes); scheme++)
+		if (name.data[underscores] == scheme->prefix[0] &&
+		    underscores >= scheme->least_underscores &&
+		    underscores <= scheme->most_underscores &&
+		    str_starts(str_skip(name, underscores), scheme->prefix))
+			return scheme;
+	return NULL;
+}
+
+static bool is_one_word(struct str name)
+{
+	for (size_t i = 0; i < name.size; i++)
+		if ((uint8_t)name.data[i] <= ' ')
+			return false;
+	return true;
+}
+
+/* Leaves `to` empty if no scheme accepts the name. */
+static void try_schemes(struct str name, struct buf *to)
+{
+	static struct buf symbol;
+
+	if (!is_one_word(name))
+		return;
+	for (const struct scheme *scheme = find_scheme(name, schemes); scheme;
+	     scheme = find_scheme(name, scheme + 1)) {
+		struct str whole =
+			str_skip(name, count_underscores(name) - scheme->kept_underscores);
+
+		symbol.size = 0;
+		buf_add(&symbol, whole);
+		if (scheme->demangle(buf_cstr(&symbol), to))
+			return;
+		to->size = 0;
+	}
+}
+
+static NOINLINE struct str demangle_slowly(struct str name)
+{
+	static struct cache remembered = {.limit = REMEMBERED_BYTES};
+	static struct buf text;
+	uint64_t key = hash_bytes(name.data, name.size);
+	struct str known = cache_get(&remembered, key);
+
+	if (known.data)
+		return known.size ? known : name;
+	text.size = 0;
+	if (rust_is_half_demangled(name))
+		rust_finish(name, &text);
+	else
+		try_schemes(name, &text);
+	/* The name may be an earlier result, so it must outlive any trimming. */
+	if (text.size)
+		cache_trim(&remembered);
+
+	char *copy = cache_put(&remembered, key, text.size);
+
+	copy_bytes(copy, text.data, text.size);
+	return text.size ? (struct str){copy, text.size} : name;
+}
+
+struct str demangle(struct str name)
+{
+	if (!name.size)
+		return name;
+	name = without_llvm_suffix(name);
+	if (((name.data[0] == '_' || name.data[0] == '$') && find_scheme(name, schemes)) ||
+	    rust_is_half_demangled(name))
+		return demangle_slowly(name);
+	return name;
+}
