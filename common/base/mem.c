@@ -56,7 +56,7 @@ void *arena_alloc(struct arena *arena, size_t size)
 	size = (size + 7) & ~(size_t)7;
 	if (size > arena->left || !arena->blocks) {
 		size_t room = size > ARENA_BLOCK ? size : ARENA_BLOCK;
-		struct arena_block *block = xmalloc(sizeof(*block) + room);
+		struct arena_block *block = xmalloc(sizeof(*block) + room + ARENA_SLACK);
 
 		block->previous = arena->blocks;
 		block->size = room;

@@ -43,6 +43,9 @@ struct arena {
 	size_t used; /* bytes handed out */
 };
 
+/* This many bytes after any block may be read, so that a copy can move whole words. */
+enum { ARENA_SLACK = 64 };
+
 /* Aligned to 8 bytes, and not zeroed. */
 __attribute__((returns_nonnull)) void *arena_alloc(struct arena *arena, size_t size);
 __attribute__((returns_nonnull)) void *arena_copy(struct arena *arena, const void *data,

@@ -44,7 +44,7 @@ static inline uint64_t bias_caller(struct bias bias, uint64_t address)
 static inline bool link_register_may_be_caller(uint64_t value, uint64_t leaf, uint64_t caller)
 {
 	/* Nothing is mapped in the lowest 4 GiB of a 64-bit process. */
-	uint64_t lowest = leaf >> 32 ? UINT64_C(1) << 32 : 0x4000;
+	uint64_t lowest = leaf >> 32 ? UINT64_C(1) << 32 : 0x1000;
 
 	return value >= lowest && value >> 2 != leaf >> 2 && value != caller;
 }

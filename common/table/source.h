@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/str.h"
+#include "table/columns.h"
 
 /* A process, or a thread with its process. What is unknown is empty; ids are decimal. */
 struct actor {
@@ -85,8 +86,7 @@ struct source {
 /* What a value of this engineering type is: CELL_CORE and later kinds, or else CELL_TEXT. */
 enum cell_kind source_type_kind(struct str type);
 
-#define NO_COLUMN SIZE_MAX
-
+/* The place of a column, or NO_COLUMN. */
 size_t source_find(const struct source *source, const char *mnemonic);
 
 #endif

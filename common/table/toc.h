@@ -61,6 +61,12 @@ struct toc_run *toc_run(struct toc *toc, uint64_t number);
 struct toc_table *toc_add_table(struct toc_run *run, struct str schema);
 /* Adds the detail of a track (Allocations, Leaks), under a schema name of xt's making. */
 struct toc_table *toc_add_detail(struct toc_run *run, struct str track, struct str detail);
+/* The same for an export, which shows only the attributes of a row: NULL if none gives it away. */
+struct toc_table *toc_add_detail_with(struct toc_run *run, struct str attribute);
+/* The same for a name that a user gave: NULL if it is not one of the well-known details. */
+struct toc_table *toc_add_detail_named(struct toc_run *run, struct str name);
+/* Whether a user means this table: by its schema, track, detail or "track/detail", in any case. */
+bool toc_table_answers_to(const struct toc_table *table, struct str name);
 struct str toc_setting(const struct toc_table *table, const char *name);
 void toc_free(struct toc *toc);
 

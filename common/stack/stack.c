@@ -1,0 +1,17 @@
+#include "stack/stack.h"
+
+uint64_t stack_key_space(void)
+{
+	static uint64_t spaces;
+
+	return ++spaces << 44;
+}
+
+void frames_add_resolved(struct frames *frames, const struct image *image, uint64_t address,
+			 unsigned flags, const struct resolution *found)
+{
+	if (!found->chain.count)
+		LIST_PUSH(*frames, frame_keep(image, address, flags, (struct location){0}));
+	for (size_t i = found->chain.count; i-- > 0; flags |= FRAME_INLINED)
+		LIST_PUSH(*frames, frame_keep(image, address, flags, found->chain.items[i]));
+}

@@ -1,0 +1,255 @@
+#include "table/ndjson.h"
+
+#include <jansson.h>
+
+#include "base/number.h"
+#include "base/program.h"
+#include "base/utf8.h"
+#include "table/escape.h"
+
+/* Nothing of jansson's outlives a row, so it allocates from an arena. */
+static struct arena row_memory;
+
+static void *row_alloc(size_t size)
+{
+	return arena_alloc(&row_memory, size);
+}
+
+static void row_dealloc(void *memory)
+{
+	(void)memory;
+}
+
+static void enter_row(void)
+{
+	json_set_alloc_funcs(row_alloc, row_dealloc);
+}
+
+static void leave_row(void)
+{
+	arena_reset(&row_memory);
+	json_set_alloc_funcs(malloc, free);
+}
+
+static int add_dumped(const char *text, size_t size, void *to)
+{
+	buf_add_bytes(to, text, size);
+	return 0;
+}
+
+static bool starts_frame_escape(struct str text)
+{
+	return str_starts(text, "\\x3b") || str_starts(text, "\\x5c");
+}
+
+/* In frames \x3b stays, so a real backslash that would read as such an escape becomes \x5c. */
+static void unescape_frames(struct buf *to, struct str text)
+{
+	size_t start = 0;
+
+	for (size_t i = 0; i + 1 < text.size; i++) {
+		if (text.data[i] != '\\')
+			continue;
+
+		bool real = text.data[i + 1] == '\\';
+
+		if (starts_frame_escape(str_skip(text, i + real))) {
+			unescape_add(to, (struct str){text.data + start, i - start});
+			buf_add(to, real ? STR("\\x5c") : STR("\\"));
+			start = i + 1 + real;
+		}
+		i++;
+	}
+	unescape_add(to, str_skip(text, start));
+}
+
+static void escape_frames(struct buf *to, struct str raw)
+{
+	for (const char *at; (at = str_find(raw, STR("\\x")));) {
+		struct str rest = str_between(at, raw.data + raw.size);
+		size_t size = starts_frame_escape(rest) ? 4 : 2;
+
+		escape_add(to, str_between(raw.data, at));
+		buf_add(to, size == 2 ? STR("\\\\x") : at[2] == '3' ? STR("\\x3b") : STR("\\\\"));
+		raw = str_skip(rest, size);
+	}
+	escape_add(to, raw);
+}
+
+static void add_string(struct buf *to, struct str text, enum column_type type)
+{
+	static struct buf clean;
+	static struct buf raw;
+
+	if (utf8_printable_span(text) == text.size && !memchr(text.data, '\\', text.size) &&
+	    !memchr(text.data, '"', text.size)) {
+		buf_add_char(to, '"');
+		buf_add(to, text);
+		buf_add_char(to, '"');
+		return;
+	}
+	clean.size = raw.size = 0;
+	utf8_add_printable(&clean, text);
+	if (type == COLUMN_FRAMES)
+		unescape_frames(&raw, buf_str(&clean));
+	else
+		unescape_add(&raw, buf_str(&clean));
+	enter_row();
+	json_dump_callback(json_stringn_nocheck(raw.data, raw.size), add_dumped, to,
+			   JSON_ENCODE_ANY);
+	leave_row();
+}
+
+void ndjson_add_row(struct buf *to, const struct columns *columns, const struct str *fields)
+{
+	static const struct columns *prepared;
+	static struct buf key_text;
+	static struct fields keys;
+
+	if (columns != prepared) {
+		key_text.size = 0;
+		for (size_t i = 0; i < columns->count; i++) {
+			buf_add(&key_text, i ? STR("\t,") : STR("{"));
+			add_string(&key_text, columns->names[i], COLUMN_TEXT);
+			buf_add_char(&key_text, ':');
+		}
+		fields_split(&keys, buf_str(&key_text));
+		prepared = columns;
+	}
+	for (size_t i = 0; i < columns->count; i++) {
+		buf_add(to, keys.items[i]);
+		if (!fields[i].size)
+			buf_add(to, STR("null"));
+		else if (columns->types[i] == COLUMN_ANY && is_plain_number(fields[i]))
+			buf_add(to, fields[i]);
+		else
+			add_string(to, fields[i], (enum column_type)columns->types[i]);
+	}
+	buf_add(to, STR("}\n"));
+}
+
+/* jansson's integers end at 2^63, and addresses do not. Those are read again as strings. */
+static json_t *load(struct ndjson_row *row, struct str text, json_error_t *problem)
+{
+	enum { MOST_RETRIES = 256 };
+	json_t *value = json_loadb(text.data, text.size, 0, problem);
+
+	for (int retry = 0; !value && retry < MOST_RETRIES; retry++) {
+		size_t end = (size_t)problem->position;
+		size_t start = end;
+		struct buf quoted = {0};
+
+		if (json_error_code(problem) != json_error_numeric_overflow || end > text.size)
+			break;
+		while (start && is_digit(text.data[start - 1]))
+			start--;
+		buf_printf(&quoted, "%.*s\"%.*s\"", (int)start, text.data, (int)(end - start),
+			   text.data + start);
+		buf_add(&quoted, str_skip(text, end));
+		buf_free(&row->retry);
+		row->retry = quoted;
+		text = buf_str(&quoted);
+		arena_reset(&row_memory);
+		value = json_loadb(text.data, text.size, 0, problem);
+	}
+	return value;
+}
+
+static void add_real(struct buf *to, double value)
+{
+	size_t start = to->size;
+
+	/* jq writes large whole numbers with an exponent. */
+	if (value > -1e19 && value < 1e19 && (value >= 1e15 || value <= -1e15)) {
+		buf_printf(to, "%.0f", value);
+		return;
+	}
+	buf_printf(to, "%.9f", value);
+	if (strtod(buf_cstr(to) + start, NULL) != value) {
+		to->size = start;
+		buf_printf(to, "%.17g", value);
+		return;
+	}
+	while (to->data[to->size - 1] == '0')
+		to->size--;
+	to->size -= to->data[to->size - 1] == '.';
+}
+
+/* Adds the value as a field, and returns the type that would write it back the same way. */
+static enum column_type add_value(struct ndjson_row *row, struct str key, const json_t *value)
+{
+	if (json_is_string(value)) {
+		struct str text = {json_string_value(value), json_string_length(value)};
+		uint64_t number;
+
+		if (memchr(text.data, '\\', text.size) && column_type_of(key) == COLUMN_FRAMES) {
+			escape_frames(&row->line, text);
+			return COLUMN_ANY;
+		}
+		escape_add(&row->line, text);
+		if (is_plain_number(text) && !(parse_u64(text, &number) && number > INT64_MAX))
+			return COLUMN_TEXT;
+	} else if (json_is_integer(value)) {
+		json_int_t number = json_integer_value(value);
+
+		if (number < 0)
+			buf_add_char(&row->line, '-');
+		buf_add_u64(&row->line, number < 0 ? 0 - (uint64_t)number : (uint64_t)number);
+	} else if (json_is_real(value)) {
+		add_real(&row->line, json_real_value(value));
+	} else if (!json_is_null(value)) {
+		escape_add(&row->line, str_of(json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT)));
+	}
+	return COLUMN_ANY;
+}
+
+static void take_object(struct ndjson_row *row, json_t *object)
+{
+	const char *key;
+	json_t *value;
+	bool same_types = row->columns && row->columns->count == json_object_size(object);
+
+	row->line.size = row->header.size = row->types.size = 0;
+	json_object_foreach (object, key, value) {
+		if (row->types.size) {
+			buf_add_char(&row->line, '\t');
+			buf_add_char(&row->header, '\t');
+		}
+		escape_add(&row->header, str_of(key));
+
+		enum column_type type = add_value(row, str_of(key), value);
+
+		if (same_types && (type == COLUMN_TEXT || json_is_number(value)))
+			same_types = row->columns->types[row->types.size] == (char)type;
+		buf_add_char(&row->types, (char)type);
+	}
+	if (!same_types || !str_eq(row->columns->header, buf_str(&row->header)))
+		row->columns = columns_keep(buf_str(&row->header), buf_str(&row->types));
+}
+
+bool ndjson_parse_row(struct ndjson_row *row, struct str text, struct error *error)
+{
+	json_error_t problem;
+
+	enter_row();
+
+	json_t *object = load(row, text, &problem);
+
+	if (json_is_object(object))
+		take_object(row, object);
+	else if (!object && json_error_code(&problem) == json_error_premature_end_of_input)
+		fail(error, "the JSON row is cut off, or spread over several lines; "
+			    "write one whole object to a line, as jq -c does");
+	else
+		fail(error, "not a JSON object: %s", object ? "it is an array" : problem.text);
+	leave_row();
+	return !error->message;
+}
+
+void ndjson_row_free(struct ndjson_row *row)
+{
+	buf_free(&row->line);
+	buf_free(&row->header);
+	buf_free(&row->types);
+	buf_free(&row->retry);
+}

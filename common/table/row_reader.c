@@ -1,0 +1,271 @@
+#include "table/row_reader.h"
+
+#include <inttypes.h>
+
+#include "base/spill.h"
+#include "base/utf8.h"
+#include "table/escape.h"
+#include "table/ndjson.h"
+
+enum {
+	LONGEST_LINE = 256 * 1024 * 1024,
+	MOST_HEADERS = 64, /* that are remembered */
+	HELD_MEMORY = 1024 * 1024,
+};
+
+struct row_reader {
+	struct reader *reader;
+	columns_guess *guess;
+	uint64_t line_number;
+	bool unterminated; /* the line just read has no newline */
+	bool started;
+	struct fields fields;
+	struct ndjson_row json;
+
+	const struct columns *header; /* the one in force */
+	LIST(const struct columns *) headers;
+
+	/* The rest of the input, read in search of a header and then gone through again. */
+	bool replaying;
+	struct spill_log held;
+	uint64_t held_at;
+	struct buf replayed;
+};
+
+struct row_reader *row_reader_new(struct reader *reader, columns_guess *guess)
+{
+	struct row_reader *rows = NEW(struct row_reader);
+
+	rows->reader = reader;
+	rows->guess = guess;
+	return rows;
+}
+
+void row_reader_free(struct row_reader *rows)
+{
+	if (!rows)
+		return;
+	free(rows->fields.items);
+	ndjson_row_free(&rows->json);
+	free(rows->headers.items);
+	spill_log_free(&rows->held);
+	buf_free(&rows->replayed);
+	free(rows);
+}
+
+const struct columns *row_reader_header(const struct row_reader *rows)
+{
+	return rows->header;
+}
+
+static bool read_line(struct row_reader *rows, struct str *line, struct error *error)
+{
+	struct reader *reader = rows->reader;
+	size_t searched = 0;
+	char *newline;
+
+	while (!(newline = memchr(reader->at + searched, '\n',
+				  reader_bytes(reader).size - searched))) {
+		searched = reader_bytes(reader).size;
+		if (searched > LONGEST_LINE)
+			return fail(
+				error,
+				"a line is longer than 256 MiB, so this is not a stream of rows");
+		if (reader_more(reader, error))
+			continue;
+		if (error->message || !searched)
+			return false;
+		rows->unterminated = true;
+		newline = reader->end;
+		break;
+	}
+	*line = str_between(reader->at, newline);
+	reader->at = newline + !rows->unterminated;
+	while (UNLIKELY(line->size && line->data[line->size - 1] == '\r'))
+		line->size--;
+	if (UNLIKELY(line->data[0] == UTF8_BOM[0]) && str_starts(*line, UTF8_BOM))
+		*line = str_skip(*line, sizeof(UTF8_BOM) - 1);
+	return true;
+}
+
+static bool replay_line(struct row_reader *rows, struct str *line)
+{
+	if (!spill_log_next(&rows->held, &rows->held_at, line))
+		return false;
+	rows->replayed.size = 0;
+	buf_add(&rows->replayed, *line);
+	memset(buf_reserve(&rows->replayed, READER_SLACK), 0, READER_SLACK);
+	*line = buf_str(&rows->replayed);
+	return true;
+}
+
+static bool is_json(struct str line)
+{
+	struct str rest = str_trim(str_skip(line, 1));
+
+	return str_starts(line, "{") && (!rest.size || rest.data[0] == '"');
+}
+
+static bool fail_with_earlier(struct str message, struct error *error)
+{
+	struct buf raw = {0};
+
+	unescape_add(&raw, str_trim(message));
+	fail(error, "an earlier stage failed: %s", buf_cstr(&raw));
+	buf_free(&raw);
+	return false;
+}
+
+/* Refuses the TSV lines that say that the stream is not whole. */
+static bool check_whole(const struct row_reader *rows, struct str line, struct error *error)
+{
+	if (str_starts(line, "#error:"))
+		return fail_with_earlier(str_skip(line, sizeof("#error:") - 1), error);
+	return !rows->unterminated ||
+	       fail(error, "the last row has no newline, so it may be cut off; "
+			   "write the stream again, or add the newline if the row is whole");
+}
+
+/* Rows nearly always hold a number or an empty field, and headers never do. */
+static bool is_header(const struct row_reader *rows, struct str line)
+{
+	static const char *const telling[] = {"weight", "stack", "schema", "self", "kind"};
+	bool told = !rows->started;
+
+	for (size_t i = 0; i < rows->fields.count; i++) {
+		struct str field = rows->fields.items[i];
+
+		if (!field.size || is_digit(field.data[0]) || field.data[0] == '-')
+			return false;
+		for (size_t j = 0; j < COUNT_OF(telling); j++)
+			told |= str_is(field, telling[j]);
+	}
+	return told || (rows->header && str_eq(rows->header->header, line));
+}
+
+static const struct columns *remember_header(struct row_reader *rows, struct str line)
+{
+	const struct columns *header = columns_keep(line, STR(""));
+	size_t i = 0;
+
+	while (i < rows->headers.count && rows->headers.items[i] != header)
+		i++;
+	if (i == rows->headers.count && i < MOST_HEADERS)
+		LIST_PUSH(rows->headers, header);
+	return header;
+}
+
+/* Reads to the end of the input, from `line` on, and notes the headers on the way. */
+static bool hold_the_rest(struct row_reader *rows, struct str line, struct error *error)
+{
+	uint64_t first = rows->line_number;
+	uint64_t place;
+
+	spill_log_init(&rows->held, HELD_MEMORY);
+	do {
+		memcpy(spill_log_add(&rows->held, line.size, &place), line.data, line.size);
+		if (str_trim(line).size && !is_json(line)) {
+			if (!check_whole(rows, line, error))
+				return false;
+			fields_split(&rows->fields, line);
+			if (is_header(rows, line))
+				remember_header(rows, line);
+		}
+		rows->line_number++;
+	} while (read_line(rows, &line, error));
+	rows->replaying = true;
+	rows->unterminated = false;
+	rows->line_number = first - 1;
+	return !error->message;
+}
+
+/* For a row that the header in force does not fit: sort may have parted it from its own. */
+static const struct columns *find_columns(struct row_reader *rows, struct error *error)
+{
+	const struct columns *found = NULL;
+
+	for (size_t i = 0; i < rows->headers.count; i++) {
+		if (rows->headers.items[i]->count != rows->fields.count)
+			continue;
+		if (found) {
+			fail(error,
+			     "this row is parted from its header, and two headers would fit it; "
+			     "sort each stream before joining them");
+			return NULL;
+		}
+		found = rows->headers.items[i];
+	}
+	if (!found && rows->guess)
+		found = rows->guess(&rows->fields, rows->replaying);
+	if (found || !rows->replaying)
+		return found;
+	if (rows->headers.count)
+		fail(error,
+		     "the row has %zu field%s, but the header has %zu; the stream is damaged",
+		     rows->fields.count, rows->fields.count == 1 ? "" : "s",
+		     (rows->header ? rows->header : rows->headers.items[0])->count);
+	else
+		fail(error, "these rows have no header; keep it when filtering, as in "
+			    "awk 'NR==1 || ...'");
+	return NULL;
+}
+
+static bool take_json(struct row_reader *rows, struct row *row, struct error *error)
+{
+	if (!ndjson_parse_row(&rows->json, row->line, error))
+		return false;
+	memset(buf_reserve(&rows->json.line, READER_SLACK), 0, READER_SLACK);
+	row->columns = rows->json.columns;
+	row->line = buf_str(&rows->json.line);
+	fields_split(&rows->fields, row->line);
+	return !str_is(row->columns->header, "error") || fail_with_earlier(row->line, error);
+}
+
+/* Whether the line is a row. If not, it was blank, a header, held back, or wrong. */
+static bool take_line(struct row_reader *rows, struct row *row, struct error *error)
+{
+	struct str line = row->line;
+	bool plain = line.size && is_digit(line.data[0]) && !rows->unterminated;
+
+	if (!plain) {
+		if (!str_trim(line).size)
+			return false;
+		if (is_json(str_trim(line)))
+			return take_json(rows, row, error);
+		if (!check_whole(rows, line, error))
+			return false;
+	}
+	fields_split(&rows->fields, line);
+
+	bool header = !plain && is_header(rows, line);
+
+	rows->started = true;
+	if (header) {
+		rows->header = remember_header(rows, line);
+		return false;
+	}
+	row->columns = rows->header;
+	if (LIKELY(row->columns && row->columns->count == rows->fields.count))
+		return true;
+	row->columns = find_columns(rows, error);
+	if (!row->columns && !error->message)
+		hold_the_rest(rows, line, error);
+	return row->columns != NULL;
+}
+
+bool row_next(struct row_reader *rows, struct row *row, struct error *error)
+{
+	while (rows->replaying ? replay_line(rows, &row->line)
+			       : read_line(rows, &row->line, error)) {
+		row->number = ++rows->line_number;
+		if (take_line(rows, row, error)) {
+			row->fields = rows->fields.items;
+			return true;
+		}
+		if (error->message) {
+			error_prefix(error, "line %" PRIu64, rows->line_number);
+			break;
+		}
+	}
+	return false;
+}

@@ -1,0 +1,33 @@
+/*
+ * Reads a stream of TSV or NDJSON rows, or a mix, as xt-stream(5) defines it: the header may be
+ * anywhere, repeated or changed, and an error line or a cut-off last row is a failure.
+ */
+#ifndef XT_TABLE_ROW_READER_H
+#define XT_TABLE_ROW_READER_H
+
+#include "base/reader.h"
+#include "table/columns.h"
+
+/* It lasts until the next row. READER_SLACK bytes after the line may be read. */
+struct row {
+	const struct columns *columns;
+	const struct str *fields;
+	struct str line; /* as TSV, without its newline */
+	uint64_t number; /* of the line in the input */
+};
+
+/*
+ * Names the columns of a row that has no header, or returns NULL. Until `last_resort` is set, a
+ * header may still turn up, so it should answer only if that header could not say otherwise.
+ */
+typedef const struct columns *columns_guess(const struct fields *fields, bool last_resort);
+
+/* The reader stays the caller's. `guess` may be NULL. */
+struct row_reader *row_reader_new(struct reader *reader, columns_guess *guess);
+void row_reader_free(struct row_reader *rows);
+
+bool row_next(struct row_reader *rows, struct row *row, struct error *error);
+/* The last header seen, or NULL: all there is to know about a stream without rows. */
+const struct columns *row_reader_header(const struct row_reader *rows);
+
+#endif

@@ -1,0 +1,119 @@
+#include "table/toc.h"
+
+#include "base/buf.h"
+#include "base/intern.h"
+
+static const struct known_detail {
+	const char *schema;
+	const char *track;
+	const char *detail;
+	const char *attribute; /* that only its rows have */
+} known_details[] = {
+	{"allocations-statistics", "Allocations", "Statistics", "persistent-bytes"},
+	{"allocations-list", "Allocations", "Allocations List", "responsible-caller"},
+	{"leaks", "Leaks", "Leaks", "leaked-object"},
+	{"vm-regions", "VM Tracker", "Regions Map", "address-range"},
+};
+
+struct toc_run *toc_run(struct toc *toc, uint64_t number)
+{
+	size_t at = toc->runs.count;
+
+	while (at && toc->runs.items[at - 1].number > number)
+		at--;
+	if (at && toc->runs.items[at - 1].number == number)
+		return &toc->runs.items[at - 1];
+	LIST_PUSH(toc->runs, (struct toc_run){0});
+	memmove(&toc->runs.items[at + 1], &toc->runs.items[at],
+		(toc->runs.count - 1 - at) * sizeof(struct toc_run));
+	toc->runs.items[at] = (struct toc_run){.number = number};
+	return &toc->runs.items[at];
+}
+
+struct toc_table *toc_add_table(struct toc_run *run, struct str schema)
+{
+	LIST_PUSH(run->tables, (struct toc_table){.schema = str_keep(schema)});
+	return &run->tables.items[run->tables.count - 1];
+}
+
+static struct toc_table table_of(const struct known_detail *known)
+{
+	return (struct toc_table){.schema = str_of(known->schema),
+				  .track = str_of(known->track),
+				  .detail = str_of(known->detail)};
+}
+
+struct toc_table *toc_add_detail(struct toc_run *run, struct str track, struct str detail)
+{
+	struct buf schema = {0};
+
+	for (size_t i = 0; i < COUNT_OF(known_details); i++)
+		if (str_is(track, known_details[i].track) &&
+		    str_is(detail, known_details[i].detail))
+			buf_add(&schema, str_of(known_details[i].schema));
+	if (!schema.size)
+		buf_printf(&schema, "%.*s/%.*s", STR_ARG(track), STR_ARG(detail));
+
+	struct toc_table *table = toc_add_table(run, buf_str(&schema));
+
+	table->track = str_keep(track);
+	table->detail = str_keep(detail);
+	buf_free(&schema);
+	return table;
+}
+
+struct toc_table *toc_add_detail_with(struct toc_run *run, struct str attribute)
+{
+	for (size_t i = 0; i < COUNT_OF(known_details); i++) {
+		struct toc_table known = table_of(&known_details[i]);
+
+		if (str_is(attribute, known_details[i].attribute))
+			return toc_add_detail(run, known.track, known.detail);
+	}
+	return NULL;
+}
+
+struct toc_table *toc_add_detail_named(struct toc_run *run, struct str name)
+{
+	for (size_t i = 0; i < COUNT_OF(known_details); i++) {
+		struct toc_table known = table_of(&known_details[i]);
+
+		if (toc_table_answers_to(&known, name))
+			return toc_add_detail(run, known.track, known.detail);
+	}
+	return NULL;
+}
+
+bool toc_table_answers_to(const struct toc_table *table, struct str name)
+{
+	struct str detail = name;
+	struct str track = str_cut(&detail, '/');
+
+	if (str_eq_nocase(table->schema, name))
+		return true;
+	return table->track.size &&
+	       (str_eq_nocase(table->track, name) || str_eq_nocase(table->detail, name) ||
+		(str_eq_nocase(table->track, track) && str_eq_nocase(table->detail, detail)));
+}
+
+struct str toc_setting(const struct toc_table *table, const char *name)
+{
+	for (size_t i = 0; i < table->settings.count; i++)
+		if (str_is(table->settings.items[i].name, name))
+			return table->settings.items[i].value;
+	return STR("");
+}
+
+void toc_free(struct toc *toc)
+{
+	for (size_t i = 0; i < toc->runs.count; i++) {
+		struct toc_run *run = &toc->runs.items[i];
+
+		for (size_t j = 0; j < run->tables.count; j++)
+			free(run->tables.items[j].settings.items);
+		free(run->tables.items);
+		free(run->processes.items);
+	}
+	free(toc->runs.items);
+	*toc = (struct toc){0};
+}

@@ -1,0 +1,77 @@
+/*
+ * A result that is small enough to hold: an aligned table with units, bars and colour on a
+ * terminal, and else TSV, NDJSON or Markdown. Declare the columns, add cells row by row, print.
+ */
+#ifndef XT_TABLE_VIEW_H
+#define XT_TABLE_VIEW_H
+
+#include "base/buf.h"
+#include "base/mem.h"
+#include "base/options.h"
+#include "table/unit.h"
+
+enum view_format { FORMAT_AUTO, FORMAT_TABLE, FORMAT_TSV, FORMAT_JSON, FORMAT_MARKDOWN };
+enum view_color { COLOR_UNSET, COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
+
+struct view_options {
+	int format;
+	int color;
+	bool json;
+};
+
+/* --format, --json and --color. */
+extern const struct option view_option_table[];
+
+/* What the options and standard output come to: never FORMAT_AUTO. */
+enum view_format view_format(const struct view_options *options);
+
+/* How a column looks to people. Rows for programs are the same whatever these say. */
+enum view_style {
+	STYLE_BAR = 1,	 /* a percentage that is also drawn */
+	STYLE_DIM = 2,	 /* of less interest */
+	STYLE_PATH = 4,	 /* when too long, it loses its start and not its end */
+	STYLE_DEPTH = 8, /* not shown, but indents the next column */
+};
+
+struct view_column {
+	struct str name;
+	enum unit unit;
+	unsigned style;
+};
+
+/* A zeroed one is empty. */
+struct view {
+	struct buf title; /* for people only; in stream form, like the cells */
+	LIST(struct view_column) columns;
+	LIST(struct str) cells;
+	struct arena texts;
+};
+
+void view_column(struct view *view, struct str name, enum unit unit, unsigned style);
+
+void view_text(struct view *view, struct str text);
+void view_number(struct view *view, uint64_t number);
+/* Empty unless the number is known. */
+void view_number_if(struct view *view, bool known, uint64_t number);
+/* Empty if the whole is 0. */
+void view_percent(struct view *view, uint64_t part, uint64_t whole);
+
+static inline size_t view_rows(const struct view *view)
+{
+	return view->columns.count ? view->cells.count / view->columns.count : 0;
+}
+
+static inline struct str view_cell(const struct view *view, size_t row, size_t column)
+{
+	return view->cells.items[row * view->columns.count + column];
+}
+
+/* Both write to `output`. */
+void view_print(const struct view *view, const struct view_options *options);
+void view_print_terminal(const struct view *view, bool color);
+void view_free(struct view *view);
+
+/* Adds stream-form text so that Markdown shows it as it is. */
+void markdown_add_text(struct buf *to, struct str text);
+
+#endif

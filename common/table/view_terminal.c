@@ -1,0 +1,176 @@
+/* A view as an aligned table that fits the terminal's width. */
+#include "table/view.h"
+
+#include "base/number.h"
+#include "base/program.h"
+#include "base/utf8.h"
+#include "table/terminal.h"
+
+enum { GAP = 2, BAR_WIDTH = 8, NARROWEST = 12, ROOMY = 100 };
+
+struct layout {
+	const struct view *view;
+	bool color;
+	size_t *widths; /* 0 for a column that is not shown */
+	size_t bar_width;
+	struct buf cell;
+};
+
+static struct str shown_cell(struct layout *layout, size_t row, size_t column)
+{
+	const struct view *view = layout->view;
+	struct str text = view_cell(view, row, column);
+	uint64_t depth = 0;
+
+	layout->cell.size = 0;
+	if (column && (view->columns.items[column - 1].style & STYLE_DEPTH) &&
+	    parse_u64(view_cell(view, row, column - 1), &depth))
+		buf_repeat(&layout->cell, STR(" "), depth);
+	for (const char *at; (at = str_find(text, STR("\\\\")));) {
+		buf_add(&layout->cell, str_between(text.data, at + 1));
+		text = str_between(at + 2, text.data + text.size);
+	}
+	unit_add(&layout->cell, view->columns.items[column].unit, text);
+	return buf_str(&layout->cell);
+}
+
+static struct str heading(const struct view_column *column)
+{
+	return column->unit == UNIT_PERCENT && str_ends(column->name, "_pct") ? STR("%")
+									      : column->name;
+}
+
+/* Returns the width of the whole table. A column that is empty all the way is left out. */
+static size_t measure(struct layout *layout)
+{
+	const struct view *view = layout->view;
+	size_t total = 0;
+
+	for (size_t i = 0; i < view->columns.count; i++) {
+		const struct view_column *column = &view->columns.items[i];
+		size_t width = 0;
+
+		for (size_t row = 0; row < view_rows(view); row++) {
+			size_t cell = text_width(shown_cell(layout, row, i));
+
+			width = cell > width ? cell : width;
+		}
+		if ((column->style & STYLE_DEPTH) || (!width && view_rows(view)))
+			continue;
+		if (width < text_width(heading(column)))
+			width = text_width(heading(column));
+		layout->widths[i] = width;
+		total += width + (total ? GAP : 0);
+		if (column->style & STYLE_BAR)
+			total += layout->bar_width + 1;
+	}
+	return total;
+}
+
+/* Takes cells from the widest text, and more readily from a dim one. */
+static void shrink(struct layout *layout, size_t excess)
+{
+	for (; excess; excess--) {
+		size_t *widest = NULL;
+		size_t most = 0;
+
+		for (size_t i = 0; i < layout->view->columns.count; i++) {
+			const struct view_column *column = &layout->view->columns.items[i];
+			size_t claim = layout->widths[i] * (column->style & STYLE_DIM ? 3 : 1);
+
+			if (!unit_is_number(column->unit) && layout->widths[i] > NARROWEST &&
+			    claim > most) {
+				widest = &layout->widths[i];
+				most = claim;
+			}
+		}
+		if (!widest)
+			return;
+		--*widest;
+	}
+}
+
+static void paint(const struct layout *layout, const char *code)
+{
+	if (layout->color && code)
+		buf_add(&output, str_of(code));
+}
+
+static size_t print_bar(struct layout *layout, struct str percent)
+{
+	uint64_t hundredths = 0;
+
+	if (!parse_scaled(percent, 100, &hundredths))
+		return 0;
+	paint(layout, hundredths >= 2000 ? ANSI_RED : hundredths >= 500 ? ANSI_YELLOW : ANSI_GREEN);
+
+	size_t used = text_add_bar(&output, (double)hundredths / 10000, layout->bar_width);
+
+	paint(layout, ANSI_RESET);
+	return used;
+}
+
+static void print_line(struct layout *layout, size_t row, bool headings)
+{
+	const struct view *view = layout->view;
+	size_t owed = 0; /* spaces, written only if text follows */
+
+	for (size_t i = 0; i < view->columns.count; i++) {
+		const struct view_column *column = &view->columns.items[i];
+		size_t width = layout->widths[i];
+
+		if (!width)
+			continue;
+
+		struct str text = headings ? heading(column) : shown_cell(layout, row, i);
+		const char *code = headings		       ? ANSI_BOLD
+				   : column->style & STYLE_DIM ? ANSI_DIM
+							       : NULL;
+		size_t used = unit_is_number(column->unit) ? width - text_width(text) : 0;
+
+		owed += used;
+		if (text.size) {
+			buf_repeat(&output, STR(" "), owed);
+			owed = 0;
+			paint(layout, code);
+			used += text_add_fitted(&output, text, width, column->style & STYLE_PATH);
+			paint(layout, code ? ANSI_RESET : NULL);
+		}
+		owed += width - used + GAP;
+		if (!(column->style & STYLE_BAR))
+			continue;
+		owed += layout->bar_width + 1;
+		if (text.size && !headings) {
+			buf_add_char(&output, ' ');
+			owed -= 1 + print_bar(layout, view_cell(view, row, i));
+		}
+	}
+	buf_add_char(&output, '\n');
+	output_step();
+}
+
+void view_print_terminal(const struct view *view, bool color)
+{
+	size_t room = terminal_width();
+	struct layout layout = {
+		.view = view,
+		.color = color,
+		.widths = xcalloc(view->columns.count, sizeof(size_t)),
+		.bar_width = room >= ROOMY ? BAR_WIDTH : BAR_WIDTH / 2,
+	};
+	size_t total = measure(&layout);
+
+	if (total > room)
+		shrink(&layout, total - room);
+	if (view->title.size) {
+		layout.cell.size = 0;
+		utf8_add_printable(&layout.cell, buf_str(&view->title));
+		text_add_fitted(&output, buf_str(&layout.cell), room, false);
+		buf_add(&output, STR("\n\n"));
+	}
+	print_line(&layout, 0, true);
+	for (size_t row = 0; row < view_rows(view); row++)
+		print_line(&layout, row, false);
+	free(layout.widths);
+	buf_free(&layout.cell);
+}
