@@ -17,21 +17,39 @@ PACKAGE_CFLAGS ?= $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAG
 PACKAGE_LIBS ?= $(shell pkg-config --libs $(PACKAGES))
 ifeq ($(shell uname -s),Darwin)
 SYSTEM_LIBS ?= -lc++abi -Wl,-dead_strip_dylibs
+# Homebrew keeps these two, which tests and benchmarks use, out of PATH.
+KEGS = $(foreach prefix,$(shell brew --prefix 2>/dev/null),$(prefix)/opt/llvm/bin:$(prefix)/opt/expat/bin:)
 else
 SYSTEM_LIBS ?= -lstdc++ -ldl
 LINK_FLAGS ?= -Wl,--as-needed
 endif
 
-XT_CFLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Icommon $(PACKAGE_CFLAGS)
-XT_LIBS := $(LINK_FLAGS) $(PACKAGE_LIBS) -lexpat -lz -lm $(SYSTEM_LIBS)
+# Not ":=": pkg-config must be asked only when a recipe runs, which is after `deps` has.
+XT_CFLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Icommon $(PACKAGE_CFLAGS)
+XT_LIBS = $(LINK_FLAGS) $(PACKAGE_LIBS) -lexpat -lz -lm $(SYSTEM_LIBS)
 
-PROGRAMS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c))
+# What `make deps` installs: a line for building, then what the tests and benchmarks add.
+LLVM_VERSION ?= 19
+APT_PACKAGES = gcc g++ pkg-config libexpat1-dev libjansson-dev libplist-dev libxxhash-dev zlib1g-dev \
+	bats expat fish jq libdevel-nytprof-perl mandoc python3 zsh \
+	clang-$(LLVM_VERSION) lld-$(LLVM_VERSION) llvm-$(LLVM_VERSION)
+BREW_PACKAGES = pkgconf jansson libplist xxhash \
+	bats-core expat fish flamegraph jq lld llvm mandoc
+
+NAMES := $(patsubst cmd/%.c,%,$(wildcard cmd/*.c))
+PROGRAMS := $(NAMES:%=$(BUILD)/bin/%)
+PAGES := $(notdir $(wildcard man/*.[157]))
 COMMON := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard common/*/*.c))
 # Each of these C files is a program that only tests and benchmarks use.
 TEST_SOURCES := $(wildcard tests/unit/*.c tests/tools/*.c tests/bench/*.c)
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
-OBJECTS := $(COMMON) $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard cmd/*.c))
+OBJECTS := $(COMMON) $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard cmd/*.c) $(TEST_SOURCES))
 LIBRARY := $(BUILD)/libxt.a
+
+# In `make -j deps test`, everything else waits for the packages.
+AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
+WITH_BUILD = XT_BUILD="$(abspath $(BUILD))" PATH="$(KEGS)$$PATH"
+DEMO = xt-export tests/data/demo.trace | xt-samples | xt-symbolize --binary tests/data/demo | xt-top 20
 
 .PHONY: all objects test-programs deps demo test bench completions install uninstall clean flags
 .SECONDARY:
@@ -43,7 +61,7 @@ objects: $(OBJECTS)
 
 test-programs: $(TEST_PROGRAMS)
 
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/obj/%.o: %.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	$(CC) $(XT_CFLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
@@ -59,8 +77,67 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(XT_LIBS) $(LDLIBS)
 
-test: all test-programs
-	XT_BUILD="$(abspath $(BUILD))" tests/run $(TESTS)
+deps:
+	@set -e; \
+	if command -v apt-get >/dev/null; then \
+		missing=; \
+		for package in $(APT_PACKAGES); do \
+			dpkg-query -W -f '$${Status}' $$package 2>/dev/null | grep -q 'ok installed' || \
+				missing="$$missing $$package"; \
+		done; \
+		[ -n "$$missing" ] || exit 0; \
+		[ "$$(id -u)" = 0 ] && sudo= || sudo=sudo; \
+		set -x; \
+		$$sudo apt-get update; \
+		$$sudo env DEBIAN_FRONTEND=noninteractive \
+			apt-get install -y --no-install-recommends $$missing; \
+	elif command -v brew >/dev/null; then \
+		set -x; \
+		brew install $(BREW_PACKAGES); \
+	else \
+		echo "Found neither apt-get nor brew; install the likes of: $(APT_PACKAGES)" >&2; \
+		exit 1; \
+	fi
+
+demo: all | $(AFTER_DEPS)
+	@echo '$(DEMO)'
+	@PATH="$(abspath $(BUILD))/bin:$$PATH"; $(DEMO)
+
+# TESTS names bats files, and may start with options for bats: TESTS='-f fold tests/top.bats'.
+test: all test-programs | $(AFTER_DEPS)
+	$(WITH_BUILD) tests/run $(TESTS)
+
+# BENCH holds options and rows for tests/bench/run: BENCH='--megabytes 40 top'.
+bench: all test-programs | $(AFTER_DEPS)
+	$(WITH_BUILD) PYTHONDONTWRITEBYTECODE=1 tests/bench/run $(BENCH)
+
+completions: all
+	completions/generate completions $(PROGRAMS)
+
+BASH_COMPLETIONS ?= $(DATADIR)/bash-completion/completions
+FISH_COMPLETIONS ?= $(DATADIR)/fish/vendor_completions.d
+ZSH_COMPLETIONS ?= $(DATADIR)/zsh/site-functions
+
+# Calls the shell function `each MODE SOURCE FOLDER NAME` for every file that is installed.
+# Bash and fish look for completions under the name of the command.
+EACH_INSTALLED = \
+	for name in $(NAMES); do \
+		each 755 "$(BUILD)/bin/$$name" "$(DESTDIR)$(BINDIR)" $$name; \
+		each 644 completions/xt.bash "$(DESTDIR)$(BASH_COMPLETIONS)" $$name; \
+		each 644 completions/xt.fish "$(DESTDIR)$(FISH_COMPLETIONS)" $$name.fish; \
+	done; \
+	each 644 completions/xt.zsh "$(DESTDIR)$(ZSH_COMPLETIONS)" _xt; \
+	for page in $(PAGES); do \
+		each 644 man/$$page "$(DESTDIR)$(MANDIR)/man$${page\#\#*.}" $$page; \
+	done
+
+install: all
+	@set -e; umask 022; \
+	each() { echo "install $$3/$$4"; mkdir -p "$$3"; install -m $$1 "$$2" "$$3/$$4"; }; \
+	$(EACH_INSTALLED)
+
+uninstall:
+	@set -e; each() { echo "remove $$3/$$4"; rm -f "$$3/$$4"; }; $(EACH_INSTALLED)
 
 flags:
 	@echo $(XT_CFLAGS)

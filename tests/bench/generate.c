@@ -176,7 +176,7 @@ static void put_name(const struct shape *shape, unsigned function)
 	const char *role = ROLES[name / 32 % 16];
 	const char *verb = VERBS[name / 512 % 32];
 	const char *object = NOUNS[trait(function, 1, 32)];
-	bool is_long = trait(function, 2, 3) == 0;
+	bool is_long = trait(function, 2, 8) == 0;
 
 	if (image->language == CPP && is_long)
 		buf_printf(&output,
@@ -185,15 +185,14 @@ static void put_name(const struct shape *shape, unsigned function)
 			   module, noun, role, module, object, verb, module, object, module,
 			   object);
 	else if (image->language == CPP)
-		buf_printf(&output, "%s::%s%s::%s(%s::%s*, unsigned long) const", module, noun,
-			   role, verb, module, object);
+		buf_printf(&output, "%s::%s%s::%s(%s::%s*) const", module, noun, role, verb, module,
+			   object);
 	else if (image->language == SWIFT && is_long)
 		buf_printf(&output,
 			   "partial apply for closure #1 in %s%s.%s&lt;A&gt;(_:in:completion:)",
 			   noun, role, verb);
 	else if (image->language == SWIFT)
-		buf_printf(&output, "specialized %s%s.%s%s(for:options:)", noun, role, verb,
-			   object);
+		buf_printf(&output, "specialized %s%s.%s%s(for:)", noun, role, verb, object);
 	else if (image->language == OBJC)
 		buf_printf(&output, "-[%s%s%s %s%s:%s]", module, noun, role, verb, object,
 			   is_long ? "withOptions:completionHandler:" : "animated:");
