@@ -8,6 +8,8 @@
 enum {
 	/* Beyond this, hashing a stack's text costs about as much as decoding it. */
 	CACHED_TEXT = 1024,
+	/* An image's name may itself start with '+'. */
+	LONGEST_TOKEN = sizeof("+0123456789abcdefir") - 1,
 	CACHE_MEMORY = 2 * 1024 * 1024,
 };
 
@@ -158,7 +160,7 @@ static bool decode_frames(struct stack_decoder *decoder, struct str names, struc
 		const char *end = item_end(at, addrs_end);
 		const struct image *image = current;
 
-		if (at == end || *at != '+') {
+		if (at == end || *at != '+' || end - at > LONGEST_TOKEN) {
 			const char *plus = end;
 
 			while (plus > at && *--plus != '+')

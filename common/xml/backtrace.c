@@ -1,0 +1,346 @@
+#include "xml/backtrace.h"
+
+#include "base/hash.h"
+#include "base/number.h"
+#include "stack/bias.h"
+
+struct loaded_image {
+	const struct image *image;
+	uint64_t load_address;
+	uint64_t arm64; /* a whole word, as the struct is a key */
+};
+
+struct source_line {
+	struct str file;
+	uint64_t line;
+};
+
+/* A frame as exported. What it means depends on where in which kind of backtrace it stands. */
+struct exported_frame {
+	struct frame_tag tag;
+	uint32_t binary; /* a number in `binaries` + 1, or 0 */
+	uint32_t source; /* likewise */
+};
+
+/* The part of that which every use needs, kept small. */
+struct frame_summary {
+	uint32_t address; /* the low half */
+	frame_id caller;  /* as an ordinary caller, in the dialect of `backtraces.tagged` */
+};
+
+enum variant { AS_LEAF = 1, AS_INLINED = 2, AS_TAGGED = 4, VARIANTS = 8 };
+
+struct backtraces {
+	struct values *values;
+	struct intern binaries;
+	struct intern sources;
+	LIST(struct exported_frame) exported;
+	LIST(struct frame_summary) summaries;
+	struct map exported_by_hash;
+	struct map variants; /* exported frame and variant -> frame */
+	struct map bare;     /* address and flags -> frame */
+	bool tagged;
+	bool any_flagged_inline;
+	bool seen_unaligned; /* so the old dialect's addresses are not arm64's */
+	struct frames frames;
+	struct buf scratch;
+};
+
+struct backtraces *backtraces_new(struct values *values)
+{
+	struct backtraces *backtraces = NEW(struct backtraces);
+
+	backtraces->values = values;
+	return backtraces;
+}
+
+void backtraces_free(struct backtraces *backtraces)
+{
+	intern_free(&backtraces->binaries);
+	intern_free(&backtraces->sources);
+	free(backtraces->exported.items);
+	free(backtraces->summaries.items);
+	map_free(&backtraces->exported_by_hash);
+	map_free(&backtraces->variants);
+	map_free(&backtraces->bare);
+	free(backtraces->frames.items);
+	buf_free(&backtraces->scratch);
+	free(backtraces);
+}
+
+/* An exporter that has no name writes "0x1f00" or "+ 0x1f00". */
+static struct str real_name(struct str name)
+{
+	struct str digits = str_starts(name, "+ ") ? str_skip(name, 2) : name;
+	uint64_t address;
+
+	return str_starts(digits, "0x") && parse_hex(digits, &address) ? STR("") : name;
+}
+
+bool frame_tag_read(const struct xml_element *element, struct frame_tag *tag, struct error *error)
+{
+	struct str address = xml_attribute(element, "addr");
+
+	*tag = (struct frame_tag){
+		.name = str_keep(real_name(xml_attribute(element, "name"))),
+		.has_address = address.size > 0,
+		.flagged_inline = str_is(xml_attribute(element, "inlined"), "true"),
+	};
+	return !address.size || parse_hex(address, &tag->address) ||
+	       fail(error, "a frame's address is \"%.*s\", not a number", STR_ARG(address));
+}
+
+xml_value backtrace_binary(struct backtraces *backtraces, const struct xml_element *element)
+{
+	struct loaded_image loaded = {.arm64 = str_starts(xml_attribute(element, "arch"), "arm64")};
+	struct uuid uuid = {{0}};
+
+	/* Without a load address the offsets are unknown, so no binary may be matched to them. */
+	if (parse_hex(xml_attribute(element, "load-addr"), &loaded.load_address))
+		uuid_parse(xml_attribute(element, "UUID"), &uuid);
+	loaded.image = image_keep(xml_attribute(element, "name"), uuid);
+	return value_make(VALUE_BINARY, intern_add(&backtraces->binaries, KEY_OF(loaded)));
+}
+
+xml_value backtrace_source(struct backtraces *backtraces, uint32_t line, xml_value path)
+{
+	backtraces->scratch.size = 0;
+	value_add_raw(&backtraces->scratch, backtraces->values, path);
+
+	struct source_line source = {str_keep(buf_str(&backtraces->scratch)), line};
+
+	return value_make(VALUE_SOURCE, intern_add(&backtraces->sources, KEY_OF(source)));
+}
+
+xml_value backtrace_frame(struct backtraces *backtraces, const struct frame_tag *tag,
+			  const xml_value *children, size_t count)
+{
+	struct exported_frame frame = {*tag, 0, 0};
+
+	for (size_t i = 0; i < count; i++)
+		if (value_kind(children[i]) == VALUE_BINARY)
+			frame.binary = (uint32_t)value_payload(children[i]) + 1;
+		else if (value_kind(children[i]) == VALUE_SOURCE)
+			frame.source = (uint32_t)value_payload(children[i]) + 1;
+
+	/* Equal frames get new ids in each document and process. The hash is trusted. */
+	uint64_t key = hash_mix(hash_mix((uintptr_t)tag->name.data, tag->address),
+				(uint64_t)frame.binary << 32 | frame.source);
+
+	key = hash_mix(key, (uint64_t)tag->flagged_inline << 1 | tag->has_address);
+	if (!map_get(&backtraces->exported_by_hash, key)) {
+		LIST_PUSH(backtraces->exported, frame);
+		LIST_PUSH(backtraces->summaries, (struct frame_summary){(uint32_t)tag->address, 0});
+		map_put(&backtraces->exported_by_hash, key, backtraces->exported.count);
+		backtraces->any_flagged_inline |= tag->flagged_inline;
+	}
+	return value_make(VALUE_FRAME, map_get(&backtraces->exported_by_hash, key) - 1);
+}
+
+static struct loaded_image binary_of(const struct backtraces *backtraces,
+				     const struct exported_frame *frame)
+{
+	struct loaded_image loaded = {0};
+
+	if (frame->binary)
+		memcpy(&loaded, backtraces->binaries.items[frame->binary - 1].data, sizeof(loaded));
+	return loaded;
+}
+
+static uint64_t true_address(const struct backtraces *backtraces,
+			     const struct exported_frame *frame, unsigned variant)
+{
+	struct bias bias = {.leaf_plus_one = true,
+			    .callers_reduced = variant & AS_TAGGED,
+			    .arm64 = binary_of(backtraces, frame).arm64};
+	uint64_t address = address_strip(frame->tag.address);
+
+	return variant & AS_LEAF ? bias_leaf(bias, address) : bias_caller(bias, address);
+}
+
+static frame_id make_variant(const struct backtraces *backtraces, size_t index, unsigned variant)
+{
+	const struct exported_frame *frame = &backtraces->exported.items[index];
+	struct loaded_image loaded = binary_of(backtraces, frame);
+	struct source_line source = {0};
+	uint64_t address = true_address(backtraces, frame, variant);
+	unsigned flags = variant & AS_INLINED ? FRAME_INLINED : 0;
+
+	if (frame->source)
+		memcpy(&source, backtraces->sources.items[frame->source - 1].data, sizeof(source));
+	if (!frame->tag.has_address)
+		flags |= FRAME_NO_ADDRESS;
+	else if (address < loaded.load_address)
+		loaded.image = NULL;
+	else
+		address -= loaded.load_address;
+	return frame_keep(loaded.image, address, flags,
+			  (struct location){frame->tag.name, source.file, (uint32_t)source.line});
+}
+
+static frame_id variant_of(struct backtraces *backtraces, size_t index, unsigned variant)
+{
+	uint64_t key = index * VARIANTS + variant;
+	frame_id id = (frame_id)map_get(&backtraces->variants, key);
+
+	if (!id) {
+		id = make_variant(backtraces, index, variant);
+		map_put(&backtraces->variants, key, id);
+	}
+	return id;
+}
+
+/*
+ * Inlined functions are extra frames with the address of the frame that holds them. The flag on
+ * them is on either side, so it only shows that the dialect has such frames. `first` is the
+ * innermost frame at this address: meeting it again is recursion.
+ */
+static bool is_inlined_into(const struct backtraces *backtraces, size_t inner, size_t outer,
+			    size_t first)
+{
+	const struct frame_tag *a = &backtraces->exported.items[inner].tag;
+	const struct frame_tag *b = &backtraces->exported.items[outer].tag;
+
+	return outer != first && a->has_address && a->address == b->address &&
+	       (backtraces->tagged || a->flagged_inline || b->flagged_inline);
+}
+
+xml_value backtrace_of_frames(struct backtraces *backtraces, const xml_value *frames, size_t count,
+			      bool tagged)
+{
+	struct frame_summary *summaries = backtraces->summaries.items;
+	const unsigned dialect = tagged ? AS_TAGGED : 0;
+	const bool may_inline = tagged || backtraces->any_flagged_inline;
+	size_t first = 0;
+
+	if (!count)
+		return value_make(VALUE_NONE, 0);
+	for (size_t i = 0; tagged != backtraces->tagged && i < backtraces->summaries.count; i++)
+		summaries[i].caller = 0;
+	backtraces->tagged = tagged;
+	GROW(backtraces->frames.items, backtraces->frames.capacity, count);
+	backtraces->frames.count = count;
+
+	frame_id *to = backtraces->frames.items + count;
+
+	for (size_t i = 0; i < count; i++) {
+		size_t index = value_payload(frames[i]);
+		size_t outer = i + 1 < count ? value_payload(frames[i + 1]) : index;
+		bool inlined =
+			may_inline && summaries[index].address == summaries[outer].address &&
+			outer != index &&
+			is_inlined_into(backtraces, index, outer, value_payload(frames[first]));
+		unsigned variant = (first ? 0 : AS_LEAF) | (inlined ? AS_INLINED : 0);
+
+		if (!variant && UNLIKELY(!summaries[index].caller))
+			summaries[index].caller = make_variant(backtraces, index, dialect);
+		*--to = variant ? variant_of(backtraces, index, variant | dialect)
+				: summaries[index].caller;
+		if (!inlined)
+			first = i + 1;
+	}
+
+	const struct exported_frame *leaf = &backtraces->exported.items[value_payload(frames[0])];
+
+	return value_of_stack(backtraces->values, true_address(backtraces, leaf, AS_LEAF),
+			      &backtraces->frames);
+}
+
+bool addresses_add(struct addresses *addresses, struct values *values, xml_value list)
+{
+	struct cell cell;
+	struct stack unused;
+
+	value_to_cell(values, list, &cell, &unused);
+	if (cell.kind == CELL_NUMBER)
+		LIST_PUSH(*addresses, address_strip(cell.number));
+	for (struct str rest = cell.kind == CELL_TEXT ? cell.text : STR(""); rest.size;) {
+		struct str word = str_cut(&rest, ' ');
+		uint64_t address;
+
+		if (word.size && !parse_u64(word, &address))
+			return false;
+		if (word.size)
+			LIST_PUSH(*addresses, address_strip(address));
+	}
+	return true;
+}
+
+static void push_bare(struct backtraces *backtraces, uint64_t address, unsigned flags)
+{
+	/* Stripping has made this bit equal to its neighbours, so it is free to hold the flag. */
+	uint64_t key = address ^ (flags ? UINT64_C(1) << 55 : 0);
+	frame_id id = (frame_id)map_get(&backtraces->bare, key);
+
+	if (!id) {
+		id = frame_keep(NULL, address, flags, (struct location){0});
+		map_put(&backtraces->bare, key, id);
+	}
+	LIST_PUSH(backtraces->frames, id);
+}
+
+static xml_value bare_stack(struct backtraces *backtraces, struct bias bias, uint64_t leaf,
+			    struct str leaf_name, uint64_t link, const uint64_t *callers,
+			    size_t count)
+{
+	uint64_t pc = bias_leaf(bias, leaf);
+
+	backtraces->frames.count = 0;
+	for (size_t i = count; i-- > 0;)
+		if (callers[i])
+			push_bare(backtraces, bias_caller(bias, callers[i]), 0);
+	if (link_register_may_be_caller(link, pc, count ? callers[0] : 0))
+		push_bare(backtraces, bias_caller(bias, link), FRAME_LINK_REGISTER);
+	if (leaf_name.size)
+		LIST_PUSH(backtraces->frames,
+			  frame_keep(NULL, pc, 0, (struct location){.function = leaf_name}));
+	else if (pc)
+		push_bare(backtraces, pc, 0);
+	return value_of_stack(backtraces->values, pc, &backtraces->frames);
+}
+
+/*
+ * These exports name neither version nor architecture. Those of 12 end the list with a 0, have the
+ * true pc, and on arm64 callers that are 2 modulo 4; those of 14 have pc + 1.
+ */
+static struct bias guess_bias(struct backtraces *backtraces, uint64_t leaf, const uint64_t *callers,
+			      size_t count)
+{
+	bool old = count && !callers[count - 1];
+
+	backtraces->seen_unaligned |= (leaf & 3) > !old;
+	for (size_t i = 0; i < count; i++)
+		backtraces->seen_unaligned |=
+			callers[i] & (old ? 1 : 3) || (callers[i] && (callers[i] ^ callers[0]) & 3);
+	return (struct bias){.leaf_plus_one = !old, .arm64 = count && !backtraces->seen_unaligned};
+}
+
+xml_value backtrace_of_fragments(struct backtraces *backtraces, const struct addresses *addresses,
+				 size_t first_count, struct str fmt)
+{
+	if (!addresses->count)
+		return value_make(VALUE_NONE, 0);
+
+	/* Only the leaf has a name, as "NAME ← (N other frames)". */
+	const char *arrow = str_find_last(fmt, STR("←"));
+	struct str name = real_name(str_trim(arrow ? str_between(fmt.data, arrow) : fmt));
+	const uint64_t *all = addresses->items;
+	size_t skipped = first_count == 2 ? 2 : 1;
+	size_t count = addresses->count - skipped;
+
+	return bare_stack(backtraces, guess_bias(backtraces, all[0], all + skipped, count), all[0],
+			  name, skipped == 2 ? all[1] : 0, all + skipped, count);
+}
+
+xml_value backtrace_of_registers(struct backtraces *backtraces, uint64_t pc, uint64_t link,
+				 const struct addresses *callers)
+{
+	pc = address_strip(pc);
+
+	/* A stackshot's list starts with the pc. */
+	bool repeats = callers->count && callers->items[0] == pc &&
+		       callers->items[callers->count - 1] != 0;
+
+	return bare_stack(backtraces, (struct bias){0}, pc, STR(""), address_strip(link),
+			  repeats ? callers->items + 1 : callers->items, callers->count - repeats);
+}

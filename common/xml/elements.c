@@ -1,0 +1,335 @@
+#include "xml/elements.h"
+
+#include <inttypes.h>
+
+#include "base/number.h"
+#include "table/escape.h"
+#include "xml/roles.h"
+
+/* The kernel records at most 256 frames, and inlining multiplies that a few times. */
+enum { MOST_CHILDREN = 4 * 1024 * 1024 };
+
+/* An element that has just ended. */
+struct finished {
+	struct elements *elements;
+	const struct xml_tag *tag;
+	size_t first_child;
+	struct str fmt;
+	struct str text;
+};
+
+void elements_init(struct elements *elements)
+{
+	*elements = (struct elements){0};
+	values_init(&elements->values);
+	elements->backtraces = backtraces_new(&elements->values);
+}
+
+void elements_free(struct elements *elements)
+{
+	backtraces_free(elements->backtraces);
+	values_free(&elements->values);
+	free(elements->open.items);
+	free(elements->children);
+	free(elements->child_tags);
+	buf_free(&elements->fmts);
+	buf_free(&elements->scratch);
+	free(elements->addresses.items);
+}
+
+static NOINLINE bool grow_children(struct elements *elements, size_t extra, struct error *error)
+{
+	size_t capacity = elements->capacity;
+
+	if (elements->count + extra > MOST_CHILDREN)
+		return fail(error, "a row has over %d elements", MOST_CHILDREN);
+	GROW(elements->children, capacity, elements->count + extra);
+	GROW(elements->child_tags, elements->capacity, elements->count + extra);
+	return true;
+}
+
+static inline bool make_room(struct elements *elements, size_t extra, struct error *error)
+{
+	return LIKELY(elements->count + extra <= elements->capacity) ||
+	       grow_children(elements, extra, error);
+}
+
+static inline bool add_child(struct elements *elements, const struct xml_tag *tag, uint64_t id,
+			     xml_value value, struct error *error)
+{
+	if (!make_room(elements, 1, error))
+		return false;
+	value = value_with_tag(value, tag->number);
+	if (LIKELY(id < VALUE_ID_LIMIT))
+		values_set(&elements->values, id, value);
+	else if (id != XML_NO_ID)
+		return fail(error, "id %" PRIu64 " is beyond the limit of 2^36", id);
+	elements->child_tags[elements->count] = tag;
+	elements->children[elements->count++] = value;
+	return true;
+}
+
+static NOINLINE bool refuse_ref(const struct xml_ref *ref, xml_value value, struct error *error)
+{
+	return fail(error,
+		    "<%s ref=\"%" PRIu64 "\"> refers to %s; the export was edited or "
+		    "is damaged, so export it again",
+		    ref->tag->name.data, ref->id,
+		    value ? "an element of another kind" : "an id that was never defined");
+}
+
+bool elements_refs(struct elements *elements, const struct xml_ref *refs, size_t count,
+		   struct error *error)
+{
+	if (!make_room(elements, count, error))
+		return false;
+
+	xml_value *children = elements->children + elements->count;
+	const struct xml_tag **tags = elements->child_tags + elements->count;
+
+	for (size_t i = 0; i < count; i++) {
+		xml_value value = values_get(&elements->values, refs[i].id);
+
+		if (UNLIKELY(!value || value_tag(value) != (uint8_t)refs[i].tag->number))
+			return refuse_ref(&refs[i], value, error);
+		children[i] = value;
+		tags[i] = refs[i].tag;
+	}
+	elements->count += count;
+	return true;
+}
+
+static xml_value child_with(const struct finished *element, enum role role)
+{
+	for (size_t i = element->first_child; i < element->elements->count; i++)
+		if (element->elements->child_tags[i]->role == (int)role)
+			return element->elements->children[i];
+	return value_make(VALUE_NONE, 0);
+}
+
+static bool child_number(const struct finished *element, enum role role, uint64_t *number)
+{
+	return value_number(&element->elements->values, child_with(element, role), number);
+}
+
+/* "name (pid)" */
+static xml_value finish_process(const struct finished *element)
+{
+	struct str name = element->fmt.size ? element->fmt : element->text;
+	const char *bracket = str_ends(name, ")") ? str_find_last(name, STR(" (")) : NULL;
+	char digits[NUMBER_ROOM];
+	uint64_t pid = 0;
+	bool named_pid =
+		bracket && parse_u64(str_between(bracket + 2, name.data + name.size - 1), &pid);
+	bool has_pid = child_number(element, ROLE_PID, &pid) || named_pid;
+
+	return value_of_actor(
+		&element->elements->values, VALUE_PROCESS,
+		(struct actor){
+			.pid = str_between(digits, has_pid ? put_u64(digits, pid) : digits),
+			.process = escape_keep(named_pid ? str_between(name.data, bracket) : name),
+		});
+}
+
+/* "NAME 0xTID (process, pid: N)", with the tid perhaps in brackets. Any part may hold brackets. */
+static struct str thread_name(struct str fmt, uint64_t tid, struct buf *scratch)
+{
+	scratch->size = 0;
+	buf_add_hex(scratch, tid);
+
+	const char *at = str_find_last(fmt, buf_str(scratch));
+
+	if (!at && str_find(fmt, STR(", pid: ")))
+		at = str_find_last(fmt, STR(" ("));
+	if (!at)
+		return fmt;
+	return str_trim(str_between(fmt.data, at > fmt.data && at[-1] == '(' ? at - 1 : at));
+}
+
+static xml_value finish_thread(const struct finished *element)
+{
+	struct elements *elements = element->elements;
+	xml_value process = child_with(element, ROLE_PROCESS);
+	struct actor actor = {0};
+	char digits[NUMBER_ROOM];
+	uint64_t tid = 0;
+
+	if (value_kind(process) == VALUE_PROCESS)
+		actor = *elements->values.actors.items[value_payload(process)];
+	if (child_number(element, ROLE_TID, &tid))
+		actor.tid = str_between(digits, put_u64(digits, tid));
+	actor.thread = escape_keep(thread_name(element->fmt.size ? element->fmt : element->text,
+					       tid, &elements->scratch));
+	return value_of_actor(&elements->values, VALUE_THREAD, actor);
+}
+
+static xml_value finish_core(const struct finished *element)
+{
+	static const struct {
+		const char *label;
+		char cluster;
+	} clusters[] = {{"(P Core)", 'P'},
+			{"(Performance)", 'P'},
+			{"(E Core)", 'E'},
+			{"(Efficiency)", 'E'},
+			{"(S Core)", 'S'}};
+	uint64_t number;
+	uint8_t cluster = 0;
+
+	if (!parse_u64(str_trim(element->text), &number) || number > UINT32_MAX)
+		return value_of_text(&element->elements->values, element->text);
+	for (size_t i = 0; i < COUNT_OF(clusters); i++)
+		if (str_ends(element->fmt, clusters[i].label))
+			cluster = (uint8_t)clusters[i].cluster;
+	return value_make(VALUE_CORE, number << 8 | cluster);
+}
+
+/* For the two dialects that are lists of addresses. */
+static xml_value finish_addresses(const struct finished *element, struct error *error)
+{
+	struct elements *elements = element->elements;
+	size_t first_count = 0;
+	uint64_t pc = 0;
+	uint64_t link = 0;
+
+	elements->addresses.count = 0;
+	for (size_t i = element->first_child; i < elements->count; i++) {
+		if (elements->child_tags[i]->role != ROLE_ADDRESSES)
+			continue;
+		if (!first_count)
+			first_count = elements->addresses.count;
+		if (!addresses_add(&elements->addresses, &elements->values, elements->children[i]))
+			fail(error, "<text-addresses> holds something other than numbers");
+	}
+	if (element->tag->role != ROLE_KPERF_BACKTRACE)
+		return backtrace_of_fragments(elements->backtraces, &elements->addresses,
+					      first_count, element->fmt);
+	child_number(element, ROLE_ADDRESS, &pc);
+	child_number(element, ROLE_REGISTER, &link);
+	return backtrace_of_registers(elements->backtraces, pc, link, &elements->addresses);
+}
+
+static xml_value finish_backtrace(const struct finished *element, struct error *error)
+{
+	struct elements *elements = element->elements;
+	xml_value *children = elements->children;
+	size_t end = element->first_child;
+
+	for (size_t i = end, count = elements->count; i < count; i++)
+		if (LIKELY(value_kind(children[i]) == VALUE_FRAME))
+			children[end++] = children[i];
+		else if (value_kind(children[i]) == VALUE_STACK)
+			return children[i];
+	if (end == element->first_child)
+		return finish_addresses(element, error);
+	return backtrace_of_frames(elements->backtraces, children + element->first_child,
+				   end - element->first_child,
+				   element->tag->role == ROLE_TAGGED_BACKTRACE);
+}
+
+/* A plain value is its text. A compound one has only `fmt`, or failing that its parts. */
+static xml_value finish_other(const struct finished *element)
+{
+	struct elements *elements = element->elements;
+	struct str text = element->text;
+
+	/* Some formatters put even the text on a line of its own. */
+	if (UNLIKELY(text.size && text.data[0] == '\n') && !str_eq(text, element->fmt) &&
+	    is_space(text.data[text.size - 1]))
+		text = str_trim(text);
+	if (LIKELY(text.size) || element->fmt.size)
+		return value_of_text(&elements->values, text.size ? text : element->fmt);
+	elements->scratch.size = 0;
+	for (size_t i = element->first_child; i < elements->count; i++) {
+		buf_add_item(&elements->scratch, " ", STR(""));
+		value_add_raw(&elements->scratch, &elements->values, elements->children[i]);
+	}
+	return value_of_text(&elements->values, str_trim(buf_str(&elements->scratch)));
+}
+
+bool elements_open(struct elements *elements, const struct xml_element *element,
+		   struct error *error)
+{
+	GROW(elements->open.items, elements->open.capacity, elements->open.count + 1);
+
+	struct open_element *open = &elements->open.items[elements->open.count++];
+	uint64_t line = 0;
+
+	open->id = element->id;
+	open->first_child = elements->count;
+	open->fmt_start = elements->fmts.size;
+	buf_add(&elements->fmts, element->fmt);
+	switch (element->tag->role) {
+	case ROLE_FRAME:
+		return frame_tag_read(element, &open->frame, error);
+	case ROLE_BINARY:
+		open->binary = backtrace_binary(elements->backtraces, element);
+		break;
+	case ROLE_SOURCE:
+		parse_u64(xml_attribute(element, "line"), &line);
+		open->line = (uint32_t)line;
+		break;
+	default:
+		break;
+	}
+	return true;
+}
+
+static xml_value finish(const struct finished *element, const struct open_element *open,
+			struct error *error)
+{
+	struct elements *elements = element->elements;
+	const xml_value *children = elements->children + element->first_child;
+	size_t count = elements->count - element->first_child;
+
+	switch (element->tag->role) {
+	case ROLE_SENTINEL:
+		return value_make(VALUE_NONE, 0);
+	case ROLE_PROCESS:
+		return finish_process(element);
+	case ROLE_THREAD:
+		return finish_thread(element);
+	case ROLE_CORE:
+		return finish_core(element);
+	case ROLE_BACKTRACE:
+	case ROLE_TAGGED_BACKTRACE:
+		return finish_backtrace(element, error);
+	case ROLE_KPERF_BACKTRACE:
+		return finish_addresses(element, error);
+	case ROLE_FRAME:
+		return backtrace_frame(elements->backtraces, &open->frame, children, count);
+	case ROLE_BINARY:
+		return open->binary;
+	case ROLE_SOURCE:
+		return backtrace_source(elements->backtraces, open->line, count ? children[0] : 0);
+	default:
+		return finish_other(element);
+	}
+}
+
+bool elements_close(struct elements *elements, const struct xml_tag *tag, struct str text,
+		    struct error *error)
+{
+	const struct open_element *open = &elements->open.items[--elements->open.count];
+	struct finished element = {elements, tag, open->first_child,
+				   buf_since(&elements->fmts, open->fmt_start), text};
+
+	if (!make_room(elements, 1, error))
+		return false;
+
+	xml_value value = finish(&element, open, error);
+
+	elements->count = open->first_child;
+	elements->fmts.size = open->fmt_start;
+	return !error->message && add_child(elements, tag, open->id, value, error);
+}
+
+bool elements_leaf(struct elements *elements, const struct xml_element *element, struct str text,
+		   struct error *error)
+{
+	if (LIKELY(element->tag->role == ROLE_OTHER && text.size && text.data[0] != '\n'))
+		return add_child(elements, element->tag, element->id,
+				 value_of_text(&elements->values, text), error);
+	return elements_open(elements, element, error) &&
+	       elements_close(elements, element->tag, text, error);
+}

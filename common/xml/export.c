@@ -1,0 +1,429 @@
+#include "xml/export.h"
+
+#include <inttypes.h>
+
+#include "base/number.h"
+#include "table/escape.h"
+#include "xml/elements.h"
+#include "xml/roles.h"
+#include "xml/toc_xml.h"
+
+enum { MOST_COLUMNS = 4096 };
+
+typedef LIST(struct source_column) column_list;
+
+struct export_reader {
+	struct source source; /* first, so that a source is also this */
+	struct xml_scanner *scanner;
+	struct export_choice choice; /* with no `accepts` in a survey */
+	struct export_contents *contents;
+	struct toc_parser toc;
+	struct elements elements;
+	size_t depth; /* outside rows; in a survey, also inside */
+	unsigned documents;
+
+	/* The last schema read, which also serves later nodes that have none. */
+	struct str schema;
+	column_list schema_columns;
+
+	struct {
+		uint64_t run;
+		bool is_detail;
+		bool has_schema;
+		bool announced;
+		bool accepted;
+		uint64_t rows;
+	} node;
+
+	bool in_row;
+	bool row_ready;
+	column_list columns; /* of the source */
+	LIST(struct {
+		size_t column;
+		xml_value value;
+	})
+	attributes;
+	struct cell *cells;
+	struct stack *stacks;
+	size_t *any_columns;
+	size_t any_count;
+};
+
+void export_contents_free(struct export_contents *contents)
+{
+	toc_free(&contents->described);
+	toc_free(&contents->present);
+}
+
+static void publish_columns(struct export_reader *reader)
+{
+	size_t count = reader->columns.count;
+
+	free(reader->cells);
+	reader->cells = xcalloc(count, sizeof(*reader->cells));
+	reader->stacks = xrealloc(reader->stacks, count, sizeof(*reader->stacks));
+	reader->any_columns = xrealloc(reader->any_columns, count, sizeof(*reader->any_columns));
+	reader->any_count = 0;
+	for (size_t i = 0; i < count; i++)
+		if (str_is(reader->columns.items[i].type, "any"))
+			reader->any_columns[reader->any_count++] = i;
+	reader->source.columns = reader->columns.items;
+	reader->source.column_count = count;
+	reader->source.cells = reader->cells;
+	reader->source.revision++;
+}
+
+static void start_node(struct export_reader *reader, struct str xpath)
+{
+	const char *run = str_find(xpath, STR("run["));
+
+	memset(&reader->node, 0, sizeof(reader->node));
+	reader->node.run = 1;
+	reader->node.is_detail = str_find(xpath, STR("/details")) != NULL;
+	if (run) {
+		struct str rest = str_between(run + 4, xpath.data + xpath.size);
+
+		parse_u64(str_cut(&rest, ']'), &reader->node.run);
+	}
+}
+
+/* A detail does not name itself. `attributes` are those of its first row, if it has one. */
+static struct toc_table *add_detail(struct export_reader *reader, struct toc_run *run,
+				    const char **attributes)
+{
+	struct toc_table *table =
+		attributes ? NULL : toc_add_detail_named(run, reader->choice.name);
+
+	for (; attributes && *attributes && !table; attributes += 2)
+		table = toc_add_detail_with(run, str_of(*attributes));
+	return table ? table : toc_add_table(run, STR("detail"));
+}
+
+static void accept_node(struct export_reader *reader, struct str schema)
+{
+	struct source *source = &reader->source;
+	const struct toc *described = &reader->contents->described;
+
+	source->schema = schema;
+	source->open_ended = reader->node.is_detail;
+	source->part++;
+	source->document = reader->documents;
+	for (size_t i = 0; i < described->runs.count; i++)
+		if (described->runs.items[i].number == reader->node.run)
+			source->run_ns = described->runs.items[i].duration_ns;
+	if (!reader->node.is_detail) {
+		reader->columns.count = 0;
+		for (size_t i = 0; i < reader->schema_columns.count; i++)
+			LIST_PUSH(reader->columns, reader->schema_columns.items[i]);
+	}
+	publish_columns(reader);
+}
+
+/* Lists the node and offers it to the caller, once its first row or its end shows what it is. */
+static bool announce_node(struct export_reader *reader, const char **attributes,
+			  struct error *error)
+{
+	reader->node.announced = true;
+	if (attributes && *attributes)
+		reader->node.is_detail = true;
+	if (reader->node.has_schema)
+		reader->node.is_detail = false;
+	if (!reader->node.is_detail && !reader->schema.size) {
+		reader->node.announced = false;
+		return !attributes || fail(error, "rows come before any <schema>; export it again");
+	}
+
+	struct toc_run *run = toc_run(&reader->contents->present, reader->node.run);
+	struct toc_table *table = reader->node.is_detail ? add_detail(reader, run, attributes)
+							 : toc_add_table(run, reader->schema);
+
+	table->counted = true;
+	reader->node.accepted =
+		reader->choice.accepts &&
+		reader->choice.accepts(reader->choice.context, run->number, table, error);
+	if (reader->node.accepted)
+		accept_node(reader, table->schema);
+	return !error->message;
+}
+
+static bool end_node(struct export_reader *reader, struct error *error)
+{
+	if (!reader->node.announced && !announce_node(reader, NULL, error))
+		return false;
+	if (reader->node.announced) {
+		struct toc_run *run = toc_run(&reader->contents->present, reader->node.run);
+
+		run->tables.items[run->tables.count - 1].rows = reader->node.rows;
+	}
+	return true;
+}
+
+/* Rows mostly repeat their order, so the column after the last one found is tried first. */
+static bool find_detail_column(struct export_reader *reader, struct str name, struct str type,
+			       size_t *column, struct error *error)
+{
+	size_t count = reader->columns.count;
+
+	for (size_t i = 0; i < count; i++) {
+		*column = *column + 1 < count ? *column + 1 : 0;
+		if (str_eq(reader->columns.items[*column].mnemonic, name))
+			return true;
+	}
+	if (count == MOST_COLUMNS)
+		return fail(error, "the rows have over %d kinds of attribute", MOST_COLUMNS);
+	*column = count;
+	LIST_PUSH(reader->columns, (struct source_column){escape_keep(name), str_keep(type)});
+	publish_columns(reader);
+	return true;
+}
+
+static bool add_detail_cell(struct export_reader *reader, struct str name, struct str type,
+			    xml_value value, struct error *error)
+{
+	size_t count = reader->attributes.count;
+	size_t column = count ? reader->attributes.items[count - 1].column : reader->columns.count;
+
+	if (!find_detail_column(reader, name, type, &column, error))
+		return false;
+	GROW(reader->attributes.items, reader->attributes.capacity, count + 1);
+	reader->attributes.items[count].column = column;
+	reader->attributes.items[count].value = value;
+	reader->attributes.count++;
+	return true;
+}
+
+static bool start_row(struct export_reader *reader, const char **attributes, struct error *error)
+{
+	if (UNLIKELY(!reader->node.announced) && !announce_node(reader, attributes, error))
+		return false;
+	reader->node.rows++;
+	if (!reader->choice.accepts) {
+		reader->depth++;
+		return true;
+	}
+	reader->in_row = true;
+	reader->elements.count = 0;
+	reader->attributes.count = 0;
+	spill_log_trim(&reader->elements.values.log);
+	for (; *attributes && reader->node.accepted && reader->node.is_detail; attributes += 2)
+		if (!add_detail_cell(reader, str_of(attributes[0]), STR(""),
+				     value_of_text(&reader->elements.values, str_of(attributes[1])),
+				     error))
+			return false;
+	return true;
+}
+
+static bool end_detail_row(struct export_reader *reader, struct error *error)
+{
+	struct elements *elements = &reader->elements;
+
+	for (size_t i = 0; i < elements->count; i++)
+		if (!add_detail_cell(reader, elements->child_tags[i]->name,
+				     elements->child_tags[i]->name, elements->children[i], error))
+			return false;
+	for (size_t i = 0; i < reader->columns.count; i++)
+		reader->cells[i].kind = CELL_NONE;
+	for (size_t i = 0; i < reader->attributes.count; i++) {
+		size_t column = reader->attributes.items[i].column;
+
+		value_to_cell(&elements->values, reader->attributes.items[i].value,
+			      &reader->cells[column], &reader->stacks[column]);
+	}
+	return true;
+}
+
+static bool end_table_row(struct export_reader *reader, struct error *error)
+{
+	struct elements *elements = &reader->elements;
+	const size_t count = elements->count;
+
+	if (count != reader->columns.count)
+		return fail(error,
+			    "it has %zu cells, but the table has %zu columns; "
+			    "export one table at a time",
+			    count, reader->columns.count);
+	for (size_t i = 0; i < count; i++)
+		value_to_cell(&elements->values, elements->children[i], &reader->cells[i],
+			      &reader->stacks[i]);
+	for (size_t i = 0; i < reader->any_count; i++) {
+		struct cell *cell = &reader->cells[reader->any_columns[i]];
+		struct str type = elements->child_tags[reader->any_columns[i]]->name;
+
+		if (!cell->type || strcmp(cell->type, type.data) != 0)
+			cell->type = str_keep(type).data;
+	}
+	return true;
+}
+
+/* Returns false to pause the scanner when there is a row to hand over. */
+static bool end_row(struct export_reader *reader, struct error *error)
+{
+	if (reader->node.accepted) {
+		reader->row_ready = reader->node.is_detail ? end_detail_row(reader, error)
+							   : end_table_row(reader, error);
+		reader->in_row = !reader->row_ready;
+		return false;
+	}
+	reader->in_row = false;
+	return true;
+}
+
+static bool start_root(struct export_reader *reader, const struct xml_element *element,
+		       struct error *error)
+{
+	if (toc_xml_is_root(element->tag->name)) {
+		toc_xml_open(&reader->toc, element);
+		return true;
+	}
+	if (element->tag->role != ROLE_RESULT)
+		return fail(error, "this is XML with the root <%s>, not an xctrace export",
+			    element->tag->name.data);
+	reader->contents->has_result = true;
+	reader->depth++;
+	return true;
+}
+
+static bool on_open(void *context, const struct xml_element *element, struct error *error)
+{
+	struct export_reader *reader = context;
+	int role = element->tag->role;
+
+	if (reader->in_row)
+		return elements_open(&reader->elements, element, error);
+	if (reader->depth == 2 && role == ROLE_ROW)
+		return start_row(reader, element->attributes, error);
+	if (reader->toc.depth) {
+		toc_xml_open(&reader->toc, element);
+		return true;
+	}
+	if (!reader->depth)
+		return start_root(reader, element, error);
+	if (reader->depth == 1) {
+		start_node(reader, xml_attribute(element, "xpath"));
+	} else if (reader->depth == 2 && role == ROLE_SCHEMA && !reader->node.announced) {
+		reader->node.has_schema = true;
+		reader->schema = escape_keep(xml_attribute(element, "name"));
+		reader->schema_columns.count = 0;
+	} else if (reader->depth == 3 && role == ROLE_COLUMN && !reader->node.announced) {
+		if (reader->schema_columns.count == MOST_COLUMNS)
+			return fail(error, "the schema has over %d columns", MOST_COLUMNS);
+		LIST_PUSH(reader->schema_columns, (struct source_column){STR(""), STR("")});
+	}
+	reader->depth++;
+	return true;
+}
+
+static bool on_close(void *context, const struct xml_tag *tag, struct str text, struct error *error)
+{
+	struct export_reader *reader = context;
+	size_t columns = reader->schema_columns.count;
+
+	if (reader->in_row)
+		return reader->elements.open.count
+			       ? elements_close(&reader->elements, tag, text, error)
+			       : end_row(reader, error);
+	if (reader->toc.depth) {
+		toc_xml_close(&reader->toc, tag, text);
+		return true;
+	}
+	if (--reader->depth == 1)
+		return end_node(reader, error);
+	if (reader->depth != 4 || reader->node.announced || !columns)
+		return true;
+	if (tag->role == ROLE_MNEMONIC)
+		reader->schema_columns.items[columns - 1].mnemonic = escape_keep(str_trim(text));
+	else if (tag->role == ROLE_COLUMN_TYPE)
+		reader->schema_columns.items[columns - 1].type = escape_keep(str_trim(text));
+	return true;
+}
+
+static bool on_leaf(void *context, const struct xml_element *element, struct str text,
+		    struct error *error)
+{
+	struct export_reader *reader = context;
+
+	if (LIKELY(reader->in_row))
+		return elements_leaf(&reader->elements, element, text, error);
+	return on_open(context, element, error) && on_close(context, element->tag, text, error);
+}
+
+static bool on_refs(void *context, const struct xml_ref *refs, size_t count, struct error *error)
+{
+	struct export_reader *reader = context;
+
+	return !reader->in_row || elements_refs(&reader->elements, refs, count, error);
+}
+
+static void on_document(void *context)
+{
+	struct export_reader *reader = context;
+
+	reader->documents++;
+	reader->schema = STR("");
+	values_start_document(&reader->elements.values);
+}
+
+static bool scan(struct export_reader *reader, struct error *error)
+{
+	if (xml_scan(reader->scanner, error))
+		return true;
+	if (reader->in_row)
+		error_prefix(error, "row %" PRIu64, reader->node.rows);
+	return false;
+}
+
+static bool next_row(struct source *source, struct error *error)
+{
+	struct export_reader *reader = (struct export_reader *)source;
+	bool ready = reader->row_ready || (reader->scanner && scan(reader, error));
+
+	reader->row_ready = false;
+	return ready;
+}
+
+static void close_reader(struct source *source)
+{
+	struct export_reader *reader = (struct export_reader *)source;
+
+	if (reader->scanner)
+		xml_scanner_free(reader->scanner);
+	elements_free(&reader->elements);
+	free(reader->schema_columns.items);
+	free(reader->columns.items);
+	free(reader->attributes.items);
+	free(reader->cells);
+	free(reader->stacks);
+	free(reader->any_columns);
+	free(reader);
+}
+
+struct source *export_read(struct reader *bytes, struct export_choice choice,
+			   struct export_contents *contents, struct error *error)
+{
+	static const struct xml_handlers handlers = {role_of,  on_document, on_open,
+						     on_close, on_refs,	    on_leaf};
+	struct export_reader *reader = NEW(struct export_reader);
+
+	reader->source.next = next_row;
+	reader->source.close = close_reader;
+	reader->choice = choice;
+	reader->contents = contents;
+	reader->toc.toc = &contents->described;
+	elements_init(&reader->elements);
+	reader->scanner = xml_scanner_new(bytes, &handlers, reader);
+	if (!scan(reader, error)) {
+		xml_scanner_free(reader->scanner);
+		reader->scanner = NULL;
+	}
+	if (!error->message && reader->source.part)
+		return &reader->source;
+	close_reader(&reader->source);
+	return NULL;
+}
+
+bool export_survey(struct reader *reader, struct str name, struct export_contents *contents,
+		   struct error *error)
+{
+	export_read(reader, (struct export_choice){.name = name}, contents, error);
+	return !error->message;
+}

@@ -1,0 +1,16 @@
+/* Names in an export are whatever bytes the program had, and one bad byte must not cost the file.
+ */
+#ifndef XT_XML_REPAIR_H
+#define XT_XML_REPAIR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/*
+ * Overwrites with DEL, which XML allows, each control byte and each reference to one, and, if
+ * `utf8` is set, each byte that is not UTF-8. Offsets stay as they were. The text must not end
+ * inside a character.
+ */
+void xml_repair(char *text, size_t size, bool utf8);
+
+#endif

@@ -1,0 +1,141 @@
+/*
+ * The values of an export's elements, each as one word, and the store that finds them again by id.
+ * Any id may be referred to at any later point, so what grows with the recording is spilled.
+ */
+#ifndef XT_XML_VALUE_H
+#define XT_XML_VALUE_H
+
+#include "base/intern.h"
+#include "base/map.h"
+#include "base/spill.h"
+#include "stack/stack.h"
+#include "table/source.h"
+
+enum value_kind {
+	VALUE_UNDEFINED,
+	VALUE_NONE,
+	VALUE_NUMBER,	  /* the payload is the number */
+	VALUE_BIG_NUMBER, /* a place in the log */
+	VALUE_SHORT_TEXT, /* a number in `short_texts` */
+	VALUE_TEXT,	  /* a place in the log */
+	VALUE_CORE,	  /* its number << 8 | its cluster */
+	VALUE_PROCESS,	  /* an index in `actors` */
+	VALUE_THREAD,	  /* likewise */
+	VALUE_STACK,	  /* a place in the log */
+	VALUE_FRAME,	  /* these three are xml/backtrace.c's to give meaning to */
+	VALUE_BINARY,
+	VALUE_SOURCE,
+};
+
+/* From the low bits up: 4 of the kind, 8 of the number of the element's tag, 52 of payload. */
+typedef uint64_t xml_value;
+
+#define VALUE_PAYLOAD_LIMIT (UINT64_C(1) << 52)
+#define VALUE_ID_LIMIT (UINT64_C(1) << 36)
+
+static inline xml_value value_make(enum value_kind kind, uint64_t payload)
+{
+	return payload << 12 | kind;
+}
+
+static inline xml_value value_with_tag(xml_value value, uint32_t tag)
+{
+	return (value & ~UINT64_C(0xff0)) | (tag & 0xff) << 4;
+}
+
+static inline enum value_kind value_kind(xml_value value)
+{
+	return (enum value_kind)(value & 15);
+}
+
+static inline uint8_t value_tag(xml_value value)
+{
+	return (uint8_t)(value >> 4);
+}
+
+static inline uint64_t value_payload(xml_value value)
+{
+	return value >> 12;
+}
+
+struct values {
+	struct spill_array by_id;
+	struct map recalled; /* ids in use that have left the array's memory */
+	struct spill_log log;
+	struct intern short_texts;
+	LIST(const struct actor *) actors;
+	struct map actor_indexes;
+	uint64_t key_space;
+	uint64_t last_stack; /* the place of the newest stack + 1, until it has been used */
+	struct buf scratch;
+};
+
+void values_init(struct values *values);
+void values_free(struct values *values);
+/* Forgets every id. */
+void values_start_document(struct values *values);
+
+xml_value values_recall(struct values *values, uint64_t id);
+
+/* VALUE_UNDEFINED if there is none. */
+static inline xml_value values_get(struct values *values, uint64_t id)
+{
+	if (id >= values->by_id.base)
+		return spill_array_get(&values->by_id, id);
+
+	xml_value value = map_get(&values->recalled, id);
+
+	return LIKELY(value) ? value : values_recall(values, id);
+}
+
+static inline void values_set(struct values *values, uint64_t id, xml_value value)
+{
+	if (UNLIKELY(id < values->by_id.end) && map_get(&values->recalled, id))
+		map_put(&values->recalled, id, value);
+	spill_array_set(&values->by_id, id, value);
+}
+
+/* Takes raw text. Digits become a number, and empty text VALUE_NONE. */
+xml_value value_of_text(struct values *values, struct str raw);
+xml_value value_of_actor(struct values *values, enum value_kind kind, struct actor actor);
+xml_value value_of_stack(struct values *values, uint64_t pc, const struct frames *frames);
+
+bool value_number(struct values *values, xml_value value, uint64_t *number);
+/* Adds a number or a text, unescaped; other kinds add nothing. */
+void value_add_raw(struct buf *to, struct values *values, xml_value value);
+
+/* The rare kinds of value_to_cell. */
+void value_load_cell(struct values *values, xml_value value, struct cell *cell,
+		     struct stack *stack);
+
+/* What the cell points to, `stack` included, lasts until a value is made or the log is trimmed. */
+static inline void value_to_cell(struct values *values, xml_value value, struct cell *cell,
+				 struct stack *stack)
+{
+	uint64_t payload = value_payload(value);
+
+	switch (value_kind(value)) {
+	case VALUE_NUMBER:
+		cell->kind = CELL_NUMBER;
+		cell->number = payload;
+		break;
+	case VALUE_SHORT_TEXT:
+		cell->kind = CELL_TEXT;
+		cell->text = values->short_texts.items[payload];
+		break;
+	case VALUE_CORE:
+		cell->kind = CELL_CORE;
+		cell->number = payload >> 8;
+		cell->cluster = (char)payload;
+		break;
+	case VALUE_PROCESS:
+	case VALUE_THREAD:
+		cell->kind = value_kind(value) == VALUE_THREAD ? CELL_THREAD : CELL_PROCESS;
+		cell->actor = values->actors.items[payload];
+		break;
+	default:
+		value_load_cell(values, value, cell, stack);
+	}
+}
+
+#endif
