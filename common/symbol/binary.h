@@ -14,10 +14,12 @@ struct binary;
 
 struct binary_info {
 	struct uuid uuid;
-	struct str name;    /* the image's file name, as a recording would call it */
-	const char *path;   /* where it was found */
-	const char *arch;   /* "arm64", "arm64e", "x86_64"... */
-	uint64_t text_size; /* code lies at offsets below this */
+	struct str name;       /* the image's file name, as a recording would call it */
+	const char *path;      /* where it was found */
+	const char *arch;      /* "arm64", "arm64e", "x86_64"... */
+	const char *dsym_path; /* the DWARF file, or NULL */
+	uint64_t text_address; /* where the linker put __TEXT: the load address less the slide */
+	uint64_t text_size;    /* code lies at offsets below this */
 	bool is_executable;
 	/*
 	 * Which --binary or --dsym named it, counting from 1; the slices of a universal file share

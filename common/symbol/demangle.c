@@ -70,13 +70,20 @@ static bool is_one_word(struct str name)
 	return true;
 }
 
+static bool is_stub(struct str name)
+{
+	return name.data[0] == STUB_PREFIX[0] && str_starts(name, STUB_PREFIX);
+}
+
 /* Leaves `to` empty if no scheme accepts the name. */
 static void try_schemes(struct str name, struct buf *to)
 {
 	static struct buf symbol;
+	struct str prefix = is_stub(name) ? STR(STUB_PREFIX) : STR("");
 
 	if (!is_one_word(name))
 		return;
+	name = str_skip(name, prefix.size);
 	for (const struct scheme *scheme = find_scheme(name, schemes); scheme;
 	     scheme = find_scheme(name, scheme + 1)) {
 		struct str whole =
@@ -84,6 +91,7 @@ static void try_schemes(struct str name, struct buf *to)
 
 		symbol.size = 0;
 		buf_add(&symbol, whole);
+		buf_add(to, prefix);
 		if (scheme->demangle(buf_cstr(&symbol), to))
 			return;
 		to->size = 0;
@@ -120,7 +128,7 @@ struct str demangle(struct str name)
 		return name;
 	name = without_llvm_suffix(name);
 	if (((name.data[0] == '_' || name.data[0] == '$') && find_scheme(name, schemes)) ||
-	    rust_is_half_demangled(name))
+	    rust_is_half_demangled(name) || is_stub(name))
 		return demangle_slowly(name);
 	return name;
 }

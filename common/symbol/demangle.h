@@ -4,6 +4,9 @@
 
 #include "base/str.h"
 
+/* What Instruments puts before the name of the function that a stub jumps to. */
+#define STUB_PREFIX "DYLD-STUB$$"
+
 /*
  * Demangles C++, Rust and Swift names, finishes the legacy Rust names that Instruments leaves half
  * done, and drops Rust hashes and ".llvm.N". Any other name, or one whose demangler is not

@@ -1,0 +1,88 @@
+#include "symbol/binary_parts.h"
+
+#include "base/file.h"
+#include "symbol/dwarf.h"
+
+static void describe(struct binary_info *info, struct binary_part part)
+{
+	info->uuid = part.macho->uuid;
+	info->name = path_base(str_of(part.path));
+	info->path = part.path;
+	info->arch = part.macho->arch;
+	info->text_address = part.macho->text_address;
+	info->text_size = part.macho->text_size;
+	info->is_executable = part.macho->is_executable;
+}
+
+void binary_add_part(struct binary *binary, struct binary_part part)
+{
+	if (part.macho->type != MACHO_DSYM) {
+		if (!binary->image.macho)
+			describe(&binary->info, part);
+		if (!binary->image.macho ||
+		    part.macho->symbols.size > binary->image.macho->symbols.size)
+			binary->image = part;
+	} else if (!binary->dsym.macho) {
+		if (!binary->image.macho)
+			describe(&binary->info, part);
+		binary->dsym = part;
+		binary->info.dsym_path = part.path;
+	}
+}
+
+void binary_free(struct binary *binary)
+{
+	symbols_free(&binary->symbols);
+	dwarf_close(binary->dwarf);
+	free(binary);
+}
+
+const struct binary_info *binary_info(const struct binary *binary)
+{
+	return &binary->info;
+}
+
+/*
+ * The symbol names the function that was called, as it does for Instruments: it is qualified even
+ * where the debug information has only lines. Among aliases, DWARF's name goes with its lines.
+ */
+static void name_outermost(struct resolution *found, const struct symbol *symbol)
+{
+	if (!found->chain.count)
+		LIST_PUSH(found->chain, (struct location){STR(""), STR("")});
+
+	struct location *outermost = &found->chain.items[found->chain.count - 1];
+
+	if (symbol->name.size && !(symbol->has_aliases && outermost->function.size))
+		outermost->function = symbol->name;
+	if (found->chain.count == 1 && !outermost->function.size)
+		found->chain.count = 0;
+}
+
+bool binary_lookup(struct binary *binary, uint64_t offset, struct resolution *found,
+		   struct error *error)
+{
+	uint64_t address = binary->info.text_address + offset;
+	struct symbol symbol;
+
+	if (!binary->symbols_read) {
+		binary->symbols_read = true;
+		symbols_read(&binary->symbols, binary->image.macho, binary->dsym.macho);
+		binary->dwarf = binary->dsym.macho ? dwarf_open(binary->dsym.macho) : NULL;
+	}
+	*found = (struct resolution){.chain = found->chain};
+	found->chain.count = 0;
+	if (binary->dwarf && !dwarf_lookup(binary->dwarf, address, found, error)) {
+		found->chain.count = 0;
+		error_prefix(error, "%s", binary->dsym.path);
+		return false;
+	}
+
+	bool in_dwarf = found->chain.count;
+
+	found->has_start = symbols_find(&binary->symbols, address, &symbol);
+	found->start = found->has_start ? symbol.start - binary->info.text_address : 0;
+	name_outermost(found, &symbol);
+	found->detailed = in_dwarf && found->chain.count;
+	return true;
+}

@@ -1,0 +1,30 @@
+/* What a binary is made of, for the code that finds the parts and puts them together. */
+#ifndef XT_SYMBOL_BINARY_PARTS_H
+#define XT_SYMBOL_BINARY_PARTS_H
+
+#include "symbol/binary.h"
+#include "symbol/symbols.h"
+
+/* A slice, and the path of its file. Both must outlast the binary. */
+struct binary_part {
+	const struct macho *macho; /* NULL if the part is missing */
+	const char *path;
+};
+
+struct binary {
+	struct binary_info info;
+	struct binary_part image;
+	struct binary_part dsym;
+	bool symbols_read;
+	struct symbols symbols;
+	struct dwarf *dwarf;
+};
+
+/*
+ * Offers a zeroed binary a slice, or another binary one with its UUID, before any look-up. It
+ * keeps the first dSYM, and the copy of the image that was stripped least.
+ */
+void binary_add_part(struct binary *binary, struct binary_part part);
+void binary_free(struct binary *binary);
+
+#endif

@@ -1,0 +1,21 @@
+/* Where Xcode and Cargo put images and dSYMs. These functions add paths to a list, in order. */
+#ifndef XT_SYMBOL_LAYOUT_H
+#define XT_SYMBOL_LAYOUT_H
+
+#include "base/file.h"
+
+/* Whether the name is that of an application, a framework, a plug-in or the like. */
+bool layout_is_bundle(struct str path);
+
+/* The files that may be a bundle's own image. True if the first one has the bundle's name. */
+bool layout_main_images(const char *bundle, struct names *paths);
+/* The DWARF files in a dSYM folder. */
+void layout_dwarf_files(const char *dsym, struct names *paths);
+/* The DWARF files in the dSYMs that are named after the image, or after a bundle around it. */
+void layout_dsyms_beside(const char *image, struct names *paths);
+/* The DWARF files that Cargo has left from builds of that name, new and old. */
+void layout_cargo_dsyms(const char *image, struct names *paths);
+/* Every file below a folder that could be an image or DWARF, once, however links run. */
+void layout_walk(const char *folder, struct names *paths);
+
+#endif

@@ -1,0 +1,315 @@
+#include "symbol/macho.h"
+
+#include "base/cursor.h"
+#include "base/utf8.h"
+
+#define MAGIC_64 UINT32_C(0xfeedfacf)
+#define MAGIC_FAT UINT32_C(0xcafebabe)
+#define MAGIC_FAT_64 UINT32_C(0xcafebabf)
+#define SECTION_HAS_CODE UINT32_C(0x80000400)
+
+enum {
+	CPU_X86_64 = 0x01000007,
+	CPU_ARM64 = 0x0100000c,
+	CPU_IS_64_BIT = 0x01000000,
+	SUBTYPE_MASK = 0x00ffffff,
+	ANY_SUBTYPE = SUBTYPE_MASK,
+	SECTION_TYPE_MASK = 0xff,
+	SECTION_STUBS = 8,
+	NAME_SIZE = 16,
+	/* Java classes share the universal magic, and have a version of 45 or more after it. */
+	MOST_SLICES = 44,
+};
+
+static const struct arch {
+	uint32_t cpu;
+	uint32_t subtype;
+	const char *name;
+} arches[] = {
+	{CPU_ARM64, 2, "arm64e"},
+	{CPU_ARM64, ANY_SUBTYPE, "arm64"},
+	{CPU_X86_64, 8, "x86_64h"},
+	{CPU_X86_64, ANY_SUBTYPE, "x86_64"},
+};
+
+#define GIVE_THE_IMAGE "; give the executable or library that was recorded"
+#define ONLY_64_BIT "32-bit Mach-O; only arm64 and x86-64 are read"
+
+static const struct other_kind {
+	struct str magic;
+	const char *cause;
+} other_kinds[] = {
+	{STR_INIT("\177ELF"), "an ELF file, not Mach-O; give the build for macOS or iOS"},
+	{STR_INIT("MZ\x90"), "a Windows program, not Mach-O; give the build for macOS or iOS"},
+	{STR_INIT("\0asm"), "WebAssembly, not Mach-O" GIVE_THE_IMAGE},
+	{STR_INIT("!<arch>\n"), "a static library" GIVE_THE_IMAGE},
+	{STR_INIT("BC\xc0\xde"), "LLVM bitcode" GIVE_THE_IMAGE},
+	{STR_INIT("\xde\xc0\x17\x0b"), "LLVM bitcode" GIVE_THE_IMAGE},
+	{STR_INIT("\xca\xfe\xba\xbe"), "a Java class, not Mach-O" GIVE_THE_IMAGE},
+	{STR_INIT("dyld_v1"), "a dyld shared cache; extract its libraries first"},
+	{STR_INIT("PK\3\4"), "a zip archive; unpack it first"},
+	{STR_INIT("\x1f\x8b"), "a gzip file; unpack it first"},
+	{STR_INIT("#!"), "a script, not Mach-O; give the program that it starts"},
+	{STR_INIT("\xce\xfa\xed\xfe"), ONLY_64_BIT},
+	{STR_INIT("\xfe\xed\xfa"), "big-endian Mach-O; only arm64 and x86-64 are read"},
+};
+
+static bool looks_like_text(struct str file)
+{
+	struct str rest = {file.data, file.size < 64 ? file.size : 64};
+
+	while (rest.size) {
+		size_t size = is_space(rest.data[0]) ? 1 : utf8_printable_span(rest);
+
+		if (!size)
+			return false;
+		rest = str_skip(rest, size);
+	}
+	return true;
+}
+
+static bool refuse_other_kind(struct str file, struct error *error)
+{
+	if (!file.size)
+		return fail(error, "the file is empty");
+	for (size_t i = 0; i < COUNT_OF(other_kinds); i++) {
+		struct cursor cursor = cursor_over(file);
+
+		if (str_eq(cursor_bytes(&cursor, other_kinds[i].magic.size), other_kinds[i].magic))
+			return fail(error, "%s", other_kinds[i].cause);
+	}
+	return fail(error, "%s" GIVE_THE_IMAGE,
+		    looks_like_text(file) ? "text, not Mach-O" : "not a Mach-O file");
+}
+
+static bool refuse_cut_off(struct error *error)
+{
+	return fail(error, "the Mach-O file is cut off; copy or build it again");
+}
+
+/* A slice while it is read. */
+struct reading {
+	struct macho *macho;
+	struct str bytes;
+	bool cut_off;
+};
+
+static struct str part_of(struct reading *reading, uint64_t offset, uint64_t size)
+{
+	struct cursor cursor = cursor_at(reading->bytes, size ? offset : 0);
+	struct str part = cursor_bytes(&cursor, size);
+
+	reading->cut_off |= cursor.failed;
+	return part;
+}
+
+/* The part that a load command gives as an offset and a count. */
+static struct str read_table(struct reading *reading, struct cursor *command, uint64_t item_size)
+{
+	uint32_t offset = cursor_u32(command);
+
+	return part_of(reading, offset, cursor_u32(command) * item_size);
+}
+
+static struct str read_name(struct cursor *command)
+{
+	struct str padded = cursor_bytes(command, NAME_SIZE);
+
+	return str_cut(&padded, '\0');
+}
+
+static void read_section(struct reading *reading, struct cursor *command, bool segment_has_bytes)
+{
+	struct macho_section section = {0};
+
+	section.name = read_name(command);
+	section.segment = read_name(command);
+	section.address = cursor_u64(command);
+	section.size = cursor_u64(command);
+
+	uint32_t offset = cursor_u32(command);
+
+	cursor_take(command, 12); /* alignment and relocations */
+
+	uint32_t flags = cursor_u32(command);
+
+	section.is_code = flags & SECTION_HAS_CODE;
+	section.first_stub = cursor_u32(command);
+	section.stub_size = cursor_u32(command);
+	cursor_u32(command);
+	if ((flags & SECTION_TYPE_MASK) != SECTION_STUBS)
+		section.stub_size = 0;
+	if (offset && segment_has_bytes)
+		section.bytes = part_of(reading, offset, section.size);
+	LIST_PUSH(reading->macho->sections, section);
+}
+
+static void read_segment(struct reading *reading, struct cursor *command)
+{
+	struct str name = read_name(command);
+	uint64_t address = cursor_u64(command);
+	uint64_t size = cursor_u64(command);
+	uint64_t offset = cursor_u64(command);
+	struct str bytes = part_of(reading, offset, cursor_u64(command));
+
+	cursor_take(command, 8); /* protections */
+
+	uint32_t count = cursor_u32(command);
+
+	cursor_u32(command);
+	while (count-- && !command->failed)
+		read_section(reading, command, bytes.size);
+	if (str_is(name, "__TEXT")) {
+		reading->macho->text_address = address;
+		reading->macho->text_size = size;
+	}
+	if (str_is(name, "__PAGEZERO"))
+		reading->macho->is_executable = true;
+}
+
+static void read_symbol_table(struct reading *reading, struct cursor *command)
+{
+	reading->macho->symbols = read_table(reading, command, MACHO_SYMBOL_SIZE);
+	reading->macho->strings = read_table(reading, command, 1);
+}
+
+static void read_dynamic_symbol_table(struct reading *reading, struct cursor *command)
+{
+	cursor_take(command, 12 * sizeof(uint32_t));
+	reading->macho->indirect_symbols = read_table(reading, command, sizeof(uint32_t));
+}
+
+static void read_uuid(struct reading *reading, struct cursor *command)
+{
+	struct str bytes = cursor_bytes(command, sizeof(reading->macho->uuid.bytes));
+
+	memcpy(reading->macho->uuid.bytes, bytes.data, bytes.size);
+}
+
+static void read_function_starts(struct reading *reading, struct cursor *command)
+{
+	reading->macho->function_starts = read_table(reading, command, 1);
+}
+
+static const struct load_command {
+	uint32_t code;
+	void (*read)(struct reading *reading, struct cursor *command);
+} load_commands[] = {
+	{0x02, read_symbol_table}, {0x0b, read_dynamic_symbol_table}, {0x19, read_segment},
+	{0x1b, read_uuid},	   {0x26, read_function_starts},
+};
+
+static bool read_load_command(struct reading *reading, struct cursor *commands)
+{
+	uint32_t code = cursor_u32(commands);
+	uint64_t size = cursor_u32(commands);
+	struct cursor command = cursor_over(cursor_bytes(commands, size - 8));
+
+	for (size_t i = 0; i < COUNT_OF(load_commands); i++)
+		if (load_commands[i].code == code)
+			load_commands[i].read(reading, &command);
+	return !commands->failed && !command.failed;
+}
+
+static const char *arch_name(uint32_t cpu, uint32_t subtype)
+{
+	for (const struct arch *arch = arches; arch < arches + COUNT_OF(arches); arch++)
+		if (arch->cpu == cpu &&
+		    (arch->subtype == ANY_SUBTYPE || arch->subtype == (subtype & SUBTYPE_MASK)))
+			return arch->name;
+	return "unknown";
+}
+
+static bool read_slice(struct str bytes, struct macho_slices *slices, struct error *error)
+{
+	struct cursor header = cursor_over(bytes);
+
+	if (cursor_u32(&header) != MAGIC_64)
+		return refuse_other_kind(bytes, error);
+	LIST_PUSH(*slices, (struct macho){0});
+
+	struct macho *macho = &slices->items[slices->count - 1];
+	struct reading reading = {macho, bytes};
+	uint32_t cpu = cursor_u32(&header);
+
+	macho->arch = arch_name(cpu, cursor_u32(&header));
+	macho->type = cursor_u32(&header);
+	macho->is_executable = macho->type == MACHO_EXECUTABLE;
+
+	uint32_t count = cursor_u32(&header);
+	uint32_t size = cursor_u32(&header);
+
+	cursor_take(&header, 8); /* flags */
+
+	struct cursor commands = cursor_over(cursor_bytes(&header, size));
+
+	if (header.failed)
+		return refuse_cut_off(error);
+	while (count--)
+		if (!read_load_command(&reading, &commands))
+			return fail(error,
+				    "a Mach-O load command is damaged; copy or build it again");
+	return !reading.cut_off || refuse_cut_off(error);
+}
+
+static uint64_t read_big_endian(struct cursor *cursor, bool wide)
+{
+	return wide ? __builtin_bswap64(cursor_u64(cursor)) : __builtin_bswap32(cursor_u32(cursor));
+}
+
+static bool read_slices(struct str file, struct macho_slices *slices, struct error *error)
+{
+	struct cursor header = cursor_over(file);
+	uint64_t magic = read_big_endian(&header, false);
+	uint64_t count = read_big_endian(&header, false);
+	bool wide = magic == MAGIC_FAT_64;
+	struct reading reading = {.bytes = file};
+
+	if ((magic != MAGIC_FAT && !wide) || count > MOST_SLICES)
+		return read_slice(file, slices, error);
+	while (count--) {
+		uint64_t cpu = read_big_endian(&header, false);
+
+		cursor_u32(&header); /* subtype */
+
+		uint64_t offset = read_big_endian(&header, wide);
+		struct str bytes = part_of(&reading, offset, read_big_endian(&header, wide));
+
+		read_big_endian(&header, wide); /* alignment */
+		if (header.failed || reading.cut_off)
+			return refuse_cut_off(error);
+		if (cpu & CPU_IS_64_BIT && !read_slice(bytes, slices, error))
+			return false;
+	}
+	if (header.failed)
+		return refuse_cut_off(error);
+	return slices->count || fail(error, ONLY_64_BIT);
+}
+
+bool macho_read(struct str file, struct macho_slices *slices, struct error *error)
+{
+	*slices = (struct macho_slices){0};
+	if (read_slices(file, slices, error))
+		return true;
+	macho_slices_free(slices);
+	return false;
+}
+
+void macho_slices_free(struct macho_slices *slices)
+{
+	for (size_t i = 0; i < slices->count; i++)
+		free(slices->items[i].sections.items);
+	free(slices->items);
+	*slices = (struct macho_slices){0};
+}
+
+struct str macho_section_bytes(const struct macho *macho, const char *segment, const char *name)
+{
+	for (size_t i = 0; i < macho->sections.count; i++) {
+		const struct macho_section *section = &macho->sections.items[i];
+
+		if (str_is(section->segment, segment) && str_is(section->name, name))
+			return section->bytes;
+	}
+	return STR("");
+}

@@ -1,0 +1,36 @@
+/* Values by address range. Add ranges in any order, finish, then look up. A zeroed one is empty. */
+#ifndef XT_SYMBOL_SPANS_H
+#define XT_SYMBOL_SPANS_H
+
+#include <stdint.h>
+
+#include "base/mem.h"
+
+struct span {
+	uint64_t start;
+	uint64_t end;
+	uint64_t value;
+};
+
+struct spans {
+	struct span *items;
+	size_t count;
+	size_t capacity;
+};
+
+/* An empty range is dropped. */
+static inline void spans_add(struct spans *spans, uint64_t start, uint64_t end, uint64_t value)
+{
+	if (start < end)
+		LIST_PUSH(*spans, (struct span){start, end, value});
+}
+
+/* By start; those that start together stay in the order of their arrival. */
+void spans_sort(struct spans *spans);
+/* Sorts, and cuts ranges that overlap: an address belongs to the last one that covers it. */
+void spans_finish(struct spans *spans);
+/* NULL if nothing covers the address. */
+const struct span *spans_find(const struct spans *spans, uint64_t address);
+void spans_free(struct spans *spans);
+
+#endif

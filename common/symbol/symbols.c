@@ -1,0 +1,182 @@
+#include "symbol/symbols.h"
+
+#include "symbol/demangle.h"
+#include "symbol/leb128.h"
+
+enum { TYPE_DEBUG = 0xe0, TYPE_KIND = 0x0e, TYPE_IN_SECTION = 0x0e, TYPE_EXTERNAL = 0x01 };
+
+/* A span's value is the place of its name among the strings, with these above it. */
+#define NAME_PLACE UINT64_C(0xffffffff)
+#define NAMED (UINT64_C(1) << 32)
+#define EXTERNAL (UINT64_C(1) << 33)
+#define FROM_DSYM (UINT64_C(1) << 34)
+#define STUB (UINT64_C(1) << 35)
+#define ALIASED (UINT64_C(1) << 36)
+
+struct entry {
+	uint32_t name;
+	uint8_t type;
+	uint8_t section; /* counting from 1 */
+	uint64_t address;
+};
+
+static struct entry read_entry(struct cursor *table)
+{
+	struct entry entry;
+
+	entry.name = cursor_u32(table);
+	entry.type = cursor_u8(table);
+	entry.section = cursor_u8(table);
+	cursor_u16(table);
+	entry.address = cursor_u64(table);
+	return entry;
+}
+
+/* __mh_execute_header claims the first section, but lies before it, and so is left out here. */
+static void add_function(struct symbols *symbols, const struct macho_section *section,
+			 uint64_t address, uint64_t value)
+{
+	if (section->is_code && address >= section->address)
+		spans_add(&symbols->functions, address, section->address + section->size, value);
+}
+
+/* Returns whether there was a local symbol, which stripping would have removed. */
+static bool add_symbol_table(struct symbols *symbols, const struct macho *macho, uint64_t origin)
+{
+	bool has_local = false;
+
+	for (struct cursor table = cursor_over(macho->symbols); cursor_left(&table);) {
+		struct entry entry = read_entry(&table);
+		bool external = entry.type & TYPE_EXTERNAL;
+
+		if ((entry.type & (TYPE_DEBUG | TYPE_KIND)) != TYPE_IN_SECTION || !entry.section ||
+		    entry.section > macho->sections.count)
+			continue;
+		has_local |= !external;
+		add_function(symbols, &macho->sections.items[entry.section - 1], entry.address,
+			     origin | NAMED | (external ? EXTERNAL : 0) | entry.name);
+	}
+	return has_local;
+}
+
+static void add_function_starts(struct symbols *symbols, const struct macho *image)
+{
+	struct cursor starts = cursor_over(image->function_starts);
+	const struct macho_section *sections = image->sections.items;
+	uint64_t address = image->text_address;
+	size_t at = 0;
+
+	for (uint64_t step; (step = cursor_uleb(&starts));) {
+		address += step;
+		while (at < image->sections.count &&
+		       address >= sections[at].address + sections[at].size)
+			at++;
+		if (at < image->sections.count)
+			add_function(symbols, &sections[at], address, 0);
+	}
+}
+
+static void add_stubs(struct symbols *symbols, const struct macho *image,
+		      const struct macho_section *section)
+{
+	struct cursor indexes =
+		cursor_at(image->indirect_symbols, section->first_stub * sizeof(uint32_t));
+
+	for (uint64_t i = 0; i < section->size / section->stub_size && cursor_left(&indexes); i++) {
+		uint64_t index = cursor_u32(&indexes);
+		struct cursor table = cursor_at(image->symbols, index * MACHO_SYMBOL_SIZE);
+		struct entry entry = read_entry(&table);
+
+		add_function(symbols, section, section->address + i * section->stub_size,
+			     table.failed ? 0 : NAMED | STUB | entry.name);
+	}
+}
+
+/* The better of two marks at one address: a name over none, an external over a local. */
+static uint64_t merge_marks(uint64_t kept, uint64_t other)
+{
+	bool aliased = kept & other & NAMED || kept & ALIASED;
+	uint64_t rank = NAMED | EXTERNAL;
+
+	return ((other & rank) > (kept & rank) ? other : kept) | (aliased ? ALIASED : 0);
+}
+
+static void end_each_at_the_next(struct spans *functions)
+{
+	size_t count = 0;
+
+	spans_sort(functions);
+	for (size_t i = 0; i < functions->count; i++) {
+		struct span next = functions->items[i];
+		struct span *last = count ? &functions->items[count - 1] : NULL;
+
+		if (last && last->start == next.start) {
+			last->value = merge_marks(last->value, next.value);
+			continue;
+		}
+		if (last && last->end > next.start)
+			last->end = next.start;
+		functions->items[count++] = next;
+	}
+	functions->count = count;
+}
+
+void symbols_read(struct symbols *symbols, const struct macho *image, const struct macho *dsym)
+{
+	bool knows_every_start = dsym;
+
+	*symbols = (struct symbols){image, dsym};
+	if (dsym)
+		add_symbol_table(symbols, dsym, FROM_DSYM);
+	if (image) {
+		/* A dSYM has the symbols that its image had before stripping. */
+		if (!symbols->functions.count)
+			knows_every_start =
+				add_symbol_table(symbols, image, 0) || image->function_starts.size;
+		add_function_starts(symbols, image);
+		/* What follows a symbol may be another function, whose own has been stripped. */
+		for (size_t i = 0; !knows_every_start && i < symbols->functions.count; i++)
+			symbols->functions.items[i].end = symbols->functions.items[i].start + 1;
+		for (size_t i = 0; i < image->sections.count; i++)
+			if (image->sections.items[i].stub_size)
+				add_stubs(symbols, image, &image->sections.items[i]);
+	}
+	end_each_at_the_next(&symbols->functions);
+}
+
+void symbols_free(struct symbols *symbols)
+{
+	spans_free(&symbols->functions);
+	buf_free(&symbols->stub_name);
+}
+
+static struct str name_of(struct symbols *symbols, uint64_t value)
+{
+	const struct macho *owner = value & FROM_DSYM ? symbols->dsym : symbols->image;
+	struct cursor strings = cursor_at(owner->strings, value & NAME_PLACE);
+	struct str name = cursor_text(&strings);
+
+	/* Apple's strip leaves this in place of the local names of system libraries. */
+	if (str_is(name, "<redacted>"))
+		return STR("");
+	name = str_skip(name, name.size && name.data[0] == '_');
+	if (!(value & STUB) || !name.size)
+		return name;
+	symbols->stub_name.size = 0;
+	buf_add(&symbols->stub_name, STR(STUB_PREFIX));
+	buf_add(&symbols->stub_name, name);
+	return buf_str(&symbols->stub_name);
+}
+
+bool symbols_find(struct symbols *symbols, uint64_t address, struct symbol *symbol)
+{
+	const struct span *span = spans_find(&symbols->functions, address);
+
+	*symbol = (struct symbol){0};
+	if (!span)
+		return false;
+	*symbol = (struct symbol){span->start, span->end, .has_aliases = span->value & ALIASED};
+	if (span->value & NAMED)
+		symbol->name = name_of(symbols, span->value);
+	return true;
+}
