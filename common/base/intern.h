@@ -32,4 +32,13 @@ void intern_free(struct intern *table);
 /* A copy that lasts as long as the program. Equal texts get the same address. */
 struct str str_keep(struct str text);
 
+/* Copies an interned text, and up to ARENA_SLACK bytes more: a fixed size is faster to copy. */
+static inline char *copy_kept(char *to, struct str text)
+{
+	memcpy(to, text.data, ARENA_SLACK);
+	if (text.size > ARENA_SLACK)
+		memcpy(to + ARENA_SLACK, text.data + ARENA_SLACK, text.size - ARENA_SLACK);
+	return to + text.size;
+}
+
 #endif

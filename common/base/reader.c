@@ -38,7 +38,7 @@ struct reader *reader_open(const char *path, struct error *error)
 		fail(error, "%s", strerror(errno));
 		return NULL;
 	}
-	return reader_open_fd(fd, standard ? "standard input" : path);
+	return reader_open_fd(fd, standard ? STANDARD_INPUT : path);
 }
 
 void reader_close(struct reader *reader)

@@ -13,6 +13,9 @@
 
 enum { READER_SLACK = 128 };
 
+/* The name of "-" in messages. */
+#define STANDARD_INPUT "standard input"
+
 struct reader {
 	char *at;
 	char *end;

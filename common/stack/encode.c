@@ -1,5 +1,6 @@
 #include "stack/encoding.h"
 
+#include "base/intern.h"
 #include "base/number.h"
 
 void encode_image(struct buf *to, struct str name, struct uuid uuid)
@@ -28,15 +29,6 @@ void encode_token(struct frame *frame)
 		*at++ = 'r';
 	frame->token_size = (uint8_t)(at - text);
 	memcpy(frame->token, text, frame->token_size);
-}
-
-/* Copies a text that lies in an arena. One copy of a fixed size spares a guess at the length. */
-static inline char *copy_kept(char *to, struct str text)
-{
-	memcpy(to, text.data, ARENA_SLACK);
-	if (text.size > ARENA_SLACK)
-		memcpy(to + ARENA_SLACK, text.data + ARENA_SLACK, text.size - ARENA_SLACK);
-	return to + text.size;
 }
 
 void encode_stack(struct buf *to, const struct stack *stack)

@@ -121,13 +121,11 @@ static struct place place_of(const struct frame *frame)
 	return place;
 }
 
-frame_id frame_keep(const struct image *image, uint64_t address, unsigned flags,
-		    struct location location)
+static frame_id find_frame(const struct image *image, uint64_t address, unsigned flags,
+			   function_id function, uint32_t place)
 {
 	static struct map ids;
 	static size_t capacity;
-	function_id function = name_frame(image, address, location.function);
-	uint32_t place = place_keep(location);
 	uint64_t key = hash_mix(hash_mix(hash_mix((uintptr_t)image, address), function),
 				(uint64_t)place << 8 | flags);
 
@@ -150,6 +148,21 @@ frame_id frame_keep(const struct image *image, uint64_t address, unsigned flags,
 	encode_token(&frame_table[frame_count]);
 	map_put(&ids, key, frame_count);
 	return (frame_id)frame_count++;
+}
+
+frame_id frame_keep(const struct image *image, uint64_t address, unsigned flags,
+		    struct location location)
+{
+	return find_frame(image, address, flags, name_frame(image, address, location.function),
+			  place_keep(location));
+}
+
+frame_id frame_renamed(frame_id id, struct str name)
+{
+	struct frame frame = frame_table[id];
+
+	return find_frame(frame.image, frame.address, frame.flags,
+			  function_keep(name, function_table[frame.function].image), frame.place);
 }
 
 size_t frame_limit(void)

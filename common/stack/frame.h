@@ -67,6 +67,9 @@ struct frame {
 frame_id frame_keep(const struct image *image, uint64_t address, unsigned flags,
 		    struct location location);
 
+/* The same frame under another name, which is in stream form. */
+frame_id frame_renamed(frame_id id, struct str name);
+
 extern struct frame *frame_table;
 extern struct function *function_table;
 

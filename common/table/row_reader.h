@@ -11,7 +11,7 @@
 /* It lasts until the next row. READER_SLACK bytes after the line may be read. */
 struct row {
 	const struct columns *columns;
-	const struct str *fields;
+	struct str *fields;
 	struct str line; /* as TSV, without its newline */
 	uint64_t number; /* of the line in the input */
 };

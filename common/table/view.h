@@ -30,7 +30,8 @@ enum view_style {
 	STYLE_BAR = 1,	 /* a percentage that is also drawn */
 	STYLE_DIM = 2,	 /* of less interest */
 	STYLE_PATH = 4,	 /* when too long, it loses its start and not its end */
-	STYLE_DEPTH = 8, /* not shown, but indents the next column */
+	STYLE_DEPTH = 8, /* not shown, but gives the indentation of... */
+	STYLE_INDENTED = 16,
 };
 
 struct view_column {

@@ -23,9 +23,11 @@ static struct str shown_cell(struct layout *layout, size_t row, size_t column)
 	uint64_t depth = 0;
 
 	layout->cell.size = 0;
-	if (column && (view->columns.items[column - 1].style & STYLE_DEPTH) &&
-	    parse_u64(view_cell(view, row, column - 1), &depth))
-		buf_repeat(&layout->cell, STR(" "), depth);
+	for (size_t i = 0; i < view->columns.count; i++)
+		if ((view->columns.items[column].style & STYLE_INDENTED) &&
+		    (view->columns.items[i].style & STYLE_DEPTH) &&
+		    parse_u64(view_cell(view, row, i), &depth))
+			buf_repeat(&layout->cell, STR(" "), depth);
 	for (const char *at; (at = str_find(text, STR("\\\\")));) {
 		buf_add(&layout->cell, str_between(text.data, at + 1));
 		text = str_between(at + 2, text.data + text.size);

@@ -1,0 +1,96 @@
+#include "base/intern.h"
+#include "base/program.h"
+#include "input/collect.h"
+#include "table/escape.h"
+
+static const struct command command = {
+	"xt-fold",
+	"[FILE...]",
+	"Write folded stacks, as FlameGraph, inferno and speedscope read them.",
+	"xt-fold run.trace > run.folded\n"
+	"xt-symbolize --binary app run.trace | xt-fold --count | flamegraph.pl > app.svg\n"
+	"xt-fold --threads --images export.xml.gz",
+};
+
+struct options {
+	struct samples_options samples;
+	bool count;
+	bool threads;
+	bool images;
+};
+
+static const struct option option_table[] = {
+	{"count", NULL, OPTION_FLAG, offsetof(struct options, count),
+	 "write numbers of samples, not weights"},
+	{"threads", NULL, OPTION_FLAG, offsetof(struct options, threads),
+	 "start each stack with its thread"},
+	{"images", NULL, OPTION_FLAG, offsetof(struct options, images),
+	 "write frames as image`function"},
+	{0},
+};
+
+/* The folded format has no escapes, so what would split a frame or a line is replaced. */
+static function_id folded_label(function_id id, const void *context)
+{
+	const struct options *options = context;
+	const struct function *function = function_at(id);
+	struct buf text = {0};
+
+	if (options->images && function->image.size && !function->unnamed) {
+		unescape_add(&text, function->image);
+		buf_add_char(&text, '`');
+	}
+	unescape_add(&text, function->name);
+	for (size_t i = 0; i < text.size; i++)
+		if (text.data[i] == ';' || is_space(text.data[i]))
+			text.data[i] = text.data[i] == ';' ? ':' : ' ';
+
+	/* A number at the end would be read as the first of two weights. */
+	size_t word = text.size;
+
+	while (word && (is_digit(text.data[word - 1]) || text.data[word - 1] == '.'))
+		word--;
+	if (word && word < text.size && text.data[word - 1] == ' ' && is_digit(text.data[word]))
+		text.data[word - 1] = '_';
+	id = function_keep(buf_str(&text), STR(""));
+	buf_free(&text);
+	return id;
+}
+
+static void write_stack(const struct summed_stack *stack, uint64_t value)
+{
+	for (size_t i = 0; i < stack->depth; i++) {
+		struct str name = function_at(stack->functions[i])->name;
+		char *at = copy_kept(buf_reserve(&output, name.size + ARENA_SLACK), name);
+
+		*at = i + 1 < stack->depth ? ';' : ' ';
+		buf_commit(&output, at + 1);
+	}
+	buf_add_u64(&output, value);
+	buf_add_char(&output, '\n');
+	output_step();
+}
+
+int main(int argc, char **argv)
+{
+	struct options options = {0};
+	const struct option_group groups[] = {{option_table, &options},
+					      {event_option_table, &options.samples},
+					      SAMPLES_OPTION_GROUPS(options.samples),
+					      {0}};
+	struct words files = options_input_files(options_parse(&command, groups, argc, argv));
+	struct stack_set_spec spec = {
+		.threads = options.threads, .relabel = folded_label, .context = &options};
+	struct totals totals;
+	struct stack_set *set = collect_stacks(files, &options.samples, &spec, &totals);
+	const struct summed_stacks *stacks = stack_set_sort(set, true);
+
+	if (options.count && totals.uncounted)
+		die("the input does not say how many samples its rows stand for; leave out "
+		    "--count");
+	for (size_t i = 0; i < stacks->count; i++)
+		write_stack(&stacks->items[i],
+			    options.count ? stacks->items[i].samples : stacks->items[i].weight);
+	stack_set_free(set);
+	return finish(STATUS_OK);
+}

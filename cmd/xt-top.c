@@ -1,0 +1,218 @@
+#include <math.h>
+
+#include "base/file.h"
+#include "base/number.h"
+#include "base/program.h"
+#include "input/collect.h"
+#include "profile/call_tree.h"
+#include "table/escape.h"
+
+static const struct command command = {
+	"xt-top",
+	"[N] [FILE...]",
+	"Rank what is hot: the first N rows (20; 0 for all).",
+	"xt-top run.trace\n"
+	"xt-top 10 --by line run.tsv\n"
+	"xt-top --sort total --filter json run.tsv\n"
+	"xt-top --callers memmove run.tsv\n"
+	"xt-top --tree --invert --min-pct 2 run.tsv",
+};
+
+enum { DEFAULT_ROWS = 20, SCREEN_ROWS = 40 };
+
+struct options {
+	struct samples_options samples;
+	struct view_options view;
+	struct optional_number rows;
+	const char *by;
+	const char *sort;
+	const char *filter;
+	const char *callers;
+	const char *callees;
+	bool tree;
+	bool invert;
+	double min_pct; /* negative unless given */
+};
+
+#define AT(field) offsetof(struct options, field)
+
+static const struct option option_table[] = {
+	{"by", "function|line|pc|image|thread|process|core|COLUMN", OPTION_TEXT, AT(by),
+	 "what to rank (function)"},
+	{"sort", "self|total|COUNTER", OPTION_TEXT, AT(sort), "what to rank it by (self)"},
+	{"filter", "TEXT", OPTION_TEXT, AT(filter), "show only rows that hold this, in any case"},
+	{"callers", "FUNCTION", OPTION_TEXT, AT(callers), "rank the direct callers of a function"},
+	{"callees", "FUNCTION", OPTION_TEXT, AT(callees), "rank what a function calls directly"},
+	{"tree", NULL, OPTION_FLAG, AT(tree), "show the call tree"},
+	{"invert", NULL, OPTION_FLAG, AT(invert), "start the tree at the leaves"},
+	{"min-pct", "P", OPTION_REAL, AT(min_pct),
+	 "leave out rows under this share (1 for a tree)"},
+	{0},
+};
+
+/* N is the first operand if that is a number, or a later number that is no file. */
+static struct words take_row_count(struct words operands, struct optional_number *rows)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < operands.count; i++) {
+		const char *word = operands.items[i];
+		bool is_file = i > 0 && path_is_file(word);
+
+		if (!rows->given && !is_file && parse_u64(str_of(word), &rows->value))
+			rows->given = true;
+		else
+			operands.items[kept++] = word;
+	}
+	operands.count = kept;
+	return operands;
+}
+
+static void check_options(const struct options *options)
+{
+	if (!!options->callers + !!options->callees + options->tree > 1)
+		die("give only one of --callers, --callees and --tree");
+	if ((options->callers || options->callees || options->tree) && options->by &&
+	    strcmp(options->by, "function") != 0)
+		die("--callers, --callees and --tree are by function, so they do not go with --by");
+	if (options->tree &&
+	    (options->filter || (options->sort && strcmp(options->sort, "total") != 0)))
+		die("a tree is whole and sorted by total; narrow it with xt-samples --focus");
+	if (options->invert && !options->tree)
+		die("--invert goes with --tree");
+}
+
+static uint64_t least_weight(double percent, const struct totals *totals)
+{
+	double least = ceil(percent / 100 * (double)totals->weight * (1 - 1e-12));
+
+	return least <= 0 ? 0 : least >= (double)UINT64_MAX ? UINT64_MAX : (uint64_t)least;
+}
+
+static void add_key_columns(struct view *view, struct str names)
+{
+	for (bool first = true; names.size; first = false) {
+		struct str name = str_cut(&names, '\t');
+		bool dim = !first && !str_is(name, "function") && !str_is(name, "line");
+
+		view_column(view, name, column_type_of(name) == COLUMN_ANY ? UNIT_ANY : UNIT_TEXT,
+			    (dim ? STYLE_DIM : 0) | (str_is(name, "file") ? STYLE_PATH : 0));
+	}
+}
+
+static void add_ranked(struct view *view, const struct ranked *row, const struct totals *totals,
+		       bool counter)
+{
+	size_t end = view->cells.count + view->columns.count - counter;
+
+	tally_cells(view, totals, &row->tally);
+	for (struct str key = row->key; view->cells.count < end;)
+		view_text(view, str_cut(&key, '\t'));
+	if (counter)
+		view_number_if(view, row->has_counter, row->counter);
+}
+
+static void show_ranking(struct view *view, struct words files, const struct options *options)
+{
+	const char *function = options->callers ? options->callers : options->callees;
+	const char *sort = options->sort ? options->sort : function ? "total" : "self";
+	enum ranking_order order = ranking_order_of(sort);
+	struct ranking_spec spec = {options->by, order == BY_COUNTER ? sort : NULL,
+				    options->callers ? CALLERS
+				    : function	     ? CALLEES
+						     : NO_NEIGHBOURS,
+				    function};
+	struct totals totals;
+	struct error error = {0};
+	struct ranking *ranking = collect_ranking(files, &options->samples, &spec, &totals);
+	struct ranked_list *rows = ranking_finish(ranking, &error);
+	uint64_t most = options->rows.given ? options->rows.value : DEFAULT_ROWS;
+	uint64_t least = least_weight(options->min_pct, &totals);
+	struct str filter = escape_keep(str_of(options->filter));
+
+	die_on(&error);
+	ranked_sort(rows, order);
+	tally_columns(view, &totals, order == BY_TOTAL);
+	add_key_columns(view, ranking_key_names(&spec));
+	if (spec.counter)
+		view_column(view, escape_keep(str_of(sort)), UNIT_COUNT, 0);
+	if (function)
+		buf_printf(&view->title, "; %s of %.*s", options->callers ? "callers" : "callees",
+			   STR_ARG(ranking_subject(ranking)));
+	for (size_t i = 0; i < rows->count && (!most || view_rows(view) < most); i++) {
+		const struct ranked *row = &rows->items[i];
+
+		if ((order == BY_TOTAL ? row->tally.total : row->tally.self) >= least &&
+		    str_contains_nocase(ranked_label(&spec, row), filter))
+			add_ranked(view, row, &totals, spec.counter != NULL);
+	}
+	totals_warn(&totals, ranking_shows_names(&spec));
+	if (!rows->count)
+		note("no sample shows %s of %s", options->callers ? "a caller" : "a callee",
+		     function);
+	else if (!view_rows(view))
+		die("%s removed all %zu rows", options->filter ? "--filter" : "--min-pct",
+		    rows->count);
+	ranking_free(ranking);
+}
+
+static void show_tree(struct view *view, struct words files, const struct options *options)
+{
+	struct stack_set_spec spec = {.inverted = options->invert};
+	struct totals totals;
+	struct stack_set *set = collect_stacks(files, &options->samples, &spec, &totals);
+	struct call_tree tree =
+		call_tree_build(stack_set_sort(set, false),
+				least_weight(options->min_pct < 0 ? 1 : options->min_pct, &totals));
+	size_t whole = tree.count;
+	bool for_screen = !options->rows.given && options->min_pct < 0 &&
+			  view_format(&options->view) == FORMAT_TABLE;
+
+	call_tree_limit(&tree, for_screen ? SCREEN_ROWS : options->rows.value);
+	tally_columns(view, &totals, true);
+	view_column(view, STR("function"), UNIT_TEXT, STYLE_INDENTED);
+	view_column(view, STR("image"), UNIT_TEXT, STYLE_DIM);
+	view_column(view, STR("depth"), UNIT_PLAIN, STYLE_DEPTH);
+	if (tree.count < whole)
+		buf_printf(&view->title, "; the heaviest %zu of %zu calls", tree.count, whole);
+	for (const struct call_node *node = tree.items; node < tree.items + tree.count; node++) {
+		/* In an inverted tree the roots are what ran. */
+		struct tally tally = !options->invert ? node->tally
+				     : node->depth
+					     ? (struct tally){.total = node->tally.total}
+					     : (struct tally){node->tally.total, node->tally.total,
+							      node->total_samples};
+
+		tally_cells(view, &totals, &tally);
+		view_text(view, function_at(node->function)->name);
+		view_text(view, function_at(node->function)->image);
+		view_number(view, node->depth);
+	}
+	totals_warn(&totals, true);
+	if (!tree.count)
+		die("--min-pct removed every call; give a smaller share");
+	free(tree.items);
+	stack_set_free(set);
+}
+
+int main(int argc, char **argv)
+{
+	struct options options = {.min_pct = -1};
+	const struct option_group groups[] = {{option_table, &options},
+					      {event_option_table, &options.samples},
+					      SAMPLES_OPTION_GROUPS(options.samples),
+					      {view_option_table, &options.view},
+					      {0}};
+	struct words operands = options_parse(&command, groups, argc, argv);
+	struct words files = options_input_files(take_row_count(operands, &options.rows));
+	struct view view = {0};
+
+	check_options(&options);
+	if (options.tree)
+		show_tree(&view, files, &options);
+	else
+		show_ranking(&view, files, &options);
+	view_print(&view, &options.view);
+	view_free(&view);
+	return finish(STATUS_OK);
+}

@@ -1,0 +1,268 @@
+#include "import/cpu_table.h"
+
+#include "base/intern.h"
+#include "base/number.h"
+
+const char *const cpu_table_schemas[] = {"time-profile", "cpu-profile", "counters-profile",
+					 "time-sample", NULL};
+
+enum input_column {
+	TIME,
+	THREAD,
+	PROCESS,
+	CORE,
+	STATE,
+	WEIGHT,
+	STACK,
+	COUNTERS,
+	/* time-sample's own */
+	CORE_INDEX,
+	USER_STACK,
+	KERNEL_STACK,
+	INPUT_COLUMNS
+};
+
+const char *const cpu_table_mnemonics[INPUT_COLUMNS + 1] = {
+	"time",
+	"thread",
+	"process",
+	"core",
+	"thread-state",
+	"weight",
+	"stack",
+	"counters-array",
+	"core-index",
+	"cp-user-callstack",
+	"cp-kernel-callstack",
+};
+
+/* By the type of the weight. Any other is the count of a hardware event. */
+static const struct {
+	const char *type;
+	const char *event;
+} events[] = {{"weight", "cpu-ns"}, {"cycle-weight", "cycles"}};
+
+enum { SPELLED_CORES = 256 };
+
+struct cpu_table_reader {
+	struct sample_reader reader; /* first, so that a sample_reader is also this */
+	struct source *source;
+	unsigned flags;
+	struct sample sample;
+	struct fields fields;
+
+	unsigned revision;
+	size_t places[INPUT_COLUMNS];
+	const char *weight_type; /* that the event was chosen by */
+	size_t counters;
+	struct str cores[SPELLED_CORES];
+	struct frames joined;
+	char digits[2][NUMBER_ROOM];
+};
+
+bool is_cpu_table(struct str schema)
+{
+	for (const char *const *name = cpu_table_schemas; *name; name++)
+		if (str_is(schema, *name))
+			return true;
+	return false;
+}
+
+static inline const struct cell *cell_of(const struct cpu_table_reader *reader,
+					 enum input_column column)
+{
+	static const struct cell none;
+
+	return reader->places[column] == NO_COLUMN ? &none
+						   : &reader->source->cells[reader->places[column]];
+}
+
+static void set_columns(struct cpu_table_reader *reader, size_t counters)
+{
+	const struct source *source = reader->source;
+	struct buf further = {0};
+
+	for (size_t i = 0; i < counters; i++)
+		if (source->counter_name_count == counters)
+			buf_printf(&further, "\t%.*s", STR_ARG(source->counter_names[i]));
+		else
+			sample_add_counter_name(&further, i);
+	GROW(reader->fields.items, reader->fields.capacity, SAMPLE_COLUMNS + counters + 1);
+	if (reader->flags & SAMPLES_KEEP_SCHEMA)
+		buf_add(&further, STR("\tschema"));
+	reader->fields.items[SAMPLE_COLUMNS + counters] = source->schema;
+	reader->counters = counters;
+	reader->sample.fields = reader->fields.items;
+	reader->sample.columns = sample_columns(buf_str(&further));
+	reader->sample.columns_unsettled = !counters && reader->places[COUNTERS] != NO_COLUMN;
+	buf_free(&further);
+}
+
+static void set_event(struct cpu_table_reader *reader, const char *type)
+{
+	struct str *event = &reader->fields.items[SAMPLE_EVENT];
+
+	reader->weight_type = type;
+	*event = reader->source->trigger_event.size ? reader->source->trigger_event : str_of(type);
+	for (size_t i = 0; i < COUNT_OF(events); i++)
+		if (str_is(str_of(type), events[i].type))
+			*event = str_of(events[i].event);
+}
+
+static bool find_columns(struct cpu_table_reader *reader, struct error *error)
+{
+	const struct source *source = reader->source;
+	size_t *places = reader->places;
+
+	reader->revision = source->revision;
+	for (size_t i = 0; i < INPUT_COLUMNS; i++)
+		places[i] = source_find(source, cpu_table_mnemonics[i]);
+	if (places[CORE] == NO_COLUMN)
+		places[CORE] = places[CORE_INDEX];
+	if (places[STACK] == NO_COLUMN)
+		places[STACK] = places[USER_STACK];
+	if (places[STACK] == NO_COLUMN)
+		return fail(error, "the table %.*s has no column of stacks that xt knows",
+			    STR_ARG(source->schema));
+	set_columns(reader, reader->counters);
+	if (places[WEIGHT] == NO_COLUMN)
+		reader->fields.items[SAMPLE_EVENT] = STR("samples");
+	else
+		set_event(reader, source->columns[places[WEIGHT]].type.data);
+	return true;
+}
+
+static void take_counters(struct cpu_table_reader *reader, const struct cell *cell)
+{
+	struct str list = cell->kind == CELL_TEXT ? str_trim(cell->text) : STR("");
+	size_t count = 0;
+
+	if (cell->kind == CELL_NUMBER)
+		list = str_between(reader->digits[0], put_u64(reader->digits[0], cell->number));
+	for (struct str rest = list; rest.size; str_cut(&rest, ' '))
+		count++;
+	if (count > reader->counters)
+		set_columns(reader, count);
+	for (size_t i = 0; i < reader->counters; i++)
+		reader->fields.items[SAMPLE_COLUMNS + i] = str_cut(&list, ' ');
+}
+
+static inline void take_core(struct cpu_table_reader *reader, const struct cell *cell)
+{
+	static const char clusters[] = "EPS";
+	struct str *fields = reader->fields.items;
+	char *digits = reader->digits[1];
+
+	fields[SAMPLE_CORE].size = fields[SAMPLE_CLUSTER].size = 0;
+	if (cell->kind != CELL_CORE && cell->kind != CELL_NUMBER)
+		return;
+	if (cell->number >= SPELLED_CORES) {
+		fields[SAMPLE_CORE] = str_between(digits, put_u64(digits, cell->number));
+	} else {
+		if (!reader->cores[cell->number].size)
+			reader->cores[cell->number] =
+				str_keep(str_between(digits, put_u64(digits, cell->number)));
+		fields[SAMPLE_CORE] = reader->cores[cell->number];
+	}
+	if (cell->kind == CELL_CORE && cell->cluster)
+		fields[SAMPLE_CLUSTER] =
+			(struct str){clusters + (cell->cluster > 'E') + (cell->cluster > 'P'), 1};
+}
+
+static inline void take_actors(struct cpu_table_reader *reader)
+{
+	static const struct actor nobody;
+	const struct cell *thread = cell_of(reader, THREAD);
+	const struct cell *process = cell_of(reader, PROCESS);
+	const struct actor *runner = thread->kind == CELL_THREAD ? thread->actor : &nobody;
+	const struct actor *owner = process->kind == CELL_PROCESS ? process->actor : runner;
+	struct str *fields = reader->fields.items;
+
+	fields[SAMPLE_PID] = owner->pid;
+	fields[SAMPLE_PROCESS] = owner->process;
+	fields[SAMPLE_TID] = runner->tid;
+	fields[SAMPLE_THREAD] = runner->thread;
+}
+
+/* A sample taken in the kernel has the kernel's frames on top of the user's. */
+static void add_kernel_stack(struct cpu_table_reader *reader, const struct stack *kernel)
+{
+	struct stack *stack = &reader->sample.stack;
+
+	reader->joined.count = 0;
+	for (size_t i = 0; i < stack->depth; i++)
+		LIST_PUSH(reader->joined, stack->frames[i]);
+	for (size_t i = 0; i < kernel->depth; i++)
+		LIST_PUSH(reader->joined, kernel->frames[i]);
+	*stack = (struct stack){reader->joined.items, reader->joined.count, kernel->pc, 0};
+}
+
+static inline void take_stack(struct cpu_table_reader *reader)
+{
+	const struct cell *cell = cell_of(reader, STACK);
+	struct sample *sample = &reader->sample;
+
+	sample->stack = cell->kind == CELL_STACK ? *cell->stack : (struct stack){0};
+	if (cell_of(reader, KERNEL_STACK)->kind == CELL_STACK)
+		add_kernel_stack(reader, cell_of(reader, KERNEL_STACK)->stack);
+	sample_describe_leaf(sample);
+}
+
+static inline bool take_number(const struct cell *cell, const char *name, uint64_t *number,
+			       bool *known, struct error *error)
+{
+	*known = cell->kind == CELL_NUMBER;
+	*number = *known ? cell->number : 0;
+	return *known || cell->kind == CELL_NONE ||
+	       fail(error, "a sample's %s is not a whole number", name);
+}
+
+static struct sample *next_sample(struct sample_reader *base, struct error *error)
+{
+	static const struct cell one = {.kind = CELL_NUMBER, .number = 1};
+	struct cpu_table_reader *reader = (struct cpu_table_reader *)base;
+	struct sample *sample = &reader->sample;
+	struct source *source = reader->source;
+
+	if (!source->next(source, error) ||
+	    (UNLIKELY(!sample->columns || source->revision != reader->revision) &&
+	     !find_columns(reader, error)))
+		return NULL;
+
+	const struct cell *weight =
+		reader->places[WEIGHT] == NO_COLUMN ? &one : cell_of(reader, WEIGHT);
+	const struct cell *state = cell_of(reader, STATE);
+
+	if (!take_number(cell_of(reader, TIME), "time", &sample->time, &sample->has_time, error) ||
+	    !take_number(weight, "weight", &sample->weight, &sample->has_weight, error))
+		return NULL;
+	if (UNLIKELY(weight->type && weight->type != reader->weight_type) && sample->has_weight)
+		set_event(reader, weight->type);
+	if (reader->places[COUNTERS] != NO_COLUMN)
+		take_counters(reader, cell_of(reader, COUNTERS));
+	sample->fields[SAMPLE_STATE] = state->kind == CELL_TEXT ? state->text : STR("");
+	take_actors(reader);
+	take_core(reader, cell_of(reader, CORE));
+	take_stack(reader);
+	return sample;
+}
+
+static void close_reader(struct sample_reader *base)
+{
+	struct cpu_table_reader *reader = (struct cpu_table_reader *)base;
+
+	free(reader->fields.items);
+	free(reader->joined.items);
+	free(reader);
+}
+
+struct sample_reader *cpu_table_reader_new(struct source *source, unsigned flags)
+{
+	struct cpu_table_reader *reader = NEW(struct cpu_table_reader);
+
+	reader->reader = (struct sample_reader){next_sample, close_reader};
+	reader->source = source;
+	reader->flags = flags;
+	reader->sample = (struct sample){.count = 1, .has_count = true, .from_source = true};
+	return &reader->reader;
+}

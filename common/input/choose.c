@@ -1,0 +1,201 @@
+#include "input/choose.h"
+
+#include <inttypes.h>
+
+#include "base/intern.h"
+#include "base/program.h"
+#include "import/cpu_table.h"
+
+/* What a template is about, if not CPU samples. Of its tables, the first that is present counts. */
+static const struct {
+	const char *template_name;
+	const char *schemas;
+} subjects[] = {
+	{"Activity Monitor", "activity-monitor-process-live sysmon-process"},
+	{"Allocations", "allocations-statistics"},
+	{"Animation Hitches", "hitches hitches-summary"},
+	{"App Launch", "life-cycle-period"},
+	{"Audio System Trace", "audio-hal-io-cycle-client audio-hal-io-cycle"},
+	{"CPU Counters", "MetricAggregationForProcess MetricTable"},
+	{"Data Persistence", "core-data-fetch core-data-fault"},
+	{"File Activity", "fs-syscall"},
+	{"Game Performance", "metal-gpu-intervals"},
+	{"Leaks", "leaks"},
+	{"Logging", "os-log os-signpost"},
+	{"Metal System Trace", "metal-gpu-intervals"},
+	{"Network", "network-connection-stat"},
+	{"Power Profiler", "ProcessSubsystemPowerImpact"},
+	{"Swift Concurrency", "SwiftTaskStateTable swift-task-state"},
+	{"SwiftUI", "swiftui-updates"},
+	{"System Trace", "thread-state"},
+};
+
+static bool may_have_rows(const struct toc_table *table)
+{
+	return !table->counted || table->rows;
+}
+
+/* The first table that answers to the name; by its schema if any does. */
+static const struct toc_table *find_table(const struct toc_run *run, struct str name,
+					  bool with_rows)
+{
+	const struct toc_table *found = NULL;
+
+	for (size_t i = 0; i < run->tables.count; i++) {
+		const struct toc_table *table = &run->tables.items[i];
+
+		if (with_rows && !may_have_rows(table))
+			continue;
+		if (str_eq(table->schema, name))
+			return table;
+		if (!found && toc_table_answers_to(table, name))
+			found = table;
+	}
+	return found;
+}
+
+static const struct toc_table *find_cpu_table(const struct toc_run *run, bool with_rows)
+{
+	const struct toc_table *table = NULL;
+
+	for (const char *const *schema = cpu_table_schemas; *schema && !table; schema++)
+		table = find_table(run, str_of(*schema), with_rows);
+	return table;
+}
+
+static const struct toc_table *find_subject(const struct toc_run *run)
+{
+	const struct toc_table *table = NULL;
+
+	for (size_t i = 0; i < COUNT_OF(subjects); i++) {
+		if (!str_is(run->facts[TOC_TEMPLATE], subjects[i].template_name))
+			continue;
+		for (struct str rest = str_of(subjects[i].schemas); rest.size && !table;)
+			table = find_table(run, str_cut(&rest, ' '), false);
+	}
+	return table;
+}
+
+static const struct toc_table *find_only_table(const struct toc_run *run)
+{
+	for (size_t i = 1; i < run->tables.count; i++)
+		if (!str_eq(run->tables.items[i].schema, run->tables.items[0].schema))
+			return NULL;
+	return run->tables.count ? &run->tables.items[0] : NULL;
+}
+
+/* Adds "; " and the names of the tables that have rows, if there are any. */
+static void add_choices(struct buf *to, const struct toc_run *run, const char *lead)
+{
+	struct intern listed = {0};
+
+	for (size_t i = 0; i < run->tables.count; i++) {
+		const struct toc_table *table = &run->tables.items[i];
+		size_t before = listed.count;
+
+		if ((may_have_rows(table) || run->tables.count == 1) &&
+		    intern_add(&listed, table->schema) == before)
+			buf_printf(to, "%s%.*s", before ? ", " : lead, STR_ARG(table->schema));
+	}
+	intern_free(&listed);
+}
+
+static bool has_rows(const struct toc_run *run)
+{
+	for (size_t i = 0; i < run->tables.count; i++)
+		if (may_have_rows(&run->tables.items[i]))
+			return true;
+	return false;
+}
+
+const struct toc_run *choose_run(const struct toc *toc, struct optional_number wanted,
+				 struct error *error)
+{
+	const struct toc_run *chosen = NULL;
+	struct buf numbers = {0};
+
+	for (size_t i = 0; i < toc->runs.count; i++) {
+		const struct toc_run *run = &toc->runs.items[i];
+
+		/* Instruments leaves an empty run where a recording was prepared and never made. */
+		if (wanted.given ? run->number == wanted.value
+				 : !chosen || has_rows(run) || !has_rows(chosen))
+			chosen = run;
+		buf_printf(&numbers, "%s%" PRIu64, i ? ", " : "", run->number);
+	}
+	if (!toc->runs.count)
+		fail(error, "it holds no run; record it again");
+	else if (!chosen)
+		fail(error, "it has no run %" PRIu64 ", only %s", wanted.value, buf_cstr(&numbers));
+	buf_free(&numbers);
+	return chosen;
+}
+
+static void explain_miss(const struct toc *toc, const struct toc_run *run,
+			 const struct table_request *request, struct error *error)
+{
+	struct buf text = {0};
+
+	if (toc->runs.count > 1)
+		buf_printf(&text, "run %" PRIu64 " (see --run) has ", run->number);
+	else
+		buf_add(&text, STR("it has "));
+	if (request->table)
+		buf_printf(&text, "no table \"%s\"", request->table);
+	else if (find_cpu_table(run, false))
+		buf_add(&text, STR("no samples, as the program never ran while it was recorded"));
+	else if (request->samples_only)
+		buf_add(&text, STR("no CPU samples"));
+	else
+		buf_add(&text, has_rows(run) ? STR("several tables") : STR("no table with rows"));
+	if (find_only_table(run) != find_cpu_table(run, false) || !find_only_table(run) ||
+	    request->table)
+		add_choices(&text, run,
+			    request->samples_only && !request->table
+				    ? "; xt-export --table can give "
+				    : "; choose with --table from ");
+	fail(error, "%s", buf_cstr(&text));
+	buf_free(&text);
+}
+
+bool choose_table(const struct toc *toc, const struct table_request *request,
+		  struct table_choice *choice, struct error *error)
+{
+	const struct toc_run *run = choose_run(toc, request->run, error);
+	const struct toc_table *table;
+
+	*choice = (struct table_choice){run, NULL};
+	if (!run)
+		return false;
+	table = request->table ? find_table(run, str_of(request->table), false)
+			       : find_cpu_table(run, true);
+	if (!table && !request->table && !request->samples_only)
+		table = find_subject(run);
+	if (!table && !request->table && !request->samples_only && !find_cpu_table(run, false))
+		table = find_only_table(run);
+	if (!table) {
+		explain_miss(toc, run, request, error);
+		return false;
+	}
+	choice->table = table;
+	return !request->samples_only || is_cpu_table(table->schema) ||
+	       fail(error, "the table %.*s does not hold CPU samples; xt-export can give its rows",
+		    STR_ARG(table->schema));
+}
+
+bool table_request_allows(const struct table_request *request, uint64_t run,
+			  const struct toc_table *table)
+{
+	return (!request->run.given || request->run.value == run) &&
+	       (!request->table || toc_table_answers_to(table, str_of(request->table))) &&
+	       (!request->samples_only || is_cpu_table(table->schema));
+}
+
+void note_chosen_run(const char *name, const struct toc *toc, const struct table_request *request,
+		     const struct toc_run *run)
+{
+	if (toc->runs.count > 1 && !request->run.given)
+		note("%s: %zu runs; taking run %" PRIu64 ", the last%s (see --run)", name,
+		     toc->runs.count, run->number,
+		     run == &toc->runs.items[toc->runs.count - 1] ? "" : " with any rows");
+}

@@ -1,0 +1,167 @@
+#include "input/collect.h"
+
+#include <inttypes.h>
+
+#include "base/file.h"
+#include "base/intern.h"
+#include "base/program.h"
+#include "table/escape.h"
+
+const struct option event_option_table[] = {
+	{"event", "NAME", OPTION_TEXT, offsetof(struct samples_options, event),
+	 "count this event (the commonest)"},
+	{0},
+};
+
+struct event_sum {
+	struct totals totals;
+	void *state; /* NULL for an event that was not asked for */
+};
+
+struct event_sums {
+	struct event_sum *items;
+	size_t count;
+	size_t capacity;
+};
+
+static struct event_sum *sum_of(struct event_sums *sums, struct str event, const char *wanted,
+				const struct collector *collector)
+{
+	for (size_t i = 0; i < sums->count; i++)
+		if (str_eq(sums->items[i].totals.event, event))
+			return &sums->items[i];
+
+	bool needed = !wanted || str_eq(escape_keep(str_of(wanted)), event);
+
+	LIST_PUSH(*sums, (struct event_sum){{.event = str_keep(event)},
+					    needed ? collector->create(collector->spec) : NULL});
+	return &sums->items[sums->count - 1];
+}
+
+static struct error read_all(struct words files, const struct samples_options *options,
+			     const struct collector *collector, struct event_sums *sums)
+{
+	struct samples *samples = samples_open(files, options, collector->flags);
+	struct error *error = samples_error(samples);
+	struct event_sum *sum = NULL;
+
+	for (const struct sample *sample; (sample = samples_next(samples));) {
+		if (!sum || !str_eq(sum->totals.event, sample->fields[SAMPLE_EVENT]))
+			sum = sum_of(sums, sample->fields[SAMPLE_EVENT], options->event, collector);
+		if (!totals_add(&sum->totals, sample))
+			fail(error, "the total weight does not fit in 64 bits");
+		else if (sum->state)
+			collector->add(sum->state, sample, error);
+	}
+	return samples_close(samples);
+}
+
+static void free_sums(struct event_sums *sums, const struct collector *collector)
+{
+	for (size_t i = 0; i < sums->count; i++)
+		if (sums->items[i].state)
+			collector->destroy(sums->items[i].state);
+	free(sums->items);
+	*sums = (struct event_sums){0};
+}
+
+static int compare_commonest_first(const void *first, const void *second)
+{
+	const struct totals *a = &((const struct event_sum *)first)->totals;
+	const struct totals *b = &((const struct event_sum *)second)->totals;
+
+	return a->samples != b->samples ? COMPARE(b->samples, a->samples)
+					: str_compare(a->event, b->event);
+}
+
+void *collect(struct words files, const struct samples_options *options,
+	      const struct collector *collector, struct totals *totals)
+{
+	struct samples_options first_try = *options;
+	struct event_sums sums = {0};
+	struct buf events = {0};
+	void *state = NULL;
+
+	/* Nothing is written before the end, so a wrong guess at a file costs only time. */
+	first_try.input.hasty = files.count == 1 && strcmp(files.items[0], "-") != 0 &&
+				path_is_file(files.items[0]);
+
+	struct error error = read_all(files, &first_try, collector, &sums);
+
+	if (error.kind == ERROR_LOOK_AHEAD && first_try.input.hasty) {
+		error_clear(&error);
+		free_sums(&sums, collector);
+		error = read_all(files, options, collector, &sums);
+	}
+	die_on(&error);
+	sort_array(sums.items, sums.count, sizeof(*sums.items), compare_commonest_first);
+	for (size_t i = 0; i < sums.count; i++) {
+		buf_printf(&events, "%s%.*s (%" PRIu64 ")", i ? ", " : "",
+			   STR_ARG(sums.items[i].totals.event), sums.items[i].totals.samples);
+		if (!state && sums.items[i].state) {
+			*totals = sums.items[i].totals;
+			state = sums.items[i].state;
+			sums.items[i].state = NULL;
+		}
+	}
+	if (!state)
+		die("no sample is of the event %s; they are of %s", options->event,
+		    buf_cstr(&events));
+	if (sums.count > 1 && !options->event)
+		note("the samples are of unlike events, %s; counting %.*s, and --event chooses "
+		     "another",
+		     buf_cstr(&events), STR_ARG(totals->event));
+	buf_free(&events);
+	free_sums(&sums, collector);
+	return state;
+}
+
+static void *create_ranking(const void *spec)
+{
+	return ranking_new(spec);
+}
+
+static bool add_to_ranking(void *ranking, const struct sample *sample, struct error *error)
+{
+	return ranking_add(ranking, sample, error);
+}
+
+static void destroy_ranking(void *ranking)
+{
+	ranking_free(ranking);
+}
+
+struct ranking *collect_ranking(struct words files, const struct samples_options *options,
+				const struct ranking_spec *spec, struct totals *totals)
+{
+	struct collector collector = {create_ranking, add_to_ranking, destroy_ranking, spec,
+				      ranking_needs_stacks(spec) ? SAMPLES_WITH_STACKS : 0};
+
+	return collect(files, options, &collector, totals);
+}
+
+static void *create_set(const void *spec)
+{
+	return stack_set_new(spec);
+}
+
+static bool add_to_set(void *set, const struct sample *sample, struct error *error)
+{
+	(void)error;
+	stack_set_add(set, sample);
+	return true;
+}
+
+static void destroy_set(void *set)
+{
+	stack_set_free(set);
+}
+
+struct stack_set *collect_stacks(struct words files, const struct samples_options *options,
+				 const struct stack_set_spec *spec, struct totals *totals)
+{
+	struct collector collector = {create_set, add_to_set, destroy_set, spec,
+				      SAMPLES_WITH_STACKS};
+
+	return collect(files, options, &collector, totals);
+}

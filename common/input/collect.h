@@ -1,0 +1,32 @@
+/*
+ * Reads the samples of a command line into one aggregate, or dies. Unlike events are never added:
+ * the result is that of the event asked for, or else of the commonest.
+ */
+#ifndef XT_INPUT_COLLECT_H
+#define XT_INPUT_COLLECT_H
+
+#include "input/samples.h"
+#include "profile/ranking.h"
+#include "profile/stack_set.h"
+
+/* --event. */
+extern const struct option event_option_table[];
+
+/* How a view sums samples. It gets a state of its own for each event. */
+struct collector {
+	void *(*create)(const void *spec);
+	bool (*add)(void *state, const struct sample *sample, struct error *error);
+	void (*destroy)(void *state);
+	const void *spec;
+	unsigned flags; /* sample_flags */
+};
+
+void *collect(struct words files, const struct samples_options *options,
+	      const struct collector *collector, struct totals *totals);
+
+struct ranking *collect_ranking(struct words files, const struct samples_options *options,
+				const struct ranking_spec *spec, struct totals *totals);
+struct stack_set *collect_stacks(struct words files, const struct samples_options *options,
+				 const struct stack_set_spec *spec, struct totals *totals);
+
+#endif

@@ -1,0 +1,84 @@
+#include "input/input.h"
+
+#include "base/file.h"
+#include "bundle/bundle.h"
+#include "import/overlap.h"
+#include "input/kinds.h"
+#include "input/sniff.h"
+#include "profile/stream_reader.h"
+
+const struct option input_option_table[] = {
+	{"table", "NAME", OPTION_TEXT, offsetof(struct input_options, request.table),
+	 "read this table of a recording"},
+	{"run", "N", OPTION_NUMBER, offsetof(struct input_options, request.run),
+	 "read this run of a recording (the last)"},
+	{"via", "xctrace|bundle", OPTION_CHOICE, offsetof(struct input_options, via),
+	 "read a .trace only that way"},
+	{0},
+};
+
+/* Whether it is a bundle. If not, its bytes are opened. */
+static bool start(struct input *input, const char *path, const struct input_options *options,
+		  struct error *error)
+{
+	bool standard = strcmp(path, "-") == 0;
+
+	*input = (struct input){
+		.name = standard ? STANDARD_INPUT : path, .path = path, .options = *options};
+	if (!standard && path_is_directory(path))
+		return true;
+	input->reader = reader_open(path, error);
+	return false;
+}
+
+bool input_open(struct input *input, const char *path, const struct input_options *options,
+		struct error *error)
+{
+	if (start(input, path, options, error)) {
+		open_trace(input, error);
+	} else if (input->reader) {
+		enum file_kind kind = sniff(input->reader, error);
+
+		if (kind == FILE_XML)
+			open_export(input, error);
+		else if (kind == FILE_ROWS &&
+			 (options->request.table || options->request.run.given))
+			fail(error, "a stream of rows has no runs or tables to choose from; "
+				    "give --run and --table to the stage that reads the recording");
+		else if (kind == FILE_ROWS)
+			input->rows = row_reader_new(input->reader, sample_columns_guess);
+	}
+	if (input->source && input->source->may_have_parts)
+		input->source = overlap_remove(input->source);
+	return !error->message;
+}
+
+const struct toc *input_open_toc(struct input *input, const char *path,
+				 const struct input_options *options, struct error *error)
+{
+	if (start(input, path, options, error))
+		return open_trace_toc(input, error);
+	if (input->reader && sniff(input->reader, error) == FILE_XML)
+		return open_export_toc(input, error);
+	fail(error, "a stream of rows has no table of contents");
+	return NULL;
+}
+
+bool input_confirm(struct input *input, struct error *error)
+{
+	return !error->message &&
+	       (!input->source || !input->reader || confirm_export(input, error));
+}
+
+void input_close(struct input *input)
+{
+	if (input->source)
+		input->source->close(input->source);
+	if (input->bundle)
+		bundle_close(input->bundle);
+	row_reader_free(input->rows);
+	reader_close(input->reader);
+	export_contents_free(&input->contents);
+	toc_free(&input->exported_toc);
+	*input = (struct input){.name = input->name};
+}

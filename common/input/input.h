@@ -1,0 +1,55 @@
+/*
+ * The one place that recognises an input and picks its reader. A bundle or an export gives one of
+ * its tables, and a stream gives its rows. Errors leave the name out; it is in `name`.
+ */
+#ifndef XT_INPUT_INPUT_H
+#define XT_INPUT_INPUT_H
+
+#include "input/choose.h"
+#include "table/row_reader.h"
+#include "table/source.h"
+#include "xml/export.h"
+
+enum via { VIA_EITHER, VIA_XCTRACE, VIA_BUNDLE };
+
+struct input_options {
+	struct table_request request;
+	int via;
+	/*
+	 * Takes the first table that could be the right one, without searching a large export for
+	 * more. If that proves wrong, the error is ERROR_LOOK_AHEAD.
+	 */
+	bool hasty;
+};
+
+/* --table, --run and --via. */
+extern const struct option input_option_table[];
+
+struct input {
+	const char *name;
+	/* One of these is set, unless the file is only a table of contents. */
+	struct source *source;
+	struct row_reader *rows;
+
+	const char *path;
+	struct input_options options;
+	struct reader *reader;
+	struct bundle *bundle;
+	struct export_contents contents;
+	struct toc exported_toc; /* from xctrace */
+	uint64_t run;		 /* that is being read, like `schema` */
+	struct str schema;
+	bool surveyed;
+};
+
+/* Close the input whatever these return. */
+bool input_open(struct input *input, const char *path, const struct input_options *options,
+		struct error *error);
+/* Reads only what the recording holds. The result is the input's. */
+const struct toc *input_open_toc(struct input *input, const char *path,
+				 const struct input_options *options, struct error *error);
+/* Call after the last row: only now may it be certain that the right table was read. */
+bool input_confirm(struct input *input, struct error *error);
+void input_close(struct input *input);
+
+#endif

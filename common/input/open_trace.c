@@ -1,0 +1,161 @@
+/* A bundle is read directly where that is certain, and else through xctrace. */
+#include "input/kinds.h"
+
+#include "base/buf.h"
+#include "bundle/bundle.h"
+#include "import/cpu_table.h"
+#include "run/xctrace.h"
+
+static bool export_with_xctrace(struct input *input, const char *xpath, struct error *error)
+{
+	int fd = xctrace_export(input->path, xpath, error);
+
+	reader_close(input->reader);
+	input->reader = fd < 0 ? NULL : reader_open_fd(fd, input->name);
+	return fd >= 0;
+}
+
+static bool read_xctrace_toc(struct input *input, struct error *error)
+{
+	if (!export_with_xctrace(input, NULL, error))
+		return false;
+	if (!open_export_toc(input, error)) {
+		error_prefix(error, "xctrace's table of contents");
+		return false;
+	}
+	input->exported_toc = input->contents.described;
+	input->contents.described = (struct toc){0};
+	export_contents_free(&input->contents);
+	return true;
+}
+
+static bool read_with_xctrace(struct input *input, struct error *error)
+{
+	struct table_request *request = &input->options.request;
+	struct table_choice choice;
+
+	if (!read_xctrace_toc(input, error) ||
+	    !choose_table(&input->exported_toc, request, &choice, error))
+		return false;
+	note_chosen_run(input->name, &input->exported_toc, request, choice.run);
+
+	char *xpath = xctrace_xpath(choice.run->number, choice.table);
+	bool exported = export_with_xctrace(input, xpath, error);
+
+	free(xpath);
+	/* The export holds that table alone, and a detail there may not be recognised by name. */
+	request->table = choice.table->track.size && str_find(choice.table->schema, STR("/"))
+				 ? NULL
+				 : choice.table->schema.data;
+	request->run.given = false;
+	input->options.hasty = false;
+	if (exported && open_export(input, error) && !input->source)
+		fail(error, "it holds no table");
+	if (exported)
+		error_prefix(error, "xctrace's export");
+	if (input->source)
+		input->source->run_ns = choice.run->duration_ns;
+	return !error->message;
+}
+
+/* Fills in as much of `choice` as it gets to. */
+static bool read_directly(struct input *input, struct table_choice *choice, struct error *error)
+{
+	const struct table_request *request = &input->options.request;
+
+	input->bundle = bundle_open(input->path, error);
+	if (!input->bundle || !choose_table(bundle_toc(input->bundle), request, choice, error))
+		return false;
+	input->run = choice->run->number;
+	input->schema = choice->table->schema;
+	input->source =
+		bundle_read(input->bundle, input->run, input->schema,
+			    is_cpu_table(input->schema) ? cpu_table_mnemonics : NULL, error);
+	if (input->source)
+		note_chosen_run(input->name, bundle_toc(input->bundle), request, choice->run);
+	return input->source != NULL;
+}
+
+/* Turns why neither way works into one message with the command that does. */
+static void send_to_a_mac(const struct input *input, const char *xpath, struct error *direct,
+			  struct error *error)
+{
+	char *command = xctrace_command(input->path, xpath);
+	struct buf causes = {0};
+
+	if (direct->message)
+		buf_add(&causes, str_of(direct->message));
+	if (error->message)
+		buf_add_item(&causes, "; and ", str_of(error->message));
+	error_clear(error);
+	fail(error, "%s; on a Mac with Xcode, run this and give xt the file:\n  %s",
+	     buf_cstr(&causes), command);
+	buf_free(&causes);
+	free(command);
+}
+
+/* Whether to go on with xctrace. If not, the direct reader's error is the one to report. */
+static bool falls_back(const struct input *input, struct error *direct, struct error *error)
+{
+	if (input->options.via == VIA_XCTRACE || direct->kind == ERROR_UNSUPPORTED)
+		return true;
+	*error = *direct;
+	return false;
+}
+
+bool open_trace(struct input *input, struct error *error)
+{
+	const struct table_request request = input->options.request;
+	struct table_choice choice = {0};
+	struct error direct = {0};
+	struct toc guess = {0};
+
+	if (input->options.via != VIA_XCTRACE && read_directly(input, &choice, &direct))
+		return true;
+
+	/* What to export, as far as can be known without xctrace. */
+	struct toc_run *run = toc_run(&guess, choice.run	  ? choice.run->number
+					      : request.run.given ? request.run.value
+								  : 0);
+	const struct toc_table *table = choice.table;
+
+	if (!table)
+		table = toc_add_detail_named(run, str_of(request.table));
+	/* Tracks are not among a bundle's stores, so not finding one proves nothing. */
+	if (table && !choice.table && choice.run && !request.samples_only) {
+		error_clear(&direct);
+		fail_unsupported(&direct, "only xctrace can read %.*s", STR_ARG(table->track));
+	}
+	if (!table)
+		table = toc_add_table(run,
+				      str_of(request.table ? request.table : cpu_table_schemas[0]));
+	if (falls_back(input, &direct, error)) {
+		if (input->options.via == VIA_BUNDLE ||
+		    (!read_with_xctrace(input, error) && error->kind == ERROR_UNSUPPORTED)) {
+			char *xpath = xctrace_xpath(run->number, table);
+
+			send_to_a_mac(input, xpath, &direct, error);
+			free(xpath);
+		}
+		error_clear(&direct);
+	}
+	toc_free(&guess);
+	return !error->message;
+}
+
+const struct toc *open_trace_toc(struct input *input, struct error *error)
+{
+	struct error direct = {0};
+
+	if (input->options.via != VIA_XCTRACE)
+		input->bundle = bundle_open(input->path, &direct);
+	if (input->bundle)
+		return bundle_toc(input->bundle);
+	if (!falls_back(input, &direct, error))
+		return NULL;
+	if (input->options.via == VIA_BUNDLE ||
+	    (!read_xctrace_toc(input, error) && error->kind == ERROR_UNSUPPORTED))
+		send_to_a_mac(input, NULL, &direct, error);
+	error_clear(&direct);
+	return error->message ? NULL : &input->exported_toc;
+}

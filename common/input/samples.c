@@ -1,0 +1,154 @@
+#include "input/samples.h"
+
+#include <inttypes.h>
+
+#include "base/program.h"
+#include "import/cpu_table.h"
+#include "profile/stream_reader.h"
+
+const struct option states_option_table[] = {
+	{"all-states", NULL, OPTION_FLAG, offsetof(struct samples_options, all_states),
+	 "also count threads that were not running"},
+	{0},
+};
+
+struct samples {
+	struct words files;
+	size_t next_file;
+	const struct samples_options *options;
+	unsigned flags;
+	struct error error;
+
+	/* The file being read. */
+	struct input input;
+	struct sample_reader *reader;
+	bool passes_whole;
+	uint64_t rows;
+	uint64_t left_out;
+	bool any_stack; /* or any row that is not from a source */
+};
+
+struct samples *samples_open(struct words files, const struct samples_options *options,
+			     unsigned flags)
+{
+	struct samples *samples = NEW(struct samples);
+
+	samples->files = files;
+	samples->options = options;
+	samples->flags = flags;
+	return samples;
+}
+
+static bool open_file(struct samples *samples, const char *path)
+{
+	struct input_options options = samples->options->input;
+	struct input *input = &samples->input;
+
+	options.request.samples_only = true;
+	samples->rows = samples->left_out = 0;
+	samples->any_stack = false;
+	if (!input_open(input, path, &options, &samples->error))
+		return false;
+	samples->passes_whole = samples->options->all_states ||
+				(input->rows && (samples->flags & SAMPLES_KEEP_SCHEMA));
+	if (input->rows)
+		samples->reader = stream_reader_new(input->rows, samples->flags);
+	else if (input->source)
+		samples->reader = cpu_table_reader_new(
+			input->source, samples->flags & ~(unsigned)SAMPLES_KEEP_SCHEMA);
+	return samples->reader ||
+	       fail(&samples->error, "this is a table of contents, which holds no samples; "
+				     "give the recording or an export of its time-profile");
+}
+
+static bool check_file(struct samples *samples)
+{
+	struct error *error = &samples->error;
+
+	if (!input_confirm(&samples->input, error))
+		return false;
+	if (!samples->rows)
+		return fail(error, samples->input.rows ? "there is a header, but no samples; an "
+							 "earlier stage filtered out everything"
+						       : "it has no samples");
+	if (samples->left_out == samples->rows)
+		return fail(error,
+			    "none of its %" PRIu64 " samples is of a running thread; "
+			    "--all-states counts them",
+			    samples->rows);
+	if (!samples->any_stack)
+		return fail(error,
+			    "none of its %" PRIu64 " samples has a stack; record with "
+			    "call stacks, or see the rows with xt-export",
+			    samples->rows);
+	if (samples->left_out)
+		note("%s: left out %" PRIu64 " sample%s of threads that were not running; "
+		     "--all-states keeps them",
+		     samples->input.name, samples->left_out, plural(samples->left_out));
+	return true;
+}
+
+static void close_file(struct samples *samples)
+{
+	if (samples->reader)
+		samples->reader->close(samples->reader);
+	samples->reader = NULL;
+	input_close(&samples->input);
+}
+
+static inline bool is_wanted(struct samples *samples, const struct sample *sample)
+{
+	struct str state = sample->fields[SAMPLE_STATE];
+
+	samples->rows++;
+	if (UNLIKELY(!samples->any_stack))
+		samples->any_stack = !sample->from_source || sample->fields[SAMPLE_FUNCTION].size ||
+				     sample->fields[SAMPLE_STACK].size;
+	if (!sample->from_source || str_eq(state, STR("Running")) || samples->passes_whole ||
+	    !state.size)
+		return true;
+	samples->left_out++;
+	return false;
+}
+
+struct sample *samples_next(struct samples *samples)
+{
+	while (!samples->error.message) {
+		if (LIKELY(samples->reader)) {
+			struct sample *sample =
+				samples->reader->next(samples->reader, &samples->error);
+
+			if (sample && is_wanted(samples, sample))
+				return sample;
+			if (!sample && check_file(samples))
+				close_file(samples);
+		} else if (samples->next_file < samples->files.count) {
+			open_file(samples, samples->files.items[samples->next_file++]);
+		} else {
+			break;
+		}
+	}
+	return NULL;
+}
+
+struct error *samples_error(struct samples *samples)
+{
+	return &samples->error;
+}
+
+struct error samples_close(struct samples *samples)
+{
+	struct error error = samples->error;
+
+	error_prefix(&error, "%s", samples->input.name);
+	close_file(samples);
+	free(samples);
+	return error;
+}
+
+void samples_close_or_die(struct samples *samples)
+{
+	struct error error = samples_close(samples);
+
+	die_on(&error);
+}

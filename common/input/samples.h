@@ -1,0 +1,37 @@
+/* The samples of every file on a command line. Errors name the file. */
+#ifndef XT_INPUT_SAMPLES_H
+#define XT_INPUT_SAMPLES_H
+
+#include "input/input.h"
+#include "profile/sample.h"
+
+struct samples_options {
+	struct input_options input;
+	bool all_states;
+	const char *event; /* for input/collect.h */
+};
+
+/* --all-states. */
+extern const struct option states_option_table[];
+
+/* The option groups of a program that reads samples. */
+#define SAMPLES_OPTION_GROUPS(options)          \
+	{input_option_table, &(options).input}, \
+	{                                       \
+		states_option_table, &(options) \
+	}
+
+/*
+ * `flags` are sample_flags. With SAMPLES_KEEP_SCHEMA, rows that xt-export wrote pass whole and
+ * remain a source. The options must outlast the reading.
+ */
+struct samples *samples_open(struct words files, const struct samples_options *options,
+			     unsigned flags);
+/* NULL at the end, or on an error. */
+struct sample *samples_next(struct samples *samples);
+/* Setting this ends the reading, and blames the file being read. */
+struct error *samples_error(struct samples *samples);
+struct error samples_close(struct samples *samples);
+void samples_close_or_die(struct samples *samples);
+
+#endif

@@ -1,0 +1,92 @@
+#include "input/sniff.h"
+
+#include "base/utf8.h"
+
+enum { SNIFFED = 64 * 1024 };
+
+#define UNPACK "; unpack it first"
+#define NOT_A_PROFILE ", not a recording, an export or a stream of rows"
+#define MACH_O "a Mach-O binary" NOT_A_PROFILE "; xt-symbolize takes it after --binary"
+
+static const struct {
+	size_t offset;
+	struct str magic;
+	const char *description;
+} foreign[] = {
+	{0, STR_INIT("PK\3\4"), "a zip archive; unzip it and give the .trace folder"},
+	{257, STR_INIT("ustar"), "a tar archive; unpack it and give the .trace folder"},
+	{0, STR_INIT("BZh9"), "compressed with bzip2" UNPACK},
+	{0,
+	 STR_INIT("\xfd"
+		  "7zXZ"),
+	 "compressed with xz" UNPACK},
+	{0, STR_INIT("\x28\xb5\x2f\xfd"), "compressed with zstd" UNPACK},
+	{0, STR_INIT("\x1f\x8b"), "gzipped twice" UNPACK},
+	{0, STR_INIT("\xcf\xfa\xed\xfe"), MACH_O},
+	{0, STR_INIT("\xca\xfe\xba\xbe"), MACH_O},
+	{0,
+	 STR_INIT("\x7f"
+		  "ELF"),
+	 "an ELF binary" NOT_A_PROFILE},
+	{0, STR_INIT("bplist"), "a property list; if it is from a .trace, give the whole folder"},
+	{0, STR_INIT("\x89PNG"), "a PNG image" NOT_A_PROFILE},
+	{0, STR_INIT("%PDF"), "a PDF document" NOT_A_PROFILE},
+	{0, STR_INIT("version https://git-lfs"),
+	 "a Git LFS pointer; fetch the file with git lfs pull"},
+	{0, STR_INIT("time,pid,"), "parted by commas; save it with tabs"},
+	{0, STR_INIT("time;pid;"), "parted by semicolons; save it with tabs"},
+};
+
+static bool is_rows(struct str text)
+{
+	struct str line = str_cut(&text, '\n');
+
+	return str_find(line, STR("\t")) || str_starts(line, "{\"") || str_starts(line, "{ \"") ||
+	       str_starts(line, "#error:") || str_is(str_trim(line), "schema");
+}
+
+static enum file_kind refuse(const char *description, struct error *error)
+{
+	fail(error, "this is %s", description);
+	return FILE_UNUSABLE;
+}
+
+enum file_kind sniff(struct reader *reader, struct error *error)
+{
+	if (!reader_peek(reader, SNIFFED, error))
+		return FILE_UNUSABLE;
+
+	struct str bytes = reader_bytes(reader);
+	struct str text = str_trim(str_skip(bytes, str_starts(bytes, UTF8_BOM) ? 3 : 0));
+
+	if (str_starts(bytes, "\xff\xfe") || str_starts(bytes, "\xfe\xff")) {
+		for (text = str_skip(bytes, 2);
+		     text.size && (!text.data[0] || is_space(text.data[0]));)
+			text = str_skip(text, 1);
+		return str_starts(text, "<")
+			       ? FILE_XML
+			       : refuse("UTF-16 text; convert it with iconv -f UTF-16 -t UTF-8",
+					error);
+	}
+	for (size_t i = 0; i < COUNT_OF(foreign); i++) {
+		struct str at = str_skip(bytes, foreign[i].offset);
+
+		if (at.size >= foreign[i].magic.size &&
+		    memcmp(at.data, foreign[i].magic.data, foreign[i].magic.size) == 0)
+			return refuse(foreign[i].description, error);
+	}
+	if (!text.size && reader->ended)
+		return refuse(reader->file_size || strcmp(reader->name, STANDARD_INPUT) != 0
+				      ? "an empty file"
+				      : "empty; an earlier stage failed or filtered out everything",
+			      error);
+	if (str_starts(text, "<"))
+		return FILE_XML;
+	if (memchr(text.data, 0, text.size))
+		return refuse("binary data" NOT_A_PROFILE, error);
+	if (!text.size || is_rows(text))
+		return FILE_ROWS;
+	if (str_starts(text, "{") || str_starts(text, "["))
+		return refuse("JSON, but not one object to a line; jq -c writes that", error);
+	return refuse("text without tabs" NOT_A_PROFILE, error);
+}

@@ -1,0 +1,413 @@
+#include "profile/ranking.h"
+
+#include "base/intern.h"
+#include "base/map.h"
+#include "base/number.h"
+#include "table/escape.h"
+
+/* Any other column is a grouping by itself. */
+static const struct grouping {
+	const char *name;
+	const char *columns;
+	size_t label_fields;
+	bool every_frame; /* has a key of its own, so that total differs from self */
+} groupings[] = {
+	{"function", "function\timage", 1, true},
+	{"image", "image", 1, true},
+	{"line", "file\tline\tfunction\timage", 3, false},
+	{"pc", "pc\tfunction\timage\tfile\tline", 2, false},
+	{"thread", "thread\ttid\tprocess\tpid", 2, false},
+	{"process", "process\tpid", 2, false},
+	{"core", "core\tcluster", 2, false},
+};
+
+enum { NAMES_SHOWN = 8 };
+
+struct slot {
+	struct tally tally;
+	uint64_t last_sample; /* that was added to the total */
+};
+
+struct counter_sum {
+	uint64_t value;
+	bool measured;
+};
+
+struct ranking {
+	const struct ranking_spec *spec;
+	const struct grouping *grouping; /* or NULL */
+	struct intern keys;
+	LIST(struct slot) slots; /* by key */
+	LIST(struct counter_sum) counters;
+	uint32_t *frame_keys; /* by frame: its key + 1 */
+	size_t frame_capacity;
+	uint64_t samples;
+
+	const struct columns *columns; /* that `places` and `counter_place` are for */
+	LIST(size_t) places;
+	size_t counter_place;
+	bool met_key;
+	bool met_counter;
+
+	struct str subject;    /* the function whose neighbours are wanted, in stream form */
+	uint8_t *is_candidate; /* by function: 0 not tried, 1 no, 2 yes */
+	size_t candidate_capacity;
+	struct intern candidates; /* names that hold the subject */
+	struct map edges;	  /* candidate and neighbour -> key + 1 */
+
+	struct buf key;
+	struct buf scratch;
+	struct ranked_list rows;
+};
+
+static const struct grouping *grouping_of(const struct ranking_spec *spec)
+{
+	for (size_t i = 0; i < COUNT_OF(groupings); i++)
+		if (!spec->by || strcmp(spec->by, groupings[i].name) == 0)
+			return &groupings[i];
+	return NULL;
+}
+
+bool ranking_needs_stacks(const struct ranking_spec *spec)
+{
+	return str_find(ranking_key_names(spec), STR("image")) != NULL;
+}
+
+bool ranking_shows_names(const struct ranking_spec *spec)
+{
+	return str_find(ranking_key_names(spec), STR("function")) != NULL;
+}
+
+struct str ranking_key_names(const struct ranking_spec *spec)
+{
+	return grouping_of(spec) ? str_of(grouping_of(spec)->columns)
+				 : escape_keep(str_of(spec->by));
+}
+
+struct ranking *ranking_new(const struct ranking_spec *spec)
+{
+	struct ranking *ranking = NEW(struct ranking);
+
+	ranking->spec = spec;
+	ranking->grouping = grouping_of(spec);
+	ranking->subject = escape_keep(str_of(spec->function));
+	return ranking;
+}
+
+void ranking_free(struct ranking *ranking)
+{
+	intern_free(&ranking->keys);
+	free(ranking->slots.items);
+	free(ranking->counters.items);
+	free(ranking->frame_keys);
+	free(ranking->places.items);
+	free(ranking->is_candidate);
+	intern_free(&ranking->candidates);
+	map_free(&ranking->edges);
+	buf_free(&ranking->key);
+	buf_free(&ranking->scratch);
+	free(ranking->rows.items);
+	free(ranking);
+}
+
+static uint32_t keep_key(struct ranking *ranking)
+{
+	uint32_t key = intern_add(&ranking->keys, buf_str(&ranking->key));
+
+	GROW(ranking->slots.items, ranking->slots.capacity, key + 1);
+	ranking->key.size = 0;
+	return key;
+}
+
+static NOINLINE uint32_t function_key(struct ranking *ranking, const struct function *function)
+{
+	bool by_image = strcmp(ranking->grouping->name, "image") == 0;
+
+	if (!by_image) {
+		buf_add(&ranking->key, function ? function->name : STR(NO_STACK));
+		buf_add_char(&ranking->key, '\t');
+	}
+	if (function)
+		buf_add(&ranking->key, function->image);
+	if (!ranking->key.size)
+		buf_add(&ranking->key, function ? STR("[unknown]") : STR(NO_STACK));
+	return keep_key(ranking);
+}
+
+static inline void add_to_total(struct ranking *ranking, uint32_t key, uint64_t weight)
+{
+	struct slot *slot = &ranking->slots.items[key];
+
+	slot->tally.total += slot->last_sample == ranking->samples ? 0 : weight;
+	slot->last_sample = ranking->samples;
+}
+
+/* Returns the key of the leaf. */
+static uint32_t add_frames(struct ranking *ranking, const struct sample *sample)
+{
+	const uint64_t weight = sample->weight;
+	uint32_t key = 0;
+
+	if (!sample->stack.depth) {
+		key = function_key(ranking, NULL);
+		add_to_total(ranking, key, weight);
+		return key;
+	}
+	GROW(ranking->frame_keys, ranking->frame_capacity, frame_limit());
+
+	uint32_t *keys = ranking->frame_keys;
+
+	for (const frame_id *at = sample->stack.frames, *end = at + sample->stack.depth; at < end;
+	     at++) {
+		if (UNLIKELY(!keys[*at]))
+			keys[*at] = function_key(ranking, function_at(frame_at(*at)->function)) + 1;
+		key = keys[*at] - 1;
+		add_to_total(ranking, key, weight);
+	}
+	return key;
+}
+
+static uint32_t add_fields(struct ranking *ranking, const struct sample *sample)
+{
+	for (size_t i = 0; i < ranking->places.count; i++) {
+		size_t place = ranking->places.items[i];
+
+		if (i)
+			buf_add_char(&ranking->key, '\t');
+		if (place == SAMPLE_FUNCTION && !sample->stack.depth)
+			buf_add(&ranking->key, STR(NO_STACK));
+		else if (place != NO_COLUMN)
+			buf_add(&ranking->key, sample_field(sample, place, &ranking->scratch));
+	}
+
+	uint32_t key = keep_key(ranking);
+
+	ranking->slots.items[key].tally.total += sample->weight;
+	return key;
+}
+
+static bool add_to_self(struct ranking *ranking, uint32_t key, const struct sample *sample,
+			struct error *error)
+{
+	ranking->slots.items[key].tally.self += sample->weight;
+	ranking->slots.items[key].tally.samples += sample->count;
+	if (LIKELY(ranking->counter_place == NO_COLUMN))
+		return true;
+
+	struct str field = sample_field(sample, ranking->counter_place, &ranking->scratch);
+	uint64_t value = 0;
+
+	GROW(ranking->counters.items, ranking->counters.capacity, key + 1);
+
+	struct counter_sum *sum = &ranking->counters.items[key];
+
+	if (field.size && !parse_u64(field, &value))
+		return fail(error, "cannot sort by %s: \"%.*s\" is not a whole number",
+			    ranking->spec->counter, STR_ARG(field));
+	sum->measured |= field.size > 0;
+	return !__builtin_add_overflow(sum->value, value, &sum->value) ||
+	       fail(error, "the sum of %s does not fit in 64 bits", ranking->spec->counter);
+}
+
+static bool is_candidate(struct ranking *ranking, function_id id)
+{
+	if (!ranking->is_candidate[id]) {
+		bool matches = str_contains_nocase(function_at(id)->name, ranking->subject);
+
+		ranking->is_candidate[id] = 1 + matches;
+		if (matches)
+			intern_add(&ranking->candidates, function_at(id)->name);
+	}
+	return ranking->is_candidate[id] == 2;
+}
+
+/* Which candidate is meant shows only at the end, so its name leads the key until then. */
+static uint32_t edge_key(struct ranking *ranking, function_id candidate, function_id neighbour)
+{
+	uint64_t edge = (uint64_t)candidate << 32 | neighbour;
+
+	if (!map_get(&ranking->edges, edge)) {
+		buf_add(&ranking->key, function_at(candidate)->name);
+		buf_add_char(&ranking->key, '\t');
+		map_put(&ranking->edges, edge, function_key(ranking, function_at(neighbour)) + 1);
+	}
+	return (uint32_t)map_get(&ranking->edges, edge) - 1;
+}
+
+static bool add_calls(struct ranking *ranking, const struct sample *sample, struct error *error)
+{
+	const struct stack *stack = &sample->stack;
+	bool callers = ranking->spec->neighbours == CALLERS;
+
+	GROW(ranking->is_candidate, ranking->candidate_capacity, function_limit());
+	for (size_t i = 0; i < stack->depth; i++) {
+		function_id function = frame_at(stack->frames[i])->function;
+		size_t other = callers ? i - 1 : i + 1;
+
+		if (!is_candidate(ranking, function) || other >= stack->depth)
+			continue;
+
+		uint32_t key =
+			edge_key(ranking, function, frame_at(stack->frames[other])->function);
+
+		add_to_total(ranking, key, sample->weight);
+		if ((callers ? i : other) + 1 == stack->depth &&
+		    !add_to_self(ranking, key, sample, error))
+			return false;
+	}
+	return true;
+}
+
+static void find_columns(struct ranking *ranking, const struct columns *columns)
+{
+	const char *counter = ranking->spec->counter;
+
+	ranking->columns = columns;
+	ranking->places.count = 0;
+	for (struct str names = ranking_key_names(ranking->spec); names.size;) {
+		size_t place = columns_find(columns, str_cut(&names, '\t'));
+
+		LIST_PUSH(ranking->places, place);
+		ranking->met_key |= place != NO_COLUMN;
+	}
+	ranking->counter_place =
+		counter ? columns_find(columns, escape_keep(str_of(counter))) : NO_COLUMN;
+	ranking->met_counter |= ranking->counter_place != NO_COLUMN;
+}
+
+bool ranking_add(struct ranking *ranking, const struct sample *sample, struct error *error)
+{
+	if (UNLIKELY(sample->columns != ranking->columns))
+		find_columns(ranking, sample->columns);
+	ranking->samples++;
+	if (ranking->spec->neighbours)
+		return add_calls(ranking, sample, error);
+	return add_to_self(ranking,
+			   ranking->grouping && ranking->grouping->every_frame
+				   ? add_frames(ranking, sample)
+				   : add_fields(ranking, sample),
+			   sample, error);
+}
+
+static bool refuse_column(const struct ranking *ranking, const char *name, size_t first,
+			  struct error *error)
+{
+	struct buf names = {0};
+
+	if (first == SAMPLE_COLUMNS)
+		buf_add(&names, STR("self, total"));
+	for (size_t i = first; i < ranking->columns->count; i++)
+		buf_add_item(&names, ", ", ranking->columns->names[i]);
+	fail(error, "the samples have no column \"%s\"; choose from %s", name, buf_cstr(&names));
+	buf_free(&names);
+	return false;
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+	return str_compare(*(const struct str *)a, *(const struct str *)b);
+}
+
+static bool settle_subject(struct ranking *ranking, struct error *error)
+{
+	struct intern *candidates = &ranking->candidates;
+	struct buf names = {0};
+
+	if (intern_find(candidates, ranking->subject) != INTERN_ABSENT)
+		return true;
+	if (!candidates->count)
+		return fail(error, "no function has \"%s\" in its name; xt-top 0 lists them all",
+			    ranking->spec->function);
+	if (candidates->count == 1) {
+		ranking->subject = candidates->items[0];
+		return true;
+	}
+	sort_array(candidates->items, candidates->count, sizeof(struct str), compare_texts);
+	for (size_t i = 0; i < candidates->count && i <= NAMES_SHOWN; i++)
+		buf_printf(&names, "\n  %s", i < NAMES_SHOWN ? candidates->items[i].data : "...");
+	fail(error, "%zu functions have \"%s\" in their name; give more of it:%s",
+	     candidates->count, ranking->spec->function, buf_cstr(&names));
+	buf_free(&names);
+	return false;
+}
+
+struct ranked_list *ranking_finish(struct ranking *ranking, struct error *error)
+{
+	const struct ranking_spec *spec = ranking->spec;
+
+	if ((!ranking->met_key && !refuse_column(ranking, spec->by, 0, error)) ||
+	    (spec->counter && !ranking->met_counter &&
+	     !refuse_column(ranking, spec->counter, SAMPLE_COLUMNS, error)) ||
+	    (spec->neighbours && !settle_subject(ranking, error)))
+		return NULL;
+	GROW(ranking->counters.items, ranking->counters.capacity, ranking->keys.count);
+	for (size_t i = 0; i < ranking->keys.count; i++) {
+		struct str key = ranking->keys.items[i];
+		struct counter_sum sum = ranking->counters.items[i];
+
+		if (!spec->neighbours || str_eq(str_cut(&key, '\t'), ranking->subject))
+			LIST_PUSH(ranking->rows, (struct ranked){key, ranking->slots.items[i].tally,
+								 sum.value, sum.measured});
+	}
+	return &ranking->rows;
+}
+
+struct str ranking_subject(const struct ranking *ranking)
+{
+	return ranking->subject;
+}
+
+struct str ranked_label(const struct ranking_spec *spec, const struct ranked *row)
+{
+	const struct grouping *grouping = grouping_of(spec);
+	struct str rest = row->key;
+	struct str last = rest;
+
+	for (size_t i = 0; grouping && i < grouping->label_fields && rest.size; i++)
+		last = str_cut(&rest, '\t');
+	return str_between(row->key.data, last.data + last.size);
+}
+
+enum ranking_order ranking_order_of(const char *name)
+{
+	return strcmp(name, "self") == 0    ? BY_SELF
+	       : strcmp(name, "total") == 0 ? BY_TOTAL
+					    : BY_COUNTER;
+}
+
+static int compare_by_self(const void *first, const void *second)
+{
+	const struct ranked *a = first;
+	const struct ranked *b = second;
+
+	if (a->tally.self != b->tally.self)
+		return COMPARE(b->tally.self, a->tally.self);
+	if (a->tally.total != b->tally.total)
+		return COMPARE(b->tally.total, a->tally.total);
+	return str_compare(a->key, b->key);
+}
+
+static int compare_by_total(const void *first, const void *second)
+{
+	const struct ranked *a = first;
+	const struct ranked *b = second;
+
+	return a->tally.total != b->tally.total ? COMPARE(b->tally.total, a->tally.total)
+						: compare_by_self(a, b);
+}
+
+static int compare_by_counter(const void *first, const void *second)
+{
+	const struct ranked *a = first;
+	const struct ranked *b = second;
+
+	return a->counter != b->counter ? COMPARE(b->counter, a->counter) : compare_by_self(a, b);
+}
+
+void ranked_sort(struct ranked_list *rows, enum ranking_order order)
+{
+	static int (*const compare[])(const void *, const void *) = {
+		compare_by_self, compare_by_total, compare_by_counter};
+
+	sort_array(rows->items, rows->count, sizeof(*rows->items), compare[order]);
+}

@@ -1,0 +1,55 @@
+/* Weight by function, or by anything else that a sample has. */
+#ifndef XT_PROFILE_RANKING_H
+#define XT_PROFILE_RANKING_H
+
+#include "profile/totals.h"
+
+enum neighbours { NO_NEIGHBOURS, CALLERS, CALLEES };
+
+struct ranking_spec {
+	const char *by;	     /* a grouping or any column; NULL means "function" */
+	const char *counter; /* a column to sum as well, or NULL */
+	/* Ranks only the direct callers or callees of a function, by the weight through that call.
+	 */
+	enum neighbours neighbours;
+	const char *function; /* its name, or a part that only one name has */
+};
+
+struct ranked {
+	struct str key; /* the fields that ranking_key_names lists, parted by tabs */
+	struct tally tally;
+	uint64_t counter;
+	bool has_counter;
+};
+
+struct ranked_list {
+	struct ranked *items; /* the ranking's own */
+	size_t count;
+	size_t capacity;
+};
+
+bool ranking_needs_stacks(const struct ranking_spec *spec);
+bool ranking_shows_names(const struct ranking_spec *spec);
+/* Parted by tabs. */
+struct str ranking_key_names(const struct ranking_spec *spec);
+
+/* The spec must outlast the ranking. */
+struct ranking *ranking_new(const struct ranking_spec *spec);
+void ranking_free(struct ranking *ranking);
+bool ranking_add(struct ranking *ranking, const struct sample *sample, struct error *error);
+/* The rows, in no order; NULL if a column or function that the spec names was never seen. */
+struct ranked_list *ranking_finish(struct ranking *ranking, struct error *error);
+
+/* The whole name of the spec's function, once finished. */
+struct str ranking_subject(const struct ranking *ranking);
+
+/* The start of the key that says what the row is, without the fields that only add context. */
+struct str ranked_label(const struct ranking_spec *spec, const struct ranked *row);
+
+enum ranking_order { BY_SELF, BY_TOTAL, BY_COUNTER };
+
+/* From "self", "total" or the name of a counter. */
+enum ranking_order ranking_order_of(const char *name);
+void ranked_sort(struct ranked_list *rows, enum ranking_order order);
+
+#endif

@@ -1,0 +1,39 @@
+/* The distinct stacks of a profile, as lists of functions, each with its weight. */
+#ifndef XT_PROFILE_STACK_SET_H
+#define XT_PROFILE_STACK_SET_H
+
+#include "profile/sample.h"
+
+struct stack_set_spec {
+	bool inverted; /* lists run from the leaf */
+	bool threads;  /* the sample's thread is the root */
+	/* What to count a function as, so that several can be one. NULL for itself. */
+	function_id (*relabel)(function_id function, const void *context);
+	const void *context;
+};
+
+struct summed_stack {
+	const function_id *functions;
+	size_t depth; /* at least 1: a sample without a stack has NO_STACK */
+	uint64_t weight;
+	uint64_t samples;
+};
+
+struct summed_stacks {
+	struct summed_stack *items;
+	size_t count;
+	size_t capacity;
+};
+
+/* The spec must outlast the set. */
+struct stack_set *stack_set_new(const struct stack_set_spec *spec);
+void stack_set_free(struct stack_set *set);
+void stack_set_add(struct stack_set *set, const struct sample *sample);
+
+/*
+ * Ends the adding, and sorts the stacks by their names in byte order. A stack comes right before
+ * those that extend it, unless `as_text` is set: then the order is that of lines such as "a;b 1".
+ */
+const struct summed_stacks *stack_set_sort(struct stack_set *set, bool as_text);
+
+#endif

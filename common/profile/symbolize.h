@@ -1,0 +1,15 @@
+/* Names, lines and inline frames for stacks, from the binaries that the user offers. */
+#ifndef XT_PROFILE_SYMBOLIZE_H
+#define XT_PROFILE_SYMBOLIZE_H
+
+#include "profile/placement.h"
+#include "profile/sample.h"
+
+/* The finder and the placement stay the caller's. */
+struct symbolizer *symbolizer_new(struct finder *finder, struct placement *placement, bool inlines);
+/* The sample needs its stack. It is an error if it has another build of a named binary. */
+bool symbolizer_apply(struct symbolizer *symbolizer, struct sample *sample, struct error *error);
+/* Warns of named binaries that no sample mentioned, and frees the symbolizer. */
+void symbolizer_close(struct symbolizer *symbolizer);
+
+#endif

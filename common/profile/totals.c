@@ -1,0 +1,50 @@
+#include "profile/totals.h"
+
+#include <inttypes.h>
+
+#include "base/program.h"
+
+enum { FEW_SAMPLES = 100, MUCH_PERCENT = 20 };
+
+void totals_warn(const struct totals *totals, bool names)
+{
+	double unnamed = totals->weight
+				 ? 100.0 * (double)totals->unnamed_weight / (double)totals->weight
+				 : 0;
+
+	if (totals->samples < FEW_SAMPLES && !totals->uncounted)
+		note("only %" PRIu64 " sample%s, so the shares are rough; record for longer",
+		     totals->samples, plural(totals->samples));
+	if (names && unnamed >= MUCH_PERCENT)
+		note("%.0f%% of the weight has no name; pipe through xt-symbolize --binary FILE%s",
+		     unnamed,
+		     totals->bare_weight > totals->unnamed_weight / 2
+			     ? ", with --images or --load-address for these bare addresses"
+			     : ", with its dSYM beside it");
+}
+
+void tally_columns(struct view *view, const struct totals *totals, bool bar_on_total)
+{
+	enum unit unit = event_unit(totals->event);
+
+	unit_add_number(&view->title, unit, (double)totals->weight);
+	buf_printf(&view->title, "%s%.*s", totals->event.size ? " of " : "",
+		   STR_ARG(totals->event));
+	if (!totals->uncounted)
+		buf_printf(&view->title, " in %" PRIu64 " sample%s", totals->samples,
+			   plural(totals->samples));
+	view_column(view, STR("self"), unit, 0);
+	view_column(view, STR("self_pct"), UNIT_PERCENT, bar_on_total ? 0 : STYLE_BAR);
+	view_column(view, STR("total"), unit, 0);
+	view_column(view, STR("total_pct"), UNIT_PERCENT, bar_on_total ? STYLE_BAR : 0);
+	view_column(view, STR("samples"), UNIT_PLAIN, STYLE_DIM);
+}
+
+void tally_cells(struct view *view, const struct totals *totals, const struct tally *tally)
+{
+	view_number(view, tally->self);
+	view_percent(view, tally->self, totals->weight);
+	view_number(view, tally->total);
+	view_percent(view, tally->total, totals->weight);
+	view_number_if(view, !totals->uncounted, tally->samples);
+}

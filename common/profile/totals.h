@@ -1,0 +1,48 @@
+/* What all the samples of one event come to, and the columns that every view of them starts with.
+ */
+#ifndef XT_PROFILE_TOTALS_H
+#define XT_PROFILE_TOTALS_H
+
+#include "profile/sample.h"
+#include "table/view.h"
+
+struct totals {
+	struct str event; /* lasting */
+	uint64_t weight;
+	uint64_t samples;	 /* a row without a count is one */
+	bool uncounted;		 /* there was such a row, so `samples` is only a lower bound */
+	uint64_t unnamed_weight; /* of samples whose leaf has no name */
+	uint64_t bare_weight;	 /* of those, where it has no image either */
+};
+
+/* False if a sum overflows. No part of the totals can, if they do not. */
+static inline bool totals_add(struct totals *totals, const struct sample *sample)
+{
+	if (sample->stack.depth) {
+		const struct frame *leaf = frame_at(sample->stack.frames[sample->stack.depth - 1]);
+
+		if (function_at(leaf->function)->unnamed) {
+			totals->unnamed_weight += sample->weight;
+			totals->bare_weight += leaf->image ? 0 : sample->weight;
+		}
+	}
+	totals->uncounted |= !sample->has_count;
+	return !__builtin_add_overflow(totals->weight, sample->weight, &totals->weight) &&
+	       !__builtin_add_overflow(totals->samples, sample->has_count ? sample->count : 1,
+				       &totals->samples);
+}
+
+/* Says so, with the remedy, if the samples are few or, where `names` matter, many lack one. */
+void totals_warn(const struct totals *totals, bool names);
+
+struct tally {
+	uint64_t self;
+	uint64_t total;	  /* counting recursion once per sample */
+	uint64_t samples; /* behind `self` */
+};
+
+/* Adds the title and `self self_pct total total_pct samples`, with a bar for one of the shares. */
+void tally_columns(struct view *view, const struct totals *totals, bool bar_on_total);
+void tally_cells(struct view *view, const struct totals *totals, const struct tally *tally);
+
+#endif
