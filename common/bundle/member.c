@@ -1,0 +1,172 @@
+#include "bundle/member.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/file.h"
+#include "base/mem.h"
+#include "base/program.h"
+
+enum { INPUT_BLOCK = 64 * 1024, LOAD_BLOCK = 256 * 1024, LOAD_LIMIT = 1 << 30 };
+
+struct member {
+	char *name;
+	int fd;
+	uint64_t file_size;
+	uint64_t offset;
+	bool compressed;
+	bool ended;
+	z_stream zlib;
+	unsigned char input[INPUT_BLOCK];
+};
+
+bool member_exists(const char *root, const char *name)
+{
+	char *path = format_new("%s/%s", root, name);
+	bool exists = access(path, F_OK) == 0 || errno != ENOENT;
+
+	free(path);
+	return exists;
+}
+
+/* Takes up to `*size` bytes from the file, and says there how many it took. */
+static bool read_file(struct member *member, void *to, size_t *size, struct error *error)
+{
+	if (*size > member->file_size - member->offset)
+		*size = member->file_size - member->offset;
+	if (!read_at(member->fd, to, *size, member->offset))
+		return fail(error, "%s: %s", member->name, strerror(errno));
+	member->offset += *size;
+	return true;
+}
+
+static bool start(struct member *member, struct error *error)
+{
+	struct stat status;
+	unsigned char head[2];
+
+	if (member->fd < 0 && errno == ENOENT)
+		return fail_damaged(error, "%s: the file is missing", member->name);
+	if (member->fd < 0 || fstat(member->fd, &status) != 0)
+		return fail(error, "%s: %s", member->name, strerror(errno));
+	if (!S_ISREG(status.st_mode))
+		return fail_damaged(error, "%s: not a regular file", member->name);
+	if (!read_at(member->fd, head, sizeof(head), 0))
+		return fail(error, "%s: %s", member->name, strerror(errno));
+	member->file_size = (uint64_t)status.st_size;
+	member->compressed = head[0] == 0x78 && (head[0] << 8 | head[1]) % 31 == 0;
+	if (member->compressed && inflateInit(&member->zlib) != Z_OK)
+		die_out_of_memory();
+	return true;
+}
+
+struct member *member_open(const char *root, const char *name, struct error *error)
+{
+	struct member *member = xmalloc(sizeof(*member));
+	char *path = format_new("%s/%s", root, name);
+
+	memset(member, 0, offsetof(struct member, input));
+	member->name = str_dup(str_of(name));
+	member->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+	bool started = start(member, error);
+
+	free(path);
+	if (started)
+		return member;
+	member_close(member);
+	return NULL;
+}
+
+void member_close(struct member *member)
+{
+	if (!member)
+		return;
+	if (member->compressed)
+		inflateEnd(&member->zlib);
+	if (member->fd >= 0)
+		close(member->fd);
+	free(member->name);
+	free(member);
+}
+
+static bool refill(struct member *member, struct error *error)
+{
+	size_t size = sizeof(member->input);
+
+	if (!read_file(member, member->input, &size, error))
+		return false;
+	member->zlib.next_in = member->input;
+	member->zlib.avail_in = (unsigned)size;
+	return true;
+}
+
+static bool read_compressed(struct member *member, char *to, size_t *size, struct error *error)
+{
+	z_stream *zlib = &member->zlib;
+
+	zlib->next_out = (unsigned char *)to;
+	zlib->avail_out = (unsigned)*size;
+	while (zlib->avail_out && !member->ended) {
+		if (!zlib->avail_in && !refill(member, error))
+			return false;
+
+		int status = inflate(zlib, Z_NO_FLUSH);
+
+		if (status == Z_MEM_ERROR)
+			die_out_of_memory();
+		if (status == Z_BUF_ERROR)
+			return fail_damaged(error, "%s: the compressed data is cut off",
+					    member->name);
+		if (status != Z_OK && status != Z_STREAM_END)
+			return fail_damaged(error, "%s: the compressed data is corrupt (%s)",
+					    member->name, zlib->msg ? zlib->msg : "bad header");
+		member->ended = status == Z_STREAM_END;
+	}
+	*size -= zlib->avail_out;
+	return true;
+}
+
+bool member_read(struct member *member, struct buf *to, size_t size, struct error *error)
+{
+	char *room = buf_reserve(to, size);
+
+	if (!(member->compressed ? read_compressed(member, room, &size, error)
+				 : read_file(member, room, &size, error)))
+		return false;
+	buf_commit(to, room + size);
+	return true;
+}
+
+bool member_finish(struct member *member, struct error *error)
+{
+	struct buf rest = {0};
+	bool sound = true;
+
+	while (sound && member->compressed && !member->ended) {
+		rest.size = 0;
+		sound = member_read(member, &rest, LOAD_BLOCK, error);
+	}
+	buf_free(&rest);
+	return sound;
+}
+
+bool member_load(const char *root, const char *name, struct buf *to, struct error *error)
+{
+	struct member *member = member_open(root, name, error);
+	bool sound = member != NULL;
+
+	for (size_t step = 4096, before = SIZE_MAX; sound && to->size != before;) {
+		before = to->size;
+		sound = before < LOAD_LIMIT
+				? member_read(member, to, step, error)
+				: fail_unsupported(error, "%s: it is over 1 GiB long", name);
+		if (to->size - before == step)
+			step = LOAD_BLOCK;
+	}
+	member_close(member);
+	return sound;
+}

@@ -1,0 +1,19 @@
+/* The parts of one run, for the modules that decode it. Each part loads its files when asked. */
+#ifndef XT_BUNDLE_RUN_H
+#define XT_BUNDLE_RUN_H
+
+#include "bundle/form.h"
+#include "bundle/store.h"
+#include "bundle/uniquers.h"
+
+struct run {
+	const char *root;
+	uint64_t number;
+	struct stores stores;
+	struct form form;
+	struct uniquers *uniquers;
+	struct actors *actors;
+	struct images *images;
+};
+
+#endif

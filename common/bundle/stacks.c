@@ -1,0 +1,360 @@
+#include "bundle/stacks.h"
+
+#include <inttypes.h>
+
+#include "base/cache.h"
+#include "bundle/actors.h"
+#include "bundle/member.h"
+#include "stack/bias.h"
+
+enum { STACK_MEMORY = 4 * 1024 * 1024, ADDRESS_MEMORY = 8 * 1024 * 1024, DEEPEST = 1 << 20 };
+
+/*
+ * Every release adds to the list of engineering types, so its length tells the recorder's version
+ * even without form.template. 13 has 216, and 14 added Swift's tasks as number 225.
+ */
+enum { FEWEST_TYPES_IN_14 = 226, FEWEST_TYPES_IN_15 = 249 };
+
+struct cached_stack {
+	uint64_t pc;
+	uint64_t key;
+	frame_id frames[];
+};
+
+/* An address as recorded. They are gathered leaf first. */
+struct slot {
+	uint64_t address;
+	const struct space *space;
+	bool link_register;
+};
+
+struct stacks {
+	struct run *run;
+	uint64_t key_space;
+	struct cache by_reference;
+	struct cache by_address; /* the frames of each */
+
+	/* The stack under construction. */
+	LIST(struct slot) slots;
+	struct frames frames;
+	uint64_t time;
+	bool depends_on_time;
+	uint64_t pc;
+	struct numbers outer;
+	struct numbers inner;
+	uint64_t last_process; /* a reference */
+	const struct space *last_space;
+};
+
+struct stacks *stacks_new(struct run *run)
+{
+	struct stacks *stacks = NEW(struct stacks);
+
+	stacks->run = run;
+	stacks->key_space = stack_key_space();
+	stacks->by_reference.limit = STACK_MEMORY;
+	stacks->by_address.limit = ADDRESS_MEMORY;
+	return stacks;
+}
+
+void stacks_free(struct stacks *stacks)
+{
+	cache_free(&stacks->by_reference);
+	cache_free(&stacks->by_address);
+	free(stacks->slots.items);
+	free(stacks->frames.items);
+	free(stacks->outer.items);
+	free(stacks->inner.items);
+	free(stacks);
+}
+
+void stacks_trim(struct stacks *stacks)
+{
+	cache_trim(&stacks->by_reference);
+}
+
+bool uuid_decode(struct run *run, uint64_t reference, struct uuid *uuid, struct error *error)
+{
+	uint64_t halves[2];
+
+	if (!uniquers_pair(run->uniquers, reference, "UUID", halves, error))
+		return false;
+	/* Threads and processes are pairs too, but their second numbers are small. */
+	if (!(halves[1] >> 32) && (halves[0] || halves[1]))
+		return fail_unsupported(error, "array %" PRIu64 " is not a UUID", reference);
+	for (size_t i = 0; i < sizeof(uuid->bytes); i++)
+		uuid->bytes[i] = (uint8_t)(halves[i / 8] >> (56 - i % 8 * 8));
+	return true;
+}
+
+bool location_decode(struct run *run, uint64_t value, struct place *place, struct error *error)
+{
+	struct uuid uuid = {{0}};
+
+	return (value >> 32 == UINT32_MAX || uuid_decode(run, value >> 32, &uuid, error)) &&
+	       images_locate_by_uuid(run->images, uuid,
+				     bias_caller((struct bias){0}, (uint32_t)value), place, error);
+}
+
+static const struct space *space_of(struct stacks *stacks, uint64_t process, struct error *error)
+{
+	uint64_t pid = 0;
+
+	if (stacks->last_space && stacks->last_process == process)
+		return stacks->last_space;
+	if (!actors_process_pid(stacks->run->actors, process, &pid, error))
+		return NULL;
+	stacks->last_process = process;
+	stacks->last_space = images_space(stacks->run->images, pid, error);
+	return stacks->last_space;
+}
+
+/* A list may end in a 0, which is no frame. */
+static void add_slots(struct stacks *stacks, const struct space *space, const uint64_t *addresses,
+		      size_t count)
+{
+	GROW(stacks->slots.items, stacks->slots.capacity, stacks->slots.count + count);
+	for (size_t i = 0; i < count; i++)
+		if (addresses[i])
+			stacks->slots.items[stacks->slots.count++] =
+				(struct slot){address_strip(addresses[i]), space};
+}
+
+/* A list of fragments, each with a process in its high half and addresses in its low. */
+static bool gather_fragments(struct stacks *stacks, uint64_t reference, bool raw_link_register,
+			     struct error *error)
+{
+	struct uniquers *uniquers = stacks->run->uniquers;
+
+	if ((uint32_t)reference == UINT32_MAX)
+		return true;
+	if (!uniquers_array(uniquers, reference, &stacks->outer, error))
+		return false;
+	for (size_t i = 0; i < stacks->outer.count; i++) {
+		uint64_t fragment = stacks->outer.items[i];
+
+		if ((uint32_t)fragment == UINT32_MAX)
+			continue;
+
+		const struct space *space = space_of(stacks, fragment >> 32, error);
+
+		if (!space || !uniquers_array(uniquers, (uint32_t)fragment, &stacks->inner, error))
+			return false;
+		if (stacks->slots.count + stacks->inner.count > DEEPEST)
+			return fail_damaged(error,
+					    "backtrace %" PRIu64 " has over a million frames",
+					    reference);
+		add_slots(stacks, space, stacks->inner.items, stacks->inner.count);
+		if (raw_link_register && i == 0 && stacks->outer.count > 1 &&
+		    stacks->slots.count == 2)
+			stacks->slots.items[1].link_register = true;
+	}
+	return true;
+}
+
+/* The callers, the pc and the process; then perhaps a flag, and perhaps the link register. */
+static bool gather_kperf(struct stacks *stacks, uint64_t reference, struct error *error)
+{
+	enum { CALLERS, PC, PROCESS, FEWEST, MOST = 5 };
+	const struct numbers *parts = &stacks->outer;
+	const struct numbers *callers = &stacks->inner;
+
+	if (!uniquers_array(stacks->run->uniquers, reference, &stacks->outer, error))
+		return false;
+	if (parts->count < FEWEST || parts->count > MOST)
+		return fail_unsupported(error, "a call stack of %zu parts is unknown",
+					parts->count);
+
+	const struct space *space = space_of(stacks, parts->items[PROCESS], error);
+
+	stacks->inner.count = 0;
+	if (!space ||
+	    ((uint32_t)parts->items[CALLERS] != UINT32_MAX &&
+	     !uniquers_array(stacks->run->uniquers, parts->items[CALLERS], &stacks->inner, error)))
+		return false;
+	if (parts->items[PC] != NO_VALUE)
+		add_slots(stacks, space, &parts->items[PC], 1);
+	if (parts->count > FEWEST && stacks->slots.count &&
+	    parts->items[parts->count - 1] != NO_VALUE) {
+		add_slots(stacks, space, &parts->items[parts->count - 1], 1);
+		stacks->slots.items[stacks->slots.count - 1].link_register =
+			stacks->slots.count == 2;
+	}
+	if (callers->count) {
+		/* The list of a stackshot has no final 0, and starts with the pc again. */
+		size_t repeats =
+			callers->items[callers->count - 1] && callers->items[0] == parts->items[PC];
+
+		add_slots(stacks, space, callers->items + repeats, callers->count - repeats);
+	}
+	return true;
+}
+
+static bool locate(struct stacks *stacks, const struct slot *slot, uint64_t address,
+		   struct place *place, struct error *error)
+{
+	if (!images_locate(stacks->run->images, slot->space, address, stacks->time, place, error))
+		return false;
+	stacks->depends_on_time |= place->depends_on_time;
+	return true;
+}
+
+static bool add_address(struct stacks *stacks, const struct slot *slot, uint64_t address,
+			struct error *error)
+{
+	struct frames *frames = &stacks->frames;
+	/* A user address has 47 bits. Those of the kernel are the same in every process. */
+	uint64_t key = address >> 63 ? address : address | (uint64_t)slot->space->number << 47;
+	struct str known = cache_get(&stacks->by_address, key);
+	size_t before = frames->count;
+	struct place place;
+
+	if (known.data) {
+		frames->count += known.size / sizeof(frame_id);
+		GROW(frames->items, frames->capacity, frames->count);
+		copy_bytes((char *)(frames->items + before), known.data, known.size);
+		return true;
+	}
+	if (!locate(stacks, slot, address, &place, error))
+		return false;
+	frames_add_resolved(frames, place.image, place.offset, 0, place.found);
+	if (!place.depends_on_time && slot->space->number <= UINT16_MAX) {
+		size_t size = (frames->count - before) * sizeof(frame_id);
+
+		cache_trim(&stacks->by_address);
+		memcpy(cache_put(&stacks->by_address, key, size), frames->items + before, size);
+	}
+	return true;
+}
+
+/* The second slot. Where both functions are known they settle it; else it is left marked. */
+static bool add_link_register(struct stacks *stacks, uint64_t address, struct error *error)
+{
+	const struct slot *slots = stacks->slots.items;
+	uint64_t caller = stacks->slots.count > 2 ? slots[2].address : 0;
+	struct place leaf;
+	struct place place;
+
+	if (!link_register_may_be_caller(slots[1].address, stacks->pc, caller))
+		return true;
+	if (!locate(stacks, &slots[0], stacks->pc, &leaf, error) ||
+	    !locate(stacks, &slots[1], address, &place, error))
+		return false;
+
+	bool settled = leaf.function && place.function;
+
+	if (!settled || leaf.function != place.function)
+		frames_add_resolved(&stacks->frames, place.image, place.offset,
+				    settled ? 0 : FRAME_LINK_REGISTER, place.found);
+	return true;
+}
+
+static bool resolve_slots(struct stacks *stacks, bool leaf_plus_one, struct error *error)
+{
+	const struct slot *slots = stacks->slots.items;
+
+	if (!stacks->slots.count)
+		return true;
+
+	struct bias bias = {.leaf_plus_one = leaf_plus_one, .arm64 = slots[0].space->arm64};
+
+	stacks->pc = bias_leaf(bias, slots[0].address);
+	for (size_t i = stacks->slots.count - 1; i > 0; i--) {
+		uint64_t address = bias_caller(bias, slots[i].address);
+
+		if (!(slots[i].link_register ? add_link_register(stacks, address, error)
+					     : add_address(stacks, &slots[i], address, error)))
+			return false;
+	}
+	return add_address(stacks, &slots[0], stacks->pc, error);
+}
+
+static bool build_modelled(struct stacks *stacks, uint64_t reference, struct error *error)
+{
+	const struct type_names *types = uniquers_type_names(stacks->run->uniquers, error);
+
+	return types &&
+	       gather_fragments(stacks, reference, types->count < FEWEST_TYPES_IN_15, error) &&
+	       resolve_slots(stacks, types->count >= FEWEST_TYPES_IN_14, error);
+}
+
+/* A list of return locations, leaf first. */
+static bool build_from_locations(struct stacks *stacks, uint64_t reference, struct error *error)
+{
+	struct place place;
+
+	if (!uniquers_array(stacks->run->uniquers, reference, &stacks->outer, error))
+		return false;
+	for (size_t i = stacks->outer.count; i-- > 0;) {
+		if (stacks->outer.items[i] == NO_VALUE)
+			continue;
+		if (!location_decode(stacks->run, stacks->outer.items[i], &place, error))
+			return false;
+		frames_add_resolved(&stacks->frames, place.image, place.offset, 0, place.found);
+	}
+	return true;
+}
+
+static bool build(struct stacks *stacks, enum decoding kind, uint64_t reference,
+		  struct error *error)
+{
+	uint64_t tagged[2]; /* a backtrace, and its tag */
+
+	switch (kind) {
+	case AS_TAGGED_BACKTRACE:
+		return uniquers_pair(stacks->run->uniquers, reference, "tagged backtrace", tagged,
+				     error) &&
+		       build_modelled(stacks, tagged[0], error);
+	case AS_KPERF_BACKTRACE:
+		return gather_kperf(stacks, reference, error) &&
+		       resolve_slots(stacks, false, error);
+	case AS_TEXT_BACKTRACE:
+		return build_from_locations(stacks, reference, error);
+	default:
+		return build_modelled(stacks, reference, error);
+	}
+}
+
+/* Returns the stack as the cache holds it, with NULL for `data` on an error. */
+static NOINLINE struct str build_and_keep(struct stacks *stacks, enum decoding kind,
+					  uint64_t reference, uint64_t key, struct error *error)
+{
+	stacks->slots.count = stacks->frames.count = 0;
+	stacks->depends_on_time = false;
+	stacks->pc = 0;
+	if (!build(stacks, kind, reference, error))
+		return (struct str){0};
+
+	size_t size = stacks->frames.count * sizeof(frame_id);
+	/* Nothing is looked for under 0, so there it only lasts until the cache is trimmed. */
+	struct cached_stack *kept = cache_put(
+		&stacks->by_reference, stacks->depends_on_time ? 0 : key, sizeof(*kept) + size);
+
+	kept->pc = stacks->pc;
+	kept->key = stacks->depends_on_time ? 0 : stacks->key_space + key;
+	copy_bytes((char *)kept->frames, (const char *)stacks->frames.items, size);
+	return (struct str){(const char *)kept, sizeof(*kept) + size};
+}
+
+bool stacks_get(struct stacks *stacks, enum decoding kind, uint64_t reference, uint64_t time,
+		struct stack *stack, struct error *error)
+{
+	if (reference > UINT32_MAX)
+		return fail_damaged(error, "there is no backtrace %" PRIu64, reference);
+
+	uint64_t key = (uint64_t)kind << 32 | reference;
+	struct str bytes = cache_get(&stacks->by_reference, key);
+
+	if (!bytes.data) {
+		stacks->time = time;
+		bytes = build_and_keep(stacks, kind, reference, key, error);
+		if (!bytes.data)
+			return false;
+	}
+
+	const struct cached_stack *kept = (const void *)bytes.data;
+
+	*stack = (struct stack){kept->frames, (bytes.size - sizeof(*kept)) / sizeof(frame_id),
+				kept->pc, kept->key};
+	return true;
+}

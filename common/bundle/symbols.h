@@ -1,0 +1,36 @@
+/* A symbol archive: the names, inlined functions and lines that Instruments kept of one image. */
+#ifndef XT_BUNDLE_SYMBOLS_H
+#define XT_BUNDLE_SYMBOLS_H
+
+#include "base/error.h"
+#include "base/uuid.h"
+#include "symbol/location.h"
+
+struct symbols;
+
+/* An image that has no archive gets one that knows nothing. */
+struct symbols *symbols_open(const char *root, struct uuid uuid, struct error *error);
+void symbols_close(struct symbols *symbols);
+
+/* As in Mach-O; 0 if unknown. */
+uint32_t symbols_cpu_type(const struct symbols *symbols);
+
+/* An archive packs the segments together, so only __TEXT is where it is in the image. */
+struct segment {
+	uint64_t offset;
+	uint64_t size; /* 0 if there is no such segment */
+};
+
+struct segment symbols_segment(const struct symbols *symbols, struct str name);
+
+/* The texts in `found` last as long as the archive. False means damage. */
+bool symbols_lookup(const struct symbols *symbols, uint64_t offset, struct resolution *found,
+		    struct error *error);
+
+/* The name in the 16 bytes that Mach-O has for that of a segment. */
+static inline struct str segment_name(struct str padded)
+{
+	return str_cut(&padded, '\0');
+}
+
+#endif
