@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "symbol/mangling.h"
 
-enum { REMEMBERED_BYTES = 8 << 20 };
+enum { REMEMBERED_BYTES = 16 << 20 };
 
 /* By how a name starts, after any underscores. The first that accepts the name has it. */
 static const struct scheme {
@@ -112,14 +112,17 @@ static NOINLINE struct str demangle_slowly(struct str name)
 		rust_finish(name, &text);
 	else
 		try_schemes(name, &text);
-	/* The name may be an earlier result, so it must outlive any trimming. */
-	if (text.size)
-		cache_trim(&remembered);
 
-	char *copy = cache_put(&remembered, key, text.size);
+	struct str result = buf_str(&text);
 
-	copy_bytes(copy, text.data, text.size);
-	return text.size ? (struct str){copy, text.size} : name;
+	if (!result.size) {
+		/* No trimming here: the name goes back as it is, and may be an earlier result. */
+		cache_put(&remembered, key, 0);
+		return name;
+	}
+	cache_trim(&remembered);
+	result.data = memcpy(cache_put(&remembered, key, result.size), result.data, result.size);
+	return result;
 }
 
 struct str demangle(struct str name)

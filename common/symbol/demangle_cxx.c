@@ -6,12 +6,23 @@
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): the runtime's header is for C++ only */
 char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status);
 
+#ifdef __APPLE__
+#define RUNTIME_IS_APPLES true
+#else
+#define RUNTIME_IS_APPLES false
+#endif
+
+/* Bytes that no symbol holds. */
+#define CUT_FROM "\1"
+#define CUT_TO "\2"
+
 /* GNU's spelling, and then LLVM's. */
 static const struct respelling {
 	struct str from;
 	struct str to;
 } respellings[] = {
 	{STR_INIT("decltype(nullptr)"), STR_INIT("std::nullptr_t")},
+	{STR_INIT(", , "), STR_INIT(", ")}, /* an empty pack */
 	{STR_INIT("operator< <"), STR_INIT("operator<<")},
 	{STR_INIT("operator<< <"), STR_INIT("operator<<<")},
 };
@@ -110,19 +121,152 @@ static void respell(struct buf *name, size_t start)
 			splice(name, (size_t)(at - name->data), r->from.size, r->to);
 }
 
-static bool add_demangled(struct str symbol, struct buf *to)
+static bool run_runtime(struct buf *symbol, struct buf *to)
 {
-	char *terminated = str_dup(symbol);
 	int status;
-	char *text = __cxa_demangle(terminated, NULL, NULL, &status);
-	size_t start = to->size;
+	char *text = __cxa_demangle(buf_cstr(symbol), NULL, NULL, &status);
 
-	free(terminated);
 	if (!text)
 		return false;
 	buf_add(to, str_of(text));
 	free(text);
-	respell(to, start);
+	return true;
+}
+
+/* Where the type is a built-in one, as in a pack of indexes, nothing can refer back to it. */
+static void drop_plain_parameter_types(struct buf *symbol)
+{
+	for (const char *at = buf_cstr(symbol); (at = strstr(at, "TpTn")); at++)
+		if (at[4] >= 'a' && at[4] <= 'z' && at[5] == 'J') {
+			splice(symbol, (size_t)(at - symbol->data), strlen("TpTnm"), STR(""));
+			buf_cstr(symbol);
+		}
+}
+
+/*
+ * Older runtimes miscount the parts of a trait like "u7__decayI...E", and then print wrong types.
+ * std::allocator, "Sa", counts as the trait should. Returns where `end` has moved to.
+ */
+static size_t replace_traits(struct buf *symbol, size_t start, size_t end)
+{
+	for (size_t i = start; i < end; i++) {
+		const char *at = buf_cstr(symbol) + i;
+		char *name;
+		size_t size = at[0] == 'u' && is_digit(at[1]) ? strtoul(at + 1, &name, 10) : 0;
+
+		if (!size || size >= end - i || !str_starts(str_of(name), "__"))
+			continue;
+		size += (size_t)(name - at);
+		if (size < end - i && at[size] == 'I') {
+			splice(symbol, i, size, STR("Sa"));
+			end -= size - strlen("Sa");
+		}
+	}
+	return end;
+}
+
+/*
+ * Since Clang 18 an enable_if parameter is mangled as "Tn TYPE VALUE", which runtimes before GCC 14
+ * refuse. Later parts refer back into TYPE, so it must be parsed, but it cannot be printed. The one
+ * place for such a type is an inherited constructor's base. So the parameter becomes a pack of a
+ * made-up constructor and the value, with two literals that mark what to cut from the text.
+ */
+static void hide_parameter_types(struct buf *symbol)
+{
+	for (const char *at; (at = strstr(buf_cstr(symbol), "TnN"));) {
+		const char *last_part = strstr(at, "4typeEL");
+
+		if (!last_part || !strchr(last_part + strlen("4typeE"), 'E'))
+			return;
+
+		size_t start = (size_t)(at - symbol->data);
+		size_t value = replace_traits(symbol, start, (size_t)(last_part - symbol->data)) +
+			       strlen("4typeE");
+
+		splice(symbol, value + strcspn(buf_cstr(symbol) + value, "E"), 0, STR("E"));
+		splice(symbol, value, 0, STR("EELi" CUT_TO "E"));
+		splice(symbol, start, strlen("Tn"), STR("JLi" CUT_FROM "EL_ZNSaCI1"));
+	}
+}
+
+static void cut_marked(struct buf *name, size_t start)
+{
+	for (const char *to; (to = strstr(buf_cstr(name) + start, CUT_TO ", "));) {
+		const char *from =
+			str_find_last(str_between(name->data + start, to), STR(CUT_FROM));
+
+		if (!from)
+			return;
+		splice(name, (size_t)(from - name->data), (size_t)(to - from) + strlen(CUT_TO ", "),
+		       STR(""));
+	}
+}
+
+/*
+ * GNU's runtime takes the first parameter of a constructor for a return type if the constructor is
+ * a template with an ABI tag, as many in libc++ are. This moves such a tag from `symbol` to `tag`.
+ */
+static void take_constructor_tag(struct buf *symbol, struct buf *tag)
+{
+	for (char *at = buf_cstr(symbol); (at = strchr(at, 'C')); at++) {
+		if ((at[1] != '1' && at[1] != '2') || at[2] != 'B' || !is_digit(at[3]))
+			continue;
+
+		char *text;
+		size_t size = strtoul(at + 3, &text, 10);
+
+		if (size < strlen(text) && text[size] == 'I') {
+			buf_printf(tag, "[abi:%.*s]", (int)size, text);
+			splice(symbol, (size_t)(at + 2 - symbol->data),
+			       (size_t)(text + size - at - 2), STR(""));
+			return;
+		}
+	}
+}
+
+/* The constructor is the first part of a path that repeats the one before it. */
+static void restore_constructor_tag(struct buf *name, size_t start, struct str tag)
+{
+	struct str previous = {0};
+	size_t depth = 0;
+
+	for (const char *at = buf_cstr(name) + start; *at; at++) {
+		struct str part = {at, depth ? 0 : strcspn(at, "<>:[( ")};
+
+		if (part.size && str_eq(part, previous) && at[part.size] == '<') {
+			splice(name, (size_t)(at - name->data) + part.size, 0, tag);
+			return;
+		}
+		if (part.size) {
+			previous = part;
+			at += part.size - 1;
+		}
+		depth += *at == '<';
+		depth -= *at == '>' && depth;
+	}
+}
+
+static bool add_demangled(struct str mangled, struct buf *to)
+{
+	static struct buf symbol;
+	static struct buf tag;
+	size_t start = to->size;
+
+	symbol.size = tag.size = 0;
+	buf_add(&symbol, mangled);
+	if (!RUNTIME_IS_APPLES)
+		take_constructor_tag(&symbol, &tag);
+	if (!run_runtime(&symbol, to)) {
+		drop_plain_parameter_types(&symbol);
+		hide_parameter_types(&symbol);
+		if (!run_runtime(&symbol, to))
+			return false;
+		cut_marked(to, start);
+	}
+	if (tag.size)
+		restore_constructor_tag(to, start, buf_str(&tag));
+	if (!RUNTIME_IS_APPLES)
+		respell(to, start);
 	return true;
 }
 

@@ -1,7 +1,6 @@
 #include "symbol/dwarf.h"
 
 #include "base/intern.h"
-#include "base/map.h"
 #include "symbol/dwarf_line.h"
 #include "symbol/dwarf_scope.h"
 
@@ -38,8 +37,6 @@ struct dwarf {
 	struct spans unit_by_address;
 	struct intern abbreviation_keys;
 	LIST(struct abbreviations *) abbreviations; /* by the number of their key */
-	struct map name_by_place;		    /* counting from 1 */
-	LIST(struct str) names;
 };
 
 struct dwarf *dwarf_open(const struct macho *macho)
@@ -67,8 +64,6 @@ void dwarf_close(struct dwarf *dwarf)
 	free(dwarf->units.items);
 	spans_free(&dwarf->unit_by_place);
 	spans_free(&dwarf->unit_by_address);
-	map_free(&dwarf->name_by_place);
-	free(dwarf->names.items);
 	free(dwarf);
 }
 
@@ -109,6 +104,7 @@ static void read_unit_headers(struct dwarf *dwarf)
 			  dwarf->units.count);
 		LIST_PUSH(dwarf->units, known);
 	}
+	spans_finish(&dwarf->unit_by_place);
 }
 
 static bool read_arange_set(struct dwarf *dwarf, struct cursor *section)
@@ -205,20 +201,6 @@ static struct str find_name(struct dwarf *dwarf, uint64_t place)
 	return plain;
 }
 
-static struct str name_at(struct dwarf *dwarf, uint64_t place)
-{
-	uint64_t number = map_get(&dwarf->name_by_place, place);
-
-	if (!number) {
-		struct str name = find_name(dwarf, place);
-
-		LIST_PUSH(dwarf->names, name);
-		number = dwarf->names.count;
-		map_put(&dwarf->name_by_place, place, number);
-	}
-	return dwarf->names.items[number - 1];
-}
-
 static void add_chain(struct dwarf *dwarf, struct known_unit *known, uint64_t address,
 		      struct resolution *found)
 {
@@ -234,9 +216,11 @@ static void add_chain(struct dwarf *dwarf, struct known_unit *known, uint64_t ad
 	if (line_table_find(&known->lines, address, &location) && index == NO_SCOPE)
 		LIST_PUSH(found->chain, location);
 	while (index != NO_SCOPE) {
-		const struct scope *scope = &known->scopes.scopes.items[index];
+		struct scope *scope = &known->scopes.scopes.items[index];
 
-		location.function = name_at(dwarf, scope->named_at);
+		if (!scope->name.data)
+			scope->name = find_name(dwarf, scope->named_at);
+		location.function = scope->name;
 		LIST_PUSH(found->chain, location);
 		index = scope->caller;
 		if (index != NO_SCOPE) {

@@ -1,6 +1,6 @@
 #include "symbol/dwarf_scope.h"
 
-/* Most scopes only point at their function, and so can share the work of finding its name. */
+/* Most scopes have no name of their own, and only point at their function. */
 static uint64_t name_source(const struct dwarf_unit *unit, const struct dwarf_entry *entry,
 			    uint64_t place)
 {

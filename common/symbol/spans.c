@@ -2,7 +2,7 @@
 
 #include <stdbool.h>
 
-enum { DIGIT_BITS = 9, DIGIT_VALUES = 1 << DIGIT_BITS };
+enum { DIGIT_BITS = 9, DIGIT_VALUES = 1 << DIGIT_BITS, SPANS_PER_STRETCH = 4 };
 
 static void sort_by_digit(const struct span *from, struct span *to, size_t count, unsigned shift)
 {
@@ -50,15 +50,12 @@ static bool overlap(const struct spans *spans)
 	return false;
 }
 
-void spans_finish(struct spans *spans)
+static void cut_overlaps(struct spans *spans)
 {
 	struct spans open = {0};
 	struct spans cut = {0};
 	uint64_t at = 0;
 
-	spans_sort(spans);
-	if (!overlap(spans))
-		return;
 	for (size_t i = 0; i <= spans->count; i++) {
 		uint64_t next = i < spans->count ? spans->items[i].start : UINT64_MAX;
 
@@ -79,19 +76,59 @@ void spans_finish(struct spans *spans)
 	*spans = cut;
 }
 
+/* A binary search of the whole array would spend its time on cache misses. */
+static void make_guide(struct spans *spans)
+{
+	uint64_t first = spans->start;
+	uint64_t extent = spans->end - first;
+	size_t at = 0;
+
+	spans->shift = 0;
+	while (extent >> spans->shift > spans->count / SPANS_PER_STRETCH + 1)
+		spans->shift++;
+
+	size_t stretches = (extent >> spans->shift) + 1;
+
+	spans->guide = xrealloc(spans->guide, stretches + 1, sizeof(*spans->guide));
+	for (size_t i = 0; i < stretches; i++) {
+		while (at + 1 < spans->count &&
+		       spans->items[at + 1].start - first <= i << spans->shift)
+			at++;
+		spans->guide[i] = at;
+	}
+	spans->guide[stretches] = spans->count - 1;
+}
+
+void spans_finish(struct spans *spans)
+{
+	spans_sort(spans);
+	if (overlap(spans))
+		cut_overlaps(spans);
+	if (!spans->count)
+		return;
+	spans->items = xrealloc(spans->items, spans->count, sizeof(*spans->items));
+	spans->capacity = spans->count;
+	spans->start = spans->items[0].start;
+	spans->end = spans->items[spans->count - 1].end;
+	make_guide(spans);
+}
+
 const struct span *spans_find(const struct spans *spans, uint64_t address)
 {
-	const struct span *span = spans->items;
-
-	if (!spans->count)
+	if (address < spans->start || address >= spans->end)
 		return NULL;
-	for (size_t count = spans->count; count > 1; count -= count / 2)
+
+	const size_t *guide = &spans->guide[(address - spans->start) >> spans->shift];
+	const struct span *span = &spans->items[guide[0]];
+
+	for (size_t count = guide[1] - guide[0] + 1; count > 1; count -= count / 2)
 		span += span[count / 2].start <= address ? count / 2 : 0;
-	return span->start <= address && address < span->end ? span : NULL;
+	return address < span->end ? span : NULL;
 }
 
 void spans_free(struct spans *spans)
 {
 	free(spans->items);
+	free(spans->guide);
 	*spans = (struct spans){0};
 }

@@ -16,6 +16,13 @@ struct spans {
 	struct span *items;
 	size_t count;
 	size_t capacity;
+
+	/* Set by spans_finish. */
+	uint64_t start;
+	uint64_t end;
+	/* For each stretch of 2^shift addresses, the last range that starts at or before it. */
+	size_t *guide;
+	unsigned shift;
 };
 
 /* An empty range is dropped. */
@@ -29,7 +36,7 @@ static inline void spans_add(struct spans *spans, uint64_t start, uint64_t end, 
 void spans_sort(struct spans *spans);
 /* Sorts, and cuts ranges that overlap: an address belongs to the last one that covers it. */
 void spans_finish(struct spans *spans);
-/* NULL if nothing covers the address. */
+/* Only after spans_finish. NULL if nothing covers the address. */
 const struct span *spans_find(const struct spans *spans, uint64_t address);
 void spans_free(struct spans *spans);
 

@@ -142,6 +142,7 @@ void symbols_read(struct symbols *symbols, const struct macho *image, const stru
 				add_stubs(symbols, image, &image->sections.items[i]);
 	}
 	end_each_at_the_next(&symbols->functions);
+	spans_finish(&symbols->functions);
 }
 
 void symbols_free(struct symbols *symbols)
