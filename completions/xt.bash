@@ -1,0 +1,92 @@
+# Made by `make completions` from each program's --help.
+# shellcheck shell=bash
+
+_xt() {
+	local word=${COMP_WORDS[COMP_CWORD]} option=${COMP_WORDS[COMP_CWORD - 1]} options match
+	local -a how=(-f)
+
+	if [[ $word == --*=* ]]; then
+		option=${word%%=*} word=${word#*=}
+	elif [[ $word == = ]]; then
+		word=
+	elif [[ $option == = ]]; then
+		option=${COMP_WORDS[COMP_CWORD - 2]}
+	fi
+	case ${1##*/} in
+	xt-export)
+		options='--toc --table --run --via --format --json --color --help --version'
+		case $option in
+		--table) how=(-W '') ;;
+		--run) how=(-W '') ;;
+		--via) how=(-W 'xctrace bundle') ;;
+		--format) how=(-W 'table tsv json markdown') ;;
+		--color) how=(-W 'auto always never') ;;
+		esac
+		;;
+	xt-fold)
+		options='--count --threads --images --event --table --run --via --all-states --help --version'
+		case $option in
+		--event) how=(-W '') ;;
+		--table) how=(-W '') ;;
+		--run) how=(-W '') ;;
+		--via) how=(-W 'xctrace bundle') ;;
+		esac
+		;;
+	xt-samples)
+		options='--pid --process --thread --core --event --from --to --focus --ignore --hide --only-image --no-inlines --table --run --via --all-states --merge --json --help --version'
+		case $option in
+		--pid) how=(-W '') ;;
+		--process) how=(-W '') ;;
+		--thread) how=(-W '') ;;
+		--core) how=(-W '') ;;
+		--event) how=(-W '') ;;
+		--from) how=(-W '') ;;
+		--to) how=(-W '') ;;
+		--focus) how=(-W '') ;;
+		--ignore) how=(-W '') ;;
+		--hide) how=(-W '') ;;
+		--only-image) how=(-W '') ;;
+		--table) how=(-W '') ;;
+		--run) how=(-W '') ;;
+		--via) how=(-W 'xctrace bundle') ;;
+		esac
+		;;
+	xt-symbolize)
+		options='--binary --dsym --search --images --load-address --arch --no-inlines --json --table --run --via --all-states --help --version'
+		case $option in
+		--search) how=(-d) ;;
+		--load-address) how=(-W '') ;;
+		--arch) how=(-W '') ;;
+		--table) how=(-W '') ;;
+		--run) how=(-W '') ;;
+		--via) how=(-W 'xctrace bundle') ;;
+		esac
+		;;
+	xt-top)
+		options='--by --sort --filter --callers --callees --tree --invert --min-pct --event --table --run --via --all-states --format --json --color --help --version'
+		case $option in
+		--by) how=(-W 'function line pc image thread process core') ;;
+		--sort) how=(-W 'self total') ;;
+		--filter) how=(-W '') ;;
+		--callers) how=(-W '') ;;
+		--callees) how=(-W '') ;;
+		--min-pct) how=(-W '') ;;
+		--event) how=(-W '') ;;
+		--table) how=(-W '') ;;
+		--run) how=(-W '') ;;
+		--via) how=(-W 'xctrace bundle') ;;
+		--format) how=(-W 'table tsv json markdown') ;;
+		--color) how=(-W 'auto always never') ;;
+		esac
+		;;
+	esac
+	if [[ $word == -* && ${how[0]} == -f ]]; then
+		how=(-W "$options")
+	fi
+	COMPREPLY=()
+	while IFS= read -r match; do
+		[[ -z $match ]] || COMPREPLY+=("$match")
+	done <<<"$(compgen "${how[@]}" -- "$word")"
+}
+
+complete -o filenames -F _xt xt-export xt-fold xt-samples xt-symbolize xt-top
