@@ -7,6 +7,7 @@
 
 #include <stdint.h>
 
+#include "base/index.h"
 #include "base/mem.h"
 #include "base/str.h"
 
@@ -14,8 +15,7 @@ struct intern {
 	struct str *items; /* by number */
 	size_t count;
 	size_t capacity;
-	struct intern_slot *slots;
-	size_t mask;
+	struct index index;
 	struct arena copies;
 };
 

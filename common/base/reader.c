@@ -74,7 +74,8 @@ static size_t read_block(struct reader *reader, size_t size)
 	reader->dropped = reader_offset(reader);
 	if (reader->at != reader->buffer)
 		memmove(reader->buffer, reader->at, kept);
-	if (kept + size > reader->capacity) {
+	/* It also shrinks, after a large peek or a long line. */
+	if (kept + size > reader->capacity || (kept + size) * 8 < reader->capacity) {
 		reader->capacity = kept + kept / 2 + size;
 		reader->buffer = xrealloc(reader->buffer, reader->capacity + READER_SLACK, 1);
 	}

@@ -205,7 +205,8 @@ static inline void take_stack(struct cpu_table_reader *reader)
 	sample->stack = cell->kind == CELL_STACK ? *cell->stack : (struct stack){0};
 	if (cell_of(reader, KERNEL_STACK)->kind == CELL_STACK)
 		add_kernel_stack(reader, cell_of(reader, KERNEL_STACK)->stack);
-	sample_describe_leaf(sample);
+	if (!(reader->flags & SAMPLES_WITHOUT_LEAF))
+		sample_describe_leaf(sample);
 }
 
 static inline bool take_number(const struct cell *cell, const char *name, uint64_t *number,

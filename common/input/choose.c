@@ -143,7 +143,7 @@ static void explain_miss(const struct toc *toc, const struct toc_run *run,
 	if (request->table)
 		buf_printf(&text, "no table \"%s\"", request->table);
 	else if (find_cpu_table(run, false))
-		buf_add(&text, STR("no samples, as the program never ran while it was recorded"));
+		buf_add(&text, STR("no samples (the program was idle, or ended too soon)"));
 	else if (request->samples_only)
 		buf_add(&text, STR("no CPU samples"));
 	else

@@ -135,7 +135,7 @@ struct ranking *collect_ranking(struct words files, const struct samples_options
 				const struct ranking_spec *spec, struct totals *totals)
 {
 	struct collector collector = {create_ranking, add_to_ranking, destroy_ranking, spec,
-				      ranking_needs_stacks(spec) ? SAMPLES_WITH_STACKS : 0};
+				      ranking_sample_flags(spec)};
 
 	return collect(files, options, &collector, totals);
 }
@@ -161,7 +161,7 @@ struct stack_set *collect_stacks(struct words files, const struct samples_option
 				 const struct stack_set_spec *spec, struct totals *totals)
 {
 	struct collector collector = {create_set, add_to_set, destroy_set, spec,
-				      SAMPLES_WITH_STACKS};
+				      SAMPLES_WITH_STACKS | SAMPLES_WITHOUT_LEAF};
 
 	return collect(files, options, &collector, totals);
 }

@@ -102,7 +102,7 @@ static inline bool is_wanted(struct samples *samples, const struct sample *sampl
 
 	samples->rows++;
 	if (UNLIKELY(!samples->any_stack))
-		samples->any_stack = !sample->from_source || sample->fields[SAMPLE_FUNCTION].size ||
+		samples->any_stack = !sample->from_source || sample->stack.depth ||
 				     sample->fields[SAMPLE_STACK].size;
 	if (!sample->from_source || str_eq(state, STR("Running")) || samples->passes_whole ||
 	    !state.size)

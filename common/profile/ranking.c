@@ -68,9 +68,11 @@ static const struct grouping *grouping_of(const struct ranking_spec *spec)
 	return NULL;
 }
 
-bool ranking_needs_stacks(const struct ranking_spec *spec)
+unsigned ranking_sample_flags(const struct ranking_spec *spec)
 {
-	return str_find(ranking_key_names(spec), STR("image")) != NULL;
+	if (grouping_of(spec) && grouping_of(spec)->every_frame)
+		return SAMPLES_WITH_STACKS | (spec->counter ? 0 : SAMPLES_WITHOUT_LEAF);
+	return ranking_shows_names(spec) ? SAMPLES_WITH_STACKS : 0;
 }
 
 bool ranking_shows_names(const struct ranking_spec *spec)

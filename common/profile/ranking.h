@@ -28,7 +28,8 @@ struct ranked_list {
 	size_t capacity;
 };
 
-bool ranking_needs_stacks(const struct ranking_spec *spec);
+/* The sample_flags to read with. */
+unsigned ranking_sample_flags(const struct ranking_spec *spec);
 bool ranking_shows_names(const struct ranking_spec *spec);
 /* Parted by tabs. */
 struct str ranking_key_names(const struct ranking_spec *spec);

@@ -65,7 +65,9 @@ void sample_describe_leaf(struct sample *sample)
 	fields[SAMPLE_IMAGE] = function_at(leaf->function)->image;
 	fields[SAMPLE_FUNCTION] = function_at(leaf->function)->name;
 	fields[SAMPLE_FILE] = frame_file(leaf);
-	fields[SAMPLE_LINE] = frame_line(leaf);
+	fields[SAMPLE_LINE] = str_between(sample->line_digits,
+					  leaf->line ? put_u64(sample->line_digits, leaf->line)
+						     : sample->line_digits);
 }
 
 static function_id leaf_function(const struct stack *stack)

@@ -7,6 +7,7 @@
 
 #include "base/buf.h"
 #include "base/error.h"
+#include "base/number.h"
 #include "stack/stack.h"
 #include "table/columns.h"
 #include "table/unit.h"
@@ -59,6 +60,7 @@ struct sample {
 	bool stack_is_text; /* the fields of stack and addrs are up to date */
 	struct stack stack; /* for a stream, only if the reader was asked for stacks */
 	struct str line;    /* the whole row as TSV, if it is at hand and up to date */
+	char line_digits[NUMBER_ROOM];
 };
 
 /* The text of any column. It may be made in `scratch`. */
@@ -85,7 +87,8 @@ struct sample_reader {
 
 enum sample_flags {
 	SAMPLES_WITH_STACKS = 1,
-	SAMPLES_KEEP_SCHEMA = 2, /* as a further column, so that they still count as a source */
+	SAMPLES_KEEP_SCHEMA = 2,  /* as a further column, so that they still count as a source */
+	SAMPLES_WITHOUT_LEAF = 4, /* image, function, file and line will not be looked at */
 };
 
 #endif

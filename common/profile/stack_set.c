@@ -1,12 +1,13 @@
 #include "profile/stack_set.h"
 
 #include "base/hash.h"
+#include "base/index.h"
 #include "base/map.h"
 
 struct stack_set {
 	const struct stack_set_spec *spec;
 	struct summed_stacks stacks;
-	struct map numbers; /* hash -> place in `stacks` + 1 */
+	struct index numbers; /* of `stacks` */
 	struct arena lists;
 	function_id *labels; /* by frame */
 	size_t label_capacity;
@@ -26,7 +27,7 @@ struct stack_set *stack_set_new(const struct stack_set_spec *spec)
 void stack_set_free(struct stack_set *set)
 {
 	free(set->stacks.items);
-	map_free(&set->numbers);
+	index_free(&set->numbers);
 	arena_free(&set->lists);
 	free(set->labels);
 	free(set->list.items);
@@ -85,9 +86,10 @@ static void list_functions(struct stack_set *set, const struct sample *sample)
 static struct summed_stack *find_stack(struct stack_set *set)
 {
 	size_t size = set->list.count * sizeof(function_id);
-	uint64_t key = hash_bytes(set->list.items, size);
+	uint64_t hash = hash_bytes(set->list.items, size);
+	struct index_search search = index_search(&set->numbers, hash);
 
-	for (uint64_t number; (number = map_get(&set->numbers, key)); key++) {
+	for (uint32_t number; (number = index_next(&search));) {
 		struct summed_stack *known = &set->stacks.items[number - 1];
 
 		if (known->depth == set->list.count &&
@@ -96,7 +98,7 @@ static struct summed_stack *find_stack(struct stack_set *set)
 	}
 	LIST_PUSH(set->stacks, (struct summed_stack){arena_copy(&set->lists, set->list.items, size),
 						     set->list.count, 0, 0});
-	map_put(&set->numbers, key, set->stacks.count);
+	index_add(&set->numbers, hash, set->stacks.count);
 	return &set->stacks.items[set->stacks.count - 1];
 }
 
@@ -152,7 +154,7 @@ const struct summed_stacks *stack_set_sort(struct stack_set *set, bool as_text)
 {
 	LIST(uint32_t) words = {0};
 
-	map_free(&set->numbers);
+	index_free(&set->numbers);
 	word_ranks = xcalloc(function_limit() * 2, sizeof(*word_ranks));
 	for (size_t i = 0; i < set->stacks.count; i++) {
 		const struct summed_stack *stack = &set->stacks.items[i];

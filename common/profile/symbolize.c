@@ -244,7 +244,7 @@ bool symbolizer_apply(struct symbolizer *symbolizer, struct sample *sample, stru
 		const struct frame *leaf = frame_at(frames[depth - 1]);
 
 		sample->fields[SAMPLE_IMAGE] = function_at(leaf->function)->image;
-		if (leaf->place)
+		if (leaf->file || leaf->line)
 			sample_describe_leaf(sample);
 	}
 	return !error->message;

@@ -27,10 +27,13 @@ void tally_columns(struct view *view, const struct totals *totals, bool bar_on_t
 {
 	enum unit unit = event_unit(totals->event);
 
-	unit_add_number(&view->title, unit, (double)totals->weight);
-	buf_printf(&view->title, "%s%.*s", totals->event.size ? " of " : "",
-		   STR_ARG(totals->event));
-	if (!totals->uncounted)
+	bool counts_samples = str_is(totals->event, "samples");
+
+	unit_add_number(&view->title, counts_samples ? UNIT_PLAIN : unit, (double)totals->weight);
+	if (totals->event.size)
+		buf_printf(&view->title, unit == UNIT_NS ? " (%.*s)" : " %.*s",
+			   STR_ARG(totals->event));
+	if (!totals->uncounted && !counts_samples)
 		buf_printf(&view->title, " in %" PRIu64 " sample%s", totals->samples,
 			   plural(totals->samples));
 	view_column(view, STR("self"), unit, 0);

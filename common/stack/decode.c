@@ -3,24 +3,34 @@
 #include "base/cache.h"
 #include "base/hash.h"
 #include "base/number.h"
+#include "base/split.h"
 #include "table/escape.h"
 
 enum {
-	/* Beyond this, hashing a stack's text costs about as much as decoding it. */
+	/* An item that names its image by number. One with a UUID is longer. */
+	LONGEST_REPEAT = 32,
+	/* Longer stacks seldom come again soon, and would push out those that do. */
 	CACHED_TEXT = 1024,
-	/* An image's name may itself start with '+'. */
-	LONGEST_TOKEN = sizeof("+0123456789abcdefir") - 1,
 	CACHE_MEMORY = 2 * 1024 * 1024,
+};
+
+/* One frame of the row, between the pass that hashes and the pass that looks up. */
+struct item {
+	uint64_t key;
+	const struct image *image;
+	uint32_t token_start; /* in `addrs`, after the image */
 };
 
 /* The maps trust 64-bit hashes: a million distinct frames collide once in 30 million runs. */
 struct stack_decoder {
-	struct map by_token; /* image and address -> the first frame seen there */
-	struct map by_name;  /* the same and the name -> any other frame */
-	struct map images;   /* label -> place in `all_images` + 1 */
-	LIST(const struct image *) all_images;
+	struct map frame_ids;
+	struct map image_numbers; /* label -> place in `images` + 1 */
+	LIST(const struct image *) images;
 	LIST(const struct image *) row_images;
 	struct cache stacks;
+	struct piece_ends name_ends;
+	struct piece_ends address_ends;
+	LIST(struct item) items;
 	struct frames frames;
 	struct buf scratch;
 };
@@ -37,12 +47,14 @@ void stack_decoder_free(struct stack_decoder *decoder)
 {
 	if (!decoder)
 		return;
-	map_free(&decoder->by_token);
-	map_free(&decoder->by_name);
-	map_free(&decoder->images);
-	free(decoder->all_images.items);
+	map_free(&decoder->frame_ids);
+	map_free(&decoder->image_numbers);
+	free(decoder->images.items);
 	free(decoder->row_images.items);
 	cache_free(&decoder->stacks);
+	free(decoder->name_ends.items);
+	free(decoder->address_ends.items);
+	free(decoder->items.items);
 	free(decoder->frames.items);
 	buf_free(&decoder->scratch);
 	free(decoder);
@@ -55,38 +67,65 @@ static struct str unescaped(struct stack_decoder *decoder, struct str text)
 	return buf_str(&decoder->scratch);
 }
 
-/* The image that "N" or "NAME@UUID" stands for, or NULL. */
-static const struct image *decode_image(struct stack_decoder *decoder, struct str label)
+static NOINLINE uint64_t new_image(struct stack_decoder *decoder, struct str label, uint64_t key)
 {
-	uint64_t number;
+	const char *sign = str_find_last(label, STR("@"));
+	const char *end = label.data + label.size;
+	struct uuid uuid = {{0}};
 
-	if (is_digit(label.data[0]) && parse_u64(label, &number))
-		return number - 1 < decoder->row_images.count
-			       ? decoder->row_images.items[number - 1]
-			       : NULL;
+	if (!sign || (sign + 1 < end && !uuid_parse(str_between(sign + 1, end), &uuid)))
+		return 0;
+	LIST_PUSH(decoder->images,
+		  image_keep(unescaped(decoder, str_between(label.data, sign)), uuid));
+	map_put(&decoder->image_numbers, key, decoder->images.count);
+	return decoder->images.count;
+}
 
-	uint64_t key = hash_bytes(label.data, label.size);
+/* Finds the image of an item of `addrs`, and moves past it. False if the item is malformed. */
+static ALWAYS_INLINE bool take_image(struct stack_decoder *decoder, struct str *item,
+				     const struct image **image)
+{
+	uint64_t word = load_u64(item->data);
+	unsigned digits = word_digit_count(word);
+	size_t plus = item->size;
 
-	number = map_get(&decoder->images, key);
-	if (!number) {
-		const char *sign = str_find_last(label, STR("@"));
-		const char *end = label.data + label.size;
-		struct uuid uuid = {{0}};
+	*image = NULL;
+	if (digits && digits < item->size && item->data[digits] == '+' &&
+	    item->size <= LONGEST_REPEAT) {
+		uint64_t ordinal = word_digit_value(word, digits);
 
-		if (!sign || (sign + 1 < end && !uuid_parse(str_between(sign + 1, end), &uuid)))
-			return NULL;
-		LIST_PUSH(decoder->all_images,
-			  image_keep(unescaped(decoder, str_between(label.data, sign)), uuid));
-		number = decoder->all_images.count;
-		map_put(&decoder->images, key, number);
+		if (ordinal - 1 >= decoder->row_images.count)
+			return false;
+		*image = decoder->row_images.items[ordinal - 1];
+		*item = (struct str){item->data + digits, item->size - digits};
+		return true;
 	}
-	LIST_PUSH(decoder->row_images, decoder->all_images.items[number - 1]);
-	return decoder->all_images.items[number - 1];
+
+	uint64_t marks = plus >= 8 ? mark_equal(load_u64(item->data + plus - 8), '+') : 0;
+
+	if (marks)
+		plus -= 1 + (size_t)__builtin_clzll(marks) / 8;
+	else
+		while (plus && item->data[--plus] != '+')
+			continue;
+	if (!plus)
+		return true;
+
+	uint64_t key = hash_padded(item->data, plus);
+	uint64_t number = map_get(&decoder->image_numbers, key);
+
+	if (UNLIKELY(!number) &&
+	    !(number = new_image(decoder, (struct str){item->data, plus}, key)))
+		return false;
+	*image = decoder->images.items[number - 1];
+	LIST_PUSH(decoder->row_images, *image);
+	*item = (struct str){item->data + plus, item->size - plus};
+	return true;
 }
 
 /* `token` is an item of `addrs` from its '+' on. Returns 0 if it is malformed. */
-static frame_id new_frame(struct stack_decoder *decoder, const struct image *image,
-			  struct str token, struct str name)
+static NOINLINE frame_id new_frame(struct stack_decoder *decoder, const struct item *item,
+				   struct str token, struct str name)
 {
 	unsigned flags = 0;
 	uint64_t address = 0;
@@ -99,109 +138,66 @@ static frame_id new_frame(struct stack_decoder *decoder, const struct image *ima
 		flags |= FRAME_INLINED;
 		token.size--;
 	}
-	token = str_skip(token, image != NULL);
+	token = str_skip(token, item->image != NULL);
 	if (!token.size)
 		flags |= FRAME_NO_ADDRESS;
-	else if (!parse_hex(token, &address) || (!image && !str_starts(token, "0x")))
+	else if (!parse_hex(token, &address) || (!item->image && !str_starts(token, "0x")))
 		return 0;
-	return frame_keep(image, address, flags,
-			  (struct location){.function = unescaped(decoder, name)});
-}
 
-/* The end of the item at `at`. */
-static inline const char *item_end(const char *at, const char *end)
-{
-	for (; at < end; at += 8) {
-		uint64_t marks = mark_equal(load_u64(at), ';');
+	frame_id id = frame_keep(item->image, address, flags,
+				 (struct location){.function = unescaped(decoder, name)});
 
-		if (marks) {
-			at += first_mark(marks);
-			break;
-		}
-	}
-	return at < end ? at : end;
-}
-
-static inline bool names_frame(const char *at, const char *end, struct str name)
-{
-	size_t left = (size_t)(end - at);
-
-	return (left == name.size || (left > name.size && at[name.size] == ';')) &&
-	       memcmp(at, name.data, name.size) == 0;
-}
-
-static NOINLINE frame_id find_by_name(struct stack_decoder *decoder, uint64_t token_key,
-				      const struct image *image, struct str token, struct str name)
-{
-	uint64_t key = hash_mix(token_key, hash_bytes(name.data, name.size));
-	frame_id id = (frame_id)map_get(&decoder->by_name, key);
-
-	if (id)
-		return id;
-	id = new_frame(decoder, image, token, name);
-	if (id && !map_get(&decoder->by_token, token_key) && str_eq(frame_at(id)->name, name))
-		map_put(&decoder->by_token, token_key, id);
-	else if (id)
-		map_put(&decoder->by_name, key, id);
+	map_put(&decoder->frame_ids, item->key, id);
 	return id;
 }
 
+/* Two passes, so that the memory for one frame is fetched while the next is being hashed. */
 static bool decode_frames(struct stack_decoder *decoder, struct str names, struct str addrs)
 {
-	const char *name = names.data;
-	const char *names_end = name + names.size;
-	const char *at = addrs.data;
-	const char *addrs_end = at + addrs.size;
-	const struct image *current = NULL;
-	frame_id id = 0;
+	split_text(&decoder->name_ends, names, ';');
+	split_text(&decoder->address_ends, addrs, ';');
 
+	const size_t depth = decoder->name_ends.count;
+	const uint32_t *name_ends = decoder->name_ends.items;
+	const uint32_t *address_ends = decoder->address_ends.items;
+
+	if (addrs.size && decoder->address_ends.count != depth)
+		return false;
+	GROW(decoder->items.items, decoder->items.capacity, depth);
+	GROW(decoder->frames.items, decoder->frames.capacity, depth);
 	decoder->row_images.count = 0;
-	for (;;) {
-		const char *end = item_end(at, addrs_end);
-		const struct image *image = current;
 
-		if (at == end || *at != '+' || end - at > LONGEST_TOKEN) {
-			const char *plus = end;
+	struct item *items = decoder->items.items;
 
-			while (plus > at && *--plus != '+')
-				continue;
-			image = NULL;
-			if (plus > at) {
-				image = current = decode_image(decoder, str_between(at, plus));
-				if (!image)
-					return false;
-				at = plus;
-			}
-		}
+	for (uint32_t i = 0, name = 0, address = 0; i < depth; name = name_ends[i++] + 1) {
+		struct str token = {addrs.data + address,
+				    addrs.size ? address_ends[i] - address : 0};
 
-		/* An address nearly always has one name, so the name is checked, not searched for.
-		 */
-		size_t size = (size_t)(end - at);
-		uint64_t key =
-			size < 8 ? first_bytes(load_u64(at), (unsigned)size) : hash_bytes(at, size);
-
-		key += (image ? image->number : 0) * UINT64_C(0x9e3779b97f4a7c15);
-		if (size && end[-1] == 'i')
-			key = hash_mix(key, id);
-		id = (frame_id)map_get(&decoder->by_token, key);
-		if (LIKELY(id && names_frame(name, names_end, frame_at(id)->name))) {
-			name += frame_at(id)->name.size;
-		} else {
-			struct str text = str_between(name, item_end(name, names_end));
-
-			id = find_by_name(decoder, key, image, str_between(at, end), text);
-			if (!id)
-				return false;
-			name += text.size;
-		}
-		LIST_PUSH(decoder->frames, id);
-		if (name == names_end)
-			return end == addrs_end;
-		if (end == addrs_end && addrs.size)
+		address += (uint32_t)token.size + (addrs.size > 0);
+		if (!take_image(decoder, &token, &items[i].image))
 			return false;
-		name++;
-		at = end + (addrs.size > 0);
+		items[i].token_start = (uint32_t)(token.data - addrs.data);
+		items[i].key =
+			hash_padded(names.data + name, name_ends[i] - name) +
+			hash_fold(hash_padded(token.data, token.size) + (uintptr_t)items[i].image,
+				  HASH_ODD);
+		map_prefetch(&decoder->frame_ids, items[i].key);
 	}
+	for (size_t i = 0; i < depth; i++) {
+		frame_id id = (frame_id)map_get(&decoder->frame_ids, items[i].key);
+
+		if (UNLIKELY(!id))
+			id = new_frame(decoder, &items[i],
+				       str_between(addrs.data + items[i].token_start,
+						   addrs.data + (addrs.size ? address_ends[i] : 0)),
+				       str_between(names.data + (i ? name_ends[i - 1] + 1 : 0),
+						   names.data + name_ends[i]));
+		if (!id)
+			return false;
+		decoder->frames.items[i] = id;
+	}
+	decoder->frames.count = depth;
+	return true;
 }
 
 bool decode_stack(struct stack_decoder *decoder, struct str names, struct str addrs,
@@ -216,20 +212,17 @@ bool decode_stack(struct stack_decoder *decoder, struct str names, struct str ad
 		struct str known = cache_get(&decoder->stacks, key);
 
 		if (known.data) {
-			stack->frames = (const void *)known.data;
-			stack->depth = known.size / sizeof(frame_id);
-			stack->key = key;
+			*stack = (struct stack){(const void *)known.data,
+						known.size / sizeof(frame_id), 0, key};
 			return true;
 		}
 	}
 	decoder->frames.count = 0;
 	if (names.size && !decode_frames(decoder, names, addrs))
 		return fail(error,
-			    "`addrs` does not fit `stack` at frame %zu; change both or neither",
-			    decoder->frames.count + 1);
-	stack->frames = decoder->frames.items;
-	stack->depth = decoder->frames.count;
-	stack->key = 0;
+			    "`addrs` does not fit `stack`; change the frames of both or neither, "
+			    "or leave the column `addrs` out");
+	*stack = (struct stack){decoder->frames.items, decoder->frames.count, 0, 0};
 	if (key) {
 		size_t size = stack->depth * sizeof(frame_id);
 

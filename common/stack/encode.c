@@ -23,10 +23,6 @@ void encode_token(struct frame *frame)
 		*at++ = '+';
 	if (!(frame->flags & FRAME_NO_ADDRESS))
 		at = put_hex(frame->image ? at : copy_bytes(at, "0x", 2), frame->address);
-	if (frame->flags & FRAME_INLINED)
-		*at++ = 'i';
-	if (frame->flags & FRAME_LINK_REGISTER)
-		*at++ = 'r';
 	frame->token_size = (uint8_t)(at - text);
 	memcpy(frame->token, text, frame->token_size);
 }
@@ -36,8 +32,13 @@ void encode_stack(struct buf *to, const struct stack *stack)
 	const struct frame *frames = frame_table;
 	size_t size = 0;
 
-	for (size_t i = 0; i < stack->depth; i++)
-		size += frames[stack->frames[i]].name.size + 1;
+	for (size_t i = 0; i < stack->depth; i++) {
+		struct str name = frames[stack->frames[i]].name;
+
+		__builtin_prefetch(name.data);
+		__builtin_prefetch(name.data + ARENA_SLACK - 1);
+		size += name.size + 1;
+	}
 
 	char *at = buf_reserve(to, size + ARENA_SLACK);
 
@@ -48,35 +49,47 @@ void encode_stack(struct buf *to, const struct stack *stack)
 	buf_commit(to, at - (stack->depth > 0));
 }
 
+/* How a row refers to an image that it has introduced. */
+struct mention {
+	uint64_t row;
+	size_t size;
+	char digits[NUMBER_ROOM];
+};
+
 void encode_addrs(struct buf *to, const struct stack *stack)
 {
-	/* By image: how many had been introduced, in all rows so far, when it last was. */
-	static uint64_t *introduced_as;
+	static struct mention *mentions; /* by image; the first is for none */
 	static size_t capacity;
-	static uint64_t introduced;
-	const uint64_t before = introduced;
+	static uint64_t rows;
+	const uint64_t row = ++rows;
 	const struct frame *frames = frame_table;
-	const struct image *current = NULL;
 	const size_t room = stack->depth * 2 * NUMBER_ROOM + ARENA_SLACK;
 	char *at = buf_reserve(to, room);
+	uint64_t introduced = 0;
 
-	for (size_t i = 0, depth = stack->depth; i < depth; i++) {
-		const struct frame *frame = &frames[stack->frames[i]];
+	GROW(mentions, capacity, image_limit());
+	mentions[0].row = row;
+	for (const frame_id *id = stack->frames, *end = id + stack->depth; id != end; id++) {
+		const struct frame *frame = &frames[*id];
+		struct mention *mention = &mentions[frame->image ? frame->image->number : 0];
 
-		if (frame->image != current && frame->image) {
-			current = frame->image;
-			GROW(introduced_as, capacity, current->number + 1);
-			if (introduced_as[current->number] > before) {
-				at = put_u64(at, introduced_as[current->number] - before);
-			} else {
-				introduced_as[current->number] = ++introduced;
-				buf_commit(to, at);
-				at = copy_kept(buf_reserve(to, room + current->label.size),
-					       current->label);
-			}
+		if (mention->row == row) {
+			memcpy(at, mention->digits, 8);
+			at += mention->size;
+		} else {
+			mention->row = row;
+			mention->size =
+				(size_t)(put_u64(mention->digits, ++introduced) - mention->digits);
+			buf_commit(to, at);
+			at = copy_kept(buf_reserve(to, room + frame->image->label.size),
+				       frame->image->label);
 		}
 		memcpy(at, frame->token, sizeof(frame->token));
 		at += frame->token_size;
+		*at = 'i';
+		at += (frame->flags & FRAME_INLINED) != 0;
+		*at = 'r';
+		at += (frame->flags & FRAME_LINK_REGISTER) != 0;
 		*at++ = ';';
 	}
 	buf_commit(to, at - (stack->depth > 0));

@@ -3,7 +3,6 @@
  * is one of these, with UUID as 32 digits (or empty) and addresses in hexadecimal:
  *
  *	NAME@UUID+OFFSET	the first frame of an image in this row
- *	+OFFSET			the same image as the last frame that had one
  *	N+OFFSET		the Nth image that this row introduced
  *	0xADDRESS		no image is known
  *

@@ -1,24 +1,20 @@
 #include "stack/frame.h"
 
 #include "base/hash.h"
+#include "base/index.h"
 #include "base/intern.h"
-#include "base/map.h"
 #include "base/number.h"
 #include "stack/encoding.h"
 #include "symbol/demangle.h"
 #include "table/escape.h"
-
-struct place {
-	struct str file;
-	struct str line;
-};
 
 struct frame *frame_table;
 struct function *function_table;
 
 static size_t frame_count = 1;
 static size_t function_count = 1;
-static struct intern places;
+static struct intern files;
+static struct intern labels; /* of images */
 static struct buf scratch;
 
 /* The text as one frame of `stack` or `addrs` holds it. */
@@ -35,7 +31,6 @@ static struct str without_semicolons(struct str text)
 
 const struct image *image_keep(struct str name, struct uuid uuid)
 {
-	static struct intern labels;
 	static struct arena storage;
 	static LIST(const struct image *) images;
 	struct str kept = escape_keep(name);
@@ -66,21 +61,20 @@ static bool is_address(struct str name, struct str image)
 
 function_id function_keep(struct str name, struct str image)
 {
-	static struct map ids;
+	static struct index ids;
 	static size_t capacity;
+	uint64_t hash =
+		hash_mix(hash_bytes(name.data, name.size), hash_bytes(image.data, image.size));
+	struct index_search search = index_search(&ids, hash);
 
-	name = str_keep(name);
-	image = str_keep(image);
-
-	uint64_t key = hash_mix(hash_mix(0, (uintptr_t)name.data), (uintptr_t)image.data);
-
-	for (function_id id; (id = (function_id)map_get(&ids, key)); key++)
-		if (function_table[id].name.data == name.data &&
-		    function_table[id].image.data == image.data)
+	for (function_id id; (id = index_next(&search));)
+		if (str_eq(function_table[id].name, name) &&
+		    str_eq(function_table[id].image, image))
 			return id;
 	GROW(function_table, capacity, function_count + 1);
-	function_table[function_count] = (struct function){name, image, is_address(name, image)};
-	map_put(&ids, key, function_count);
+	function_table[function_count] =
+		(struct function){str_keep(name), str_keep(image), is_address(name, image)};
+	index_add(&ids, hash, function_count);
 	return (function_id)function_count++;
 }
 
@@ -99,70 +93,74 @@ static function_id name_frame(const struct image *image, uint64_t address, struc
 	return function_keep(buf_str(&scratch), image ? image->name : STR(""));
 }
 
-static uint32_t place_keep(struct location location)
+/* A frame is as large as a cache line, and reading one should fetch only one. */
+static void make_room_for_frame(void)
 {
-	char digits[NUMBER_ROOM];
-
-	if (!location.file.size && !location.line)
-		return 0;
-
-	const char *end = location.line ? put_u64(digits, location.line) : digits;
-	struct place place = {escape_keep(location.file), str_keep(str_between(digits, end))};
-
-	return intern_add(&places, KEY_OF(place)) + 1;
-}
-
-static struct place place_of(const struct frame *frame)
-{
-	struct place place = {STR(""), STR("")};
-
-	if (frame->place)
-		memcpy(&place, places.items[frame->place - 1].data, sizeof(place));
-	return place;
-}
-
-static frame_id find_frame(const struct image *image, uint64_t address, unsigned flags,
-			   function_id function, uint32_t place)
-{
-	static struct map ids;
+	static char *memory;
 	static size_t capacity;
-	uint64_t key = hash_mix(hash_mix(hash_mix((uintptr_t)image, address), function),
-				(uint64_t)place << 8 | flags);
+	const size_t line = sizeof(struct frame);
 
-	for (frame_id id; (id = (frame_id)map_get(&ids, key)); key++) {
+	if (frame_count < capacity)
+		return;
+
+	size_t shift = memory ? (size_t)((char *)frame_table - memory) : 0;
+
+	capacity = capacity * 2 + 1024;
+	memory = xrealloc(memory, capacity + 1, line);
+	frame_table = (void *)(memory + (0 - (uintptr_t)memory) % line);
+	memmove(frame_table, memory + shift, frame_count * line);
+}
+
+/* `frame` has all but its name and token. */
+static frame_id find_frame(struct frame frame)
+{
+	static struct index ids;
+	uint64_t hash = hash_mix(hash_mix((uintptr_t)frame.image + frame.flags, frame.address),
+				 (uint64_t)frame.function << 32 | frame.line);
+	struct index_search search = index_search(&ids, hash);
+
+	for (frame_id id; (id = index_next(&search));) {
 		const struct frame *known = &frame_table[id];
 
-		if (known->image == image && known->address == address && known->flags == flags &&
-		    known->function == function && known->place == place)
+		if (known->image == frame.image && known->address == frame.address &&
+		    known->flags == frame.flags && known->function == frame.function &&
+		    known->file == frame.file && known->line == frame.line)
 			return id;
 	}
-	GROW(frame_table, capacity, frame_count + 1);
-	frame_table[frame_count] = (struct frame){
-		.name = without_semicolons(function_table[function].name),
-		.image = image,
-		.address = address,
-		.function = function,
-		.place = place,
-		.flags = (uint8_t)flags,
-	};
-	encode_token(&frame_table[frame_count]);
-	map_put(&ids, key, frame_count);
+	frame.name = without_semicolons(function_table[frame.function].name);
+	encode_token(&frame);
+	make_room_for_frame();
+	frame_table[frame_count] = frame;
+	index_add(&ids, hash, frame_count);
 	return (frame_id)frame_count++;
 }
 
 frame_id frame_keep(const struct image *image, uint64_t address, unsigned flags,
 		    struct location location)
 {
-	return find_frame(image, address, flags, name_frame(image, address, location.function),
-			  place_keep(location));
+	struct frame frame = {
+		.image = image, .address = address, .flags = (uint8_t)flags, .line = location.line};
+
+	frame.function = name_frame(image, address, location.function);
+	if (location.file.size) {
+		scratch.size = 0;
+		escape_add(&scratch, location.file);
+		frame.file = intern_add(&files, buf_str(&scratch)) + 1;
+	}
+	return find_frame(frame);
 }
 
 frame_id frame_renamed(frame_id id, struct str name)
 {
 	struct frame frame = frame_table[id];
 
-	return find_frame(frame.image, frame.address, frame.flags,
-			  function_keep(name, function_table[frame.function].image), frame.place);
+	frame.function = function_keep(name, function_table[frame.function].image);
+	return find_frame(frame);
+}
+
+size_t image_limit(void)
+{
+	return labels.count + 1;
 }
 
 size_t frame_limit(void)
@@ -177,10 +175,5 @@ size_t function_limit(void)
 
 struct str frame_file(const struct frame *frame)
 {
-	return place_of(frame).file;
-}
-
-struct str frame_line(const struct frame *frame)
-{
-	return place_of(frame).line;
+	return frame->file ? files.items[frame->file - 1] : STR("");
 }

@@ -57,10 +57,11 @@ struct frame {
 	/* The address to look up (stack/bias.h): an offset in the image if there is one. */
 	uint64_t address;
 	function_id function;
-	uint32_t place; /* see frame_file and frame_line */
+	uint32_t file; /* see frame_file; 0 if unknown, like the line */
+	uint32_t line;
 	uint8_t flags;
 	uint8_t token_size;
-	char token[22]; /* its address and flags as `addrs` spells them */
+	char token[18]; /* its address as `addrs` spells them */
 };
 
 /* Demangles `location.function`, and makes up a name if it is empty. */
@@ -85,12 +86,12 @@ static inline const struct function *function_at(function_id id)
 }
 
 /* One more than the highest number so far. */
+size_t image_limit(void);
 size_t frame_limit(void);
 size_t function_limit(void);
 
-/* Both are empty if unknown. */
+/* Empty if unknown. */
 struct str frame_file(const struct frame *frame);
-struct str frame_line(const struct frame *frame);
 
 /* A function that stands for something else, such as "[no stack]" or a thread. */
 function_id function_keep(struct str name, struct str image);

@@ -2,6 +2,7 @@
 
 #include "base/buf.h"
 #include "base/intern.h"
+#include "base/split.h"
 
 enum column_type column_type_of(struct str name)
 {
@@ -60,32 +61,16 @@ size_t columns_find(const struct columns *columns, struct str name)
 
 void fields_split(struct fields *fields, struct str line)
 {
-	/* A row is many short fields and a few long ones. Words find the former, memchr the latter.
-	 */
-	enum { LONG_FIELD = 32 };
+	static struct piece_ends ends;
 	const char *start = line.size ? line.data : "";
-	const char *end = start + line.size;
-	const char *at = start;
-	size_t count = 0;
 
-	for (;;) {
-		GROW(fields->items, fields->capacity, count + 9);
-		if (at - start >= LONG_FIELD || end - at < 8) {
-			at = memchr(at, '\t', (size_t)(end - at));
-			if (!at)
-				break;
-			fields->items[count++] = str_between(start, at);
-			start = ++at;
-			continue;
-		}
-		for (uint64_t marks = mark_equal(load_u64(at), '\t'); marks; marks &= marks - 1) {
-			const char *tab = at + first_mark(marks);
+	split_text(&ends, line, '\t');
+	GROW(fields->items, fields->capacity, ends.count);
+	fields->count = ends.count;
 
-			fields->items[count++] = str_between(start, tab);
-			start = tab + 1;
-		}
-		at += 8;
-	}
-	fields->items[count] = str_between(start, end);
-	fields->count = count + 1;
+	struct str *to = fields->items;
+	const uint32_t *end = ends.items;
+
+	for (size_t left = ends.count, at = 0; left; left--, at = *end++ + 1)
+		*to++ = (struct str){start + at, *end - at};
 }

@@ -15,7 +15,7 @@ static const char *const steps[][8] = {
 void unit_add_number(struct buf *to, enum unit unit, double value)
 {
 	if (unit == UNIT_PERCENT) {
-		buf_printf(to, "%.1f%%", value);
+		buf_printf(to, "%.2f%%", value);
 		return;
 	}
 	if (unit < UNIT_COUNT) {

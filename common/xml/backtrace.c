@@ -10,33 +10,40 @@ struct loaded_image {
 	uint64_t arm64; /* a whole word, as the struct is a key */
 };
 
-struct source_line {
-	struct str file;
-	uint64_t line;
-};
-
 /* A frame as exported. What it means depends on where in which kind of backtrace it stands. */
 struct exported_frame {
-	struct frame_tag tag;
+	uint64_t address;
+	uint32_t name;	 /* a number in `texts` */
 	uint32_t binary; /* a number in `binaries` + 1, or 0 */
-	uint32_t source; /* likewise */
+	uint32_t file;	 /* a number in `texts` */
+	uint32_t line;
+	uint32_t has_address; /* whole words, so that there is no padding to compare */
+	uint32_t flagged_inline;
 };
 
-/* The part of that which every use needs, kept small. */
-struct frame_summary {
+/* What the common uses of it need, kept small and made when first needed. */
+struct as_caller {
 	uint32_t address; /* the low half */
-	frame_id caller;  /* as an ordinary caller, in the dialect of `backtraces.tagged` */
+	frame_id frame;	  /* in the dialect of `backtraces.tagged` */
 };
+
+struct as_leaf {
+	uint64_t pc;
+	frame_id frame;
+};
+
+enum { LINE_BITS = 26 };
 
 enum variant { AS_LEAF = 1, AS_INLINED = 2, AS_TAGGED = 4, VARIANTS = 8 };
 
 struct backtraces {
 	struct values *values;
 	struct intern binaries;
-	struct intern sources;
+	struct intern texts; /* the first is empty */
 	LIST(struct exported_frame) exported;
-	LIST(struct frame_summary) summaries;
-	struct map exported_by_hash;
+	LIST(struct as_caller) callers;
+	LIST(struct as_leaf) leaves;
+	struct index exported_numbers;
 	struct map variants; /* exported frame and variant -> frame */
 	struct map bare;     /* address and flags -> frame */
 	bool tagged;
@@ -51,16 +58,18 @@ struct backtraces *backtraces_new(struct values *values)
 	struct backtraces *backtraces = NEW(struct backtraces);
 
 	backtraces->values = values;
+	intern_add(&backtraces->texts, STR(""));
 	return backtraces;
 }
 
 void backtraces_free(struct backtraces *backtraces)
 {
 	intern_free(&backtraces->binaries);
-	intern_free(&backtraces->sources);
+	intern_free(&backtraces->texts);
 	free(backtraces->exported.items);
-	free(backtraces->summaries.items);
-	map_free(&backtraces->exported_by_hash);
+	free(backtraces->callers.items);
+	free(backtraces->leaves.items);
+	index_free(&backtraces->exported_numbers);
 	map_free(&backtraces->variants);
 	map_free(&backtraces->bare);
 	free(backtraces->frames.items);
@@ -77,12 +86,13 @@ static struct str real_name(struct str name)
 	return str_starts(digits, "0x") && parse_hex(digits, &address) ? STR("") : name;
 }
 
-bool frame_tag_read(const struct xml_element *element, struct frame_tag *tag, struct error *error)
+bool frame_tag_read(struct backtraces *backtraces, const struct xml_element *element,
+		    struct frame_tag *tag, struct error *error)
 {
 	struct str address = xml_attribute(element, "addr");
 
 	*tag = (struct frame_tag){
-		.name = str_keep(real_name(xml_attribute(element, "name"))),
+		.name = intern_add(&backtraces->texts, real_name(xml_attribute(element, "name"))),
 		.has_address = address.size > 0,
 		.flagged_inline = str_is(xml_attribute(element, "inlined"), "true"),
 	};
@@ -107,34 +117,41 @@ xml_value backtrace_source(struct backtraces *backtraces, uint32_t line, xml_val
 	backtraces->scratch.size = 0;
 	value_add_raw(&backtraces->scratch, backtraces->values, path);
 
-	struct source_line source = {str_keep(buf_str(&backtraces->scratch)), line};
+	uint64_t file = intern_add(&backtraces->texts, buf_str(&backtraces->scratch));
 
-	return value_make(VALUE_SOURCE, intern_add(&backtraces->sources, KEY_OF(source)));
+	return value_make(VALUE_SOURCE, file << LINE_BITS | (line >> LINE_BITS ? 0 : line));
 }
 
 xml_value backtrace_frame(struct backtraces *backtraces, const struct frame_tag *tag,
 			  const xml_value *children, size_t count)
 {
-	struct exported_frame frame = {*tag, 0, 0};
+	struct exported_frame frame = {tag->address, tag->name, .has_address = tag->has_address,
+				       .flagged_inline = tag->flagged_inline};
 
-	for (size_t i = 0; i < count; i++)
-		if (value_kind(children[i]) == VALUE_BINARY)
-			frame.binary = (uint32_t)value_payload(children[i]) + 1;
-		else if (value_kind(children[i]) == VALUE_SOURCE)
-			frame.source = (uint32_t)value_payload(children[i]) + 1;
+	for (size_t i = 0; i < count; i++) {
+		uint64_t payload = value_payload(children[i]);
 
-	/* Equal frames get new ids in each document and process. The hash is trusted. */
-	uint64_t key = hash_mix(hash_mix((uintptr_t)tag->name.data, tag->address),
-				(uint64_t)frame.binary << 32 | frame.source);
-
-	key = hash_mix(key, (uint64_t)tag->flagged_inline << 1 | tag->has_address);
-	if (!map_get(&backtraces->exported_by_hash, key)) {
-		LIST_PUSH(backtraces->exported, frame);
-		LIST_PUSH(backtraces->summaries, (struct frame_summary){(uint32_t)tag->address, 0});
-		map_put(&backtraces->exported_by_hash, key, backtraces->exported.count);
-		backtraces->any_flagged_inline |= tag->flagged_inline;
+		if (value_kind(children[i]) == VALUE_BINARY) {
+			frame.binary = (uint32_t)payload + 1;
+		} else if (value_kind(children[i]) == VALUE_SOURCE) {
+			frame.file = (uint32_t)(payload >> LINE_BITS);
+			frame.line = payload & ((1U << LINE_BITS) - 1);
+		}
 	}
-	return value_make(VALUE_FRAME, map_get(&backtraces->exported_by_hash, key) - 1);
+
+	/* Equal frames get new ids in each document and process. */
+	uint64_t hash = hash_bytes(&frame, sizeof(frame));
+	struct index_search search = index_search(&backtraces->exported_numbers, hash);
+
+	for (uint32_t number; (number = index_next(&search));)
+		if (str_eq(KEY_OF(backtraces->exported.items[number - 1]), KEY_OF(frame)))
+			return value_make(VALUE_FRAME, number - 1);
+	LIST_PUSH(backtraces->exported, frame);
+	LIST_PUSH(backtraces->callers, (struct as_caller){(uint32_t)frame.address, 0});
+	LIST_PUSH(backtraces->leaves, (struct as_leaf){0});
+	index_add(&backtraces->exported_numbers, hash, backtraces->exported.count);
+	backtraces->any_flagged_inline |= tag->flagged_inline;
+	return value_make(VALUE_FRAME, backtraces->exported.count - 1);
 }
 
 static struct loaded_image binary_of(const struct backtraces *backtraces,
@@ -153,7 +170,7 @@ static uint64_t true_address(const struct backtraces *backtraces,
 	struct bias bias = {.leaf_plus_one = true,
 			    .callers_reduced = variant & AS_TAGGED,
 			    .arm64 = binary_of(backtraces, frame).arm64};
-	uint64_t address = address_strip(frame->tag.address);
+	uint64_t address = address_strip(frame->address);
 
 	return variant & AS_LEAF ? bias_leaf(bias, address) : bias_caller(bias, address);
 }
@@ -162,20 +179,18 @@ static frame_id make_variant(const struct backtraces *backtraces, size_t index, 
 {
 	const struct exported_frame *frame = &backtraces->exported.items[index];
 	struct loaded_image loaded = binary_of(backtraces, frame);
-	struct source_line source = {0};
+	const struct str *texts = backtraces->texts.items;
 	uint64_t address = true_address(backtraces, frame, variant);
 	unsigned flags = variant & AS_INLINED ? FRAME_INLINED : 0;
 
-	if (frame->source)
-		memcpy(&source, backtraces->sources.items[frame->source - 1].data, sizeof(source));
-	if (!frame->tag.has_address)
+	if (!frame->has_address)
 		flags |= FRAME_NO_ADDRESS;
 	else if (address < loaded.load_address)
 		loaded.image = NULL;
 	else
 		address -= loaded.load_address;
 	return frame_keep(loaded.image, address, flags,
-			  (struct location){frame->tag.name, source.file, (uint32_t)source.line});
+			  (struct location){texts[frame->name], texts[frame->file], frame->line});
 }
 
 static frame_id variant_of(struct backtraces *backtraces, size_t index, unsigned variant)
@@ -198,52 +213,66 @@ static frame_id variant_of(struct backtraces *backtraces, size_t index, unsigned
 static bool is_inlined_into(const struct backtraces *backtraces, size_t inner, size_t outer,
 			    size_t first)
 {
-	const struct frame_tag *a = &backtraces->exported.items[inner].tag;
-	const struct frame_tag *b = &backtraces->exported.items[outer].tag;
+	const struct exported_frame *a = &backtraces->exported.items[inner];
+	const struct exported_frame *b = &backtraces->exported.items[outer];
 
 	return outer != first && a->has_address && a->address == b->address &&
 	       (backtraces->tagged || a->flagged_inline || b->flagged_inline);
 }
 
+/* For the few stacks where neighbours share an address. Puts right what was taken for callers. */
+static void mark_inlined(struct backtraces *backtraces, const xml_value *frames, size_t count)
+{
+	for (size_t i = 0, first = 0; i < count; i++) {
+		size_t index = value_payload(frames[i]);
+		bool inlined = i + 1 < count &&
+			       is_inlined_into(backtraces, index, value_payload(frames[i + 1]),
+					       value_payload(frames[first]));
+		unsigned variant = (first ? 0 : AS_LEAF) | (inlined ? AS_INLINED : 0);
+
+		if (variant)
+			backtraces->frames.items[count - 1 - i] = variant_of(
+				backtraces, index, variant | (backtraces->tagged ? AS_TAGGED : 0));
+		if (!inlined)
+			first = i + 1;
+	}
+}
+
 xml_value backtrace_of_frames(struct backtraces *backtraces, const xml_value *frames, size_t count,
 			      bool tagged)
 {
-	struct frame_summary *summaries = backtraces->summaries.items;
-	const unsigned dialect = tagged ? AS_TAGGED : 0;
-	const bool may_inline = tagged || backtraces->any_flagged_inline;
-	size_t first = 0;
+	struct as_caller *callers = backtraces->callers.items;
+	size_t index = value_payload(frames[0]);
+	struct as_leaf *leaf = &backtraces->leaves.items[index];
+	uint32_t address = callers[index].address;
+	bool shared = false;
 
-	if (!count)
-		return value_make(VALUE_NONE, 0);
-	for (size_t i = 0; tagged != backtraces->tagged && i < backtraces->summaries.count; i++)
-		summaries[i].caller = 0;
+	for (size_t i = 0; tagged != backtraces->tagged && i < backtraces->callers.count; i++)
+		callers[i].frame = 0;
 	backtraces->tagged = tagged;
 	GROW(backtraces->frames.items, backtraces->frames.capacity, count);
 	backtraces->frames.count = count;
 
-	frame_id *to = backtraces->frames.items + count;
+	frame_id *to = backtraces->frames.items + count - 1;
 
-	for (size_t i = 0; i < count; i++) {
-		size_t index = value_payload(frames[i]);
-		size_t outer = i + 1 < count ? value_payload(frames[i + 1]) : index;
-		bool inlined =
-			may_inline && summaries[index].address == summaries[outer].address &&
-			outer != index &&
-			is_inlined_into(backtraces, index, outer, value_payload(frames[first]));
-		unsigned variant = (first ? 0 : AS_LEAF) | (inlined ? AS_INLINED : 0);
+	for (size_t i = 1; i < count; i++) {
+		struct as_caller *caller = &callers[value_payload(frames[i])];
 
-		if (!variant && UNLIKELY(!summaries[index].caller))
-			summaries[index].caller = make_variant(backtraces, index, dialect);
-		*--to = variant ? variant_of(backtraces, index, variant | dialect)
-				: summaries[index].caller;
-		if (!inlined)
-			first = i + 1;
+		if (UNLIKELY(!caller->frame))
+			caller->frame = make_variant(backtraces, value_payload(frames[i]),
+						     tagged ? AS_TAGGED : 0);
+		*--to = caller->frame;
+		shared |= caller->address == address;
+		address = caller->address;
 	}
-
-	const struct exported_frame *leaf = &backtraces->exported.items[value_payload(frames[0])];
-
-	return value_of_stack(backtraces->values, true_address(backtraces, leaf, AS_LEAF),
-			      &backtraces->frames);
+	if (!leaf->frame)
+		*leaf = (struct as_leaf){
+			true_address(backtraces, &backtraces->exported.items[index], AS_LEAF),
+			make_variant(backtraces, index, AS_LEAF)};
+	backtraces->frames.items[count - 1] = leaf->frame;
+	if (shared && (tagged || backtraces->any_flagged_inline))
+		mark_inlined(backtraces, frames, count);
+	return value_of_stack(backtraces->values, leaf->pc, &backtraces->frames);
 }
 
 bool addresses_add(struct addresses *addresses, struct values *values, xml_value list)

@@ -10,19 +10,21 @@ void backtraces_free(struct backtraces *backtraces);
 
 /* A frame as its start tag spells it. Its children complete it. */
 struct frame_tag {
-	struct str name; /* lasting, and empty if it is only an address */
 	uint64_t address;
+	uint32_t name; /* 0 if it is only an address */
 	bool has_address;
 	bool flagged_inline;
 };
 
-bool frame_tag_read(const struct xml_element *element, struct frame_tag *tag, struct error *error);
+bool frame_tag_read(struct backtraces *backtraces, const struct xml_element *element,
+		    struct frame_tag *tag, struct error *error);
 xml_value backtrace_binary(struct backtraces *backtraces, const struct xml_element *element);
 xml_value backtrace_source(struct backtraces *backtraces, uint32_t line, xml_value path);
 xml_value backtrace_frame(struct backtraces *backtraces, const struct frame_tag *tag,
 			  const xml_value *children, size_t count);
 
-/* From frames, leaf first. `tagged` is for those that sit directly in a tagged-backtrace. */
+/* From one frame or more, leaf first. `tagged` is for those that sit directly in a
+ * tagged-backtrace. */
 xml_value backtrace_of_frames(struct backtraces *backtraces, const xml_value *frames, size_t count,
 			      bool tagged);
 

@@ -261,7 +261,7 @@ bool elements_open(struct elements *elements, const struct xml_element *element,
 	buf_add(&elements->fmts, element->fmt);
 	switch (element->tag->role) {
 	case ROLE_FRAME:
-		return frame_tag_read(element, &open->frame, error);
+		return frame_tag_read(elements->backtraces, element, &open->frame, error);
 	case ROLE_BINARY:
 		open->binary = backtrace_binary(elements->backtraces, element);
 		break;

@@ -4,9 +4,9 @@
 #include "table/escape.h"
 
 enum {
-	ID_MEMORY = 4 * 1024 * 1024,
-	LOG_MEMORY = 4 * 1024 * 1024,
-	MOST_RECALLED = 128 * 1024,
+	ID_MEMORY = 2 * 1024 * 1024,
+	LOG_MEMORY = 2 * 1024 * 1024,
+	MOST_RECALLED = 64 * 1024,
 	/* States and the like come in every row, so the first short texts stay in memory. */
 	SHORT_TEXT = 32,
 	MOST_SHORT_TEXTS = 4096,
@@ -14,13 +14,15 @@ enum {
 
 void values_init(struct values *values)
 {
-	*values = (struct values){.key_space = stack_key_space()};
+	*values = (struct values){.earliest = xcalloc(EARLIEST_IDS, sizeof(xml_value)),
+				  .key_space = stack_key_space()};
 	spill_array_init(&values->by_id, ID_MEMORY);
 	spill_log_init(&values->log, LOG_MEMORY);
 }
 
 void values_free(struct values *values)
 {
+	free(values->earliest);
 	spill_array_free(&values->by_id);
 	map_free(&values->recalled);
 	spill_log_free(&values->log);
@@ -32,6 +34,8 @@ void values_free(struct values *values)
 
 void values_start_document(struct values *values)
 {
+	memset(values->earliest, 0, values->earliest_end * sizeof(xml_value));
+	values->earliest_end = 0;
 	if (!values->by_id.end)
 		return;
 	spill_array_free(&values->by_id);

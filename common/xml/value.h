@@ -31,6 +31,7 @@ enum value_kind {
 typedef uint64_t xml_value;
 
 #define VALUE_PAYLOAD_LIMIT (UINT64_C(1) << 52)
+#define EARLIEST_IDS (UINT64_C(1) << 18)
 #define VALUE_ID_LIMIT (UINT64_C(1) << 36)
 
 static inline xml_value value_make(enum value_kind kind, uint64_t payload)
@@ -59,8 +60,10 @@ static inline uint64_t value_payload(xml_value value)
 }
 
 struct values {
-	struct spill_array by_id;
-	struct map recalled; /* ids in use that have left the array's memory */
+	xml_value *earliest; /* by id: most refs are to these */
+	uint64_t earliest_end;
+	struct spill_array by_id; /* the others */
+	struct map recalled;	  /* ids in use that have left the array's memory */
 	struct spill_log log;
 	struct intern short_texts;
 	LIST(const struct actor *) actors;
@@ -80,6 +83,8 @@ xml_value values_recall(struct values *values, uint64_t id);
 /* VALUE_UNDEFINED if there is none. */
 static inline xml_value values_get(struct values *values, uint64_t id)
 {
+	if (LIKELY(id < EARLIEST_IDS))
+		return values->earliest[id];
 	if (id >= values->by_id.base)
 		return spill_array_get(&values->by_id, id);
 
@@ -90,6 +95,11 @@ static inline xml_value values_get(struct values *values, uint64_t id)
 
 static inline void values_set(struct values *values, uint64_t id, xml_value value)
 {
+	if (id < EARLIEST_IDS) {
+		values->earliest[id] = value;
+		values->earliest_end = id < values->earliest_end ? values->earliest_end : id + 1;
+		return;
+	}
 	if (UNLIKELY(id < values->by_id.end) && map_get(&values->recalled, id))
 		map_put(&values->recalled, id, value);
 	spill_array_set(&values->by_id, id, value);
