@@ -113,8 +113,11 @@ static inline bool decode_row(struct cells *cells, const char *row, struct error
 	for (size_t left = cells->columns.count; left; left--, column++) {
 		uint64_t raw = field_value(&column->field, row);
 
-		if ((raw != column->last || !column->keeps_last) &&
-		    !decode(cells, column, raw, error))
+		if (column->type->decoding == AS_NUMBER)
+			*column->cell = (struct cell){raw == NO_VALUE ? CELL_NONE : CELL_NUMBER,
+						      .number = raw};
+		else if ((raw != column->last || !column->keeps_last) &&
+			 !decode(cells, column, raw, error))
 			return rows_blame(&cells->rows, &column->field, error);
 	}
 	return true;

@@ -9,8 +9,11 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/program.h"
+#include "bundle/ahead.h"
 
 enum { INPUT_BLOCK = 64 * 1024, LOAD_BLOCK = 256 * 1024, LOAD_LIMIT = 1 << 30 };
+/* Inflating is half the work on a large store, so from this size on it gets a thread. */
+enum { LARGE_FILE = 256 * 1024 };
 
 struct member {
 	char *name;
@@ -19,6 +22,7 @@ struct member {
 	uint64_t offset;
 	bool compressed;
 	bool ended;
+	struct ahead *ahead; /* or NULL */
 	z_stream zlib;
 	unsigned char input[INPUT_BLOCK];
 };
@@ -43,6 +47,44 @@ static bool read_file(struct member *member, void *to, size_t *size, struct erro
 	return true;
 }
 
+static bool refill(struct member *member, struct error *error)
+{
+	size_t size = sizeof(member->input);
+
+	if (!read_file(member, member->input, &size, error))
+		return false;
+	member->zlib.next_in = member->input;
+	member->zlib.avail_in = (unsigned)size;
+	return true;
+}
+
+static bool read_compressed(void *user, char *to, size_t *size, struct error *error)
+{
+	struct member *member = user;
+	z_stream *zlib = &member->zlib;
+
+	zlib->next_out = (unsigned char *)to;
+	zlib->avail_out = (unsigned)*size;
+	while (zlib->avail_out && !member->ended) {
+		if (!zlib->avail_in && !refill(member, error))
+			return false;
+
+		int status = inflate(zlib, Z_NO_FLUSH);
+
+		if (status == Z_MEM_ERROR)
+			die_out_of_memory();
+		if (status == Z_BUF_ERROR)
+			return fail_damaged(error, "%s: the compressed data is cut off",
+					    member->name);
+		if (status != Z_OK && status != Z_STREAM_END)
+			return fail_damaged(error, "%s: the compressed data is corrupt (%s)",
+					    member->name, zlib->msg ? zlib->msg : "bad header");
+		member->ended = status == Z_STREAM_END;
+	}
+	*size -= zlib->avail_out;
+	return true;
+}
+
 static bool start(struct member *member, struct error *error)
 {
 	struct stat status;
@@ -60,6 +102,8 @@ static bool start(struct member *member, struct error *error)
 	member->compressed = head[0] == 0x78 && (head[0] << 8 | head[1]) % 31 == 0;
 	if (member->compressed && inflateInit(&member->zlib) != Z_OK)
 		die_out_of_memory();
+	if (member->compressed && member->file_size >= LARGE_FILE)
+		member->ahead = ahead_start(read_compressed, member);
 	return true;
 }
 
@@ -85,6 +129,7 @@ void member_close(struct member *member)
 {
 	if (!member)
 		return;
+	ahead_stop(member->ahead);
 	if (member->compressed)
 		inflateEnd(&member->zlib);
 	if (member->fd >= 0)
@@ -93,49 +138,18 @@ void member_close(struct member *member)
 	free(member);
 }
 
-static bool refill(struct member *member, struct error *error)
-{
-	size_t size = sizeof(member->input);
-
-	if (!read_file(member, member->input, &size, error))
-		return false;
-	member->zlib.next_in = member->input;
-	member->zlib.avail_in = (unsigned)size;
-	return true;
-}
-
-static bool read_compressed(struct member *member, char *to, size_t *size, struct error *error)
-{
-	z_stream *zlib = &member->zlib;
-
-	zlib->next_out = (unsigned char *)to;
-	zlib->avail_out = (unsigned)*size;
-	while (zlib->avail_out && !member->ended) {
-		if (!zlib->avail_in && !refill(member, error))
-			return false;
-
-		int status = inflate(zlib, Z_NO_FLUSH);
-
-		if (status == Z_MEM_ERROR)
-			die_out_of_memory();
-		if (status == Z_BUF_ERROR)
-			return fail_damaged(error, "%s: the compressed data is cut off",
-					    member->name);
-		if (status != Z_OK && status != Z_STREAM_END)
-			return fail_damaged(error, "%s: the compressed data is corrupt (%s)",
-					    member->name, zlib->msg ? zlib->msg : "bad header");
-		member->ended = status == Z_STREAM_END;
-	}
-	*size -= zlib->avail_out;
-	return true;
-}
-
 bool member_read(struct member *member, struct buf *to, size_t size, struct error *error)
 {
 	char *room = buf_reserve(to, size);
+	bool sound;
 
-	if (!(member->compressed ? read_compressed(member, room, &size, error)
-				 : read_file(member, room, &size, error)))
+	if (member->ahead)
+		sound = ahead_read(member->ahead, room, &size, error);
+	else if (member->compressed)
+		sound = read_compressed(member, room, &size, error);
+	else
+		sound = read_file(member, room, &size, error);
+	if (!sound)
 		return false;
 	buf_commit(to, room + size);
 	return true;
@@ -146,7 +160,7 @@ bool member_finish(struct member *member, struct error *error)
 	struct buf rest = {0};
 	bool sound = true;
 
-	while (sound && member->compressed && !member->ended) {
+	for (bool more = member->compressed; sound && more; more = rest.size == LOAD_BLOCK) {
 		rest.size = 0;
 		sound = member_read(member, &rest, LOAD_BLOCK, error);
 	}

@@ -7,7 +7,7 @@
 #include "bundle/member.h"
 #include "stack/bias.h"
 
-enum { STACK_MEMORY = 4 * 1024 * 1024, ADDRESS_MEMORY = 8 * 1024 * 1024, DEEPEST = 1 << 20 };
+enum { STACK_MEMORY = 4 * 1024 * 1024, MOST_ADDRESSES = 250000, DEEPEST = 1 << 20 };
 
 /*
  * Every release adds to the list of engineering types, so its length tells the recorder's version
@@ -32,7 +32,9 @@ struct stacks {
 	struct run *run;
 	uint64_t key_space;
 	struct cache by_reference;
-	struct cache by_address; /* the frames of each */
+	/* A count of frames in the high half; in the low the one frame, or a place in `chains`. */
+	struct map by_address;
+	struct frames chains;
 
 	/* The stack under construction. */
 	LIST(struct slot) slots;
@@ -53,14 +55,14 @@ struct stacks *stacks_new(struct run *run)
 	stacks->run = run;
 	stacks->key_space = stack_key_space();
 	stacks->by_reference.limit = STACK_MEMORY;
-	stacks->by_address.limit = ADDRESS_MEMORY;
 	return stacks;
 }
 
 void stacks_free(struct stacks *stacks)
 {
 	cache_free(&stacks->by_reference);
-	cache_free(&stacks->by_address);
+	map_free(&stacks->by_address);
+	free(stacks->chains.items);
 	free(stacks->slots.items);
 	free(stacks->frames.items);
 	free(stacks->outer.items);
@@ -199,31 +201,49 @@ static bool locate(struct stacks *stacks, const struct slot *slot, uint64_t addr
 	return true;
 }
 
-static bool add_address(struct stacks *stacks, const struct slot *slot, uint64_t address,
-			struct error *error)
+/* A user address has 47 bits. Those of the kernel are the same in every process. */
+static uint64_t address_key(const struct slot *slot, uint64_t address)
+{
+	return address >> 63 ? address : address | (uint64_t)slot->space->number << 47;
+}
+
+static NOINLINE bool add_new_address(struct stacks *stacks, const struct slot *slot,
+				     uint64_t address, struct error *error)
 {
 	struct frames *frames = &stacks->frames;
-	/* A user address has 47 bits. Those of the kernel are the same in every process. */
-	uint64_t key = address >> 63 ? address : address | (uint64_t)slot->space->number << 47;
-	struct str known = cache_get(&stacks->by_address, key);
 	size_t before = frames->count;
 	struct place place;
 
-	if (known.data) {
-		frames->count += known.size / sizeof(frame_id);
-		GROW(frames->items, frames->capacity, frames->count);
-		copy_bytes((char *)(frames->items + before), known.data, known.size);
-		return true;
-	}
 	if (!locate(stacks, slot, address, &place, error))
 		return false;
 	frames_add_resolved(frames, place.image, place.offset, 0, place.found);
-	if (!place.depends_on_time && slot->space->number <= UINT16_MAX) {
-		size_t size = (frames->count - before) * sizeof(frame_id);
-
-		cache_trim(&stacks->by_address);
-		memcpy(cache_put(&stacks->by_address, key, size), frames->items + before, size);
+	if (place.depends_on_time || slot->space->number > UINT16_MAX)
+		return true;
+	if (stacks->by_address.count + stacks->chains.count / 8 >= MOST_ADDRESSES) {
+		map_clear(&stacks->by_address);
+		stacks->chains.count = 0;
 	}
+
+	uint64_t count = frames->count - before;
+
+	map_put(&stacks->by_address, address_key(slot, address),
+		count << 32 | (count == 1 ? frames->items[before] : stacks->chains.count));
+	for (size_t i = before; count > 1 && i < frames->count; i++)
+		LIST_PUSH(stacks->chains, frames->items[i]);
+	return true;
+}
+
+static inline bool add_address(struct stacks *stacks, const struct slot *slot, uint64_t address,
+			       struct error *error)
+{
+	uint64_t known = map_get(&stacks->by_address, address_key(slot, address));
+	uint64_t count = known >> 32;
+
+	if (!known)
+		return add_new_address(stacks, slot, address, error);
+	for (size_t i = 0; i < count; i++)
+		LIST_PUSH(stacks->frames,
+			  count == 1 ? (frame_id)known : stacks->chains.items[(uint32_t)known + i]);
 	return true;
 }
 

@@ -122,13 +122,13 @@ static bool covers(const struct symbols *symbols, enum table table, uint32_t ind
 	return offset - word(symbols, table, index, OFFSET) < word(symbols, table, index, SIZE);
 }
 
-/* Of several records at one offset, the last is the one with the real name. */
+/* The first of the records that start nearest below the offset and reach it. */
 static uint32_t search(const struct symbols *symbols, enum table table, uint64_t offset)
 {
 	uint32_t low = 0;
-	uint32_t high = symbols->counts[table];
+	uint32_t found = NO_RECORD;
 
-	while (low < high) {
+	for (uint32_t high = symbols->counts[table]; low < high;) {
 		uint32_t middle = low + (high - low) / 2;
 
 		if (word(symbols, table, middle, OFFSET) <= offset)
@@ -136,13 +136,11 @@ static uint32_t search(const struct symbols *symbols, enum table table, uint64_t
 		else
 			high = middle;
 	}
-	for (uint32_t at = low; at--;) {
+	for (uint32_t at = low;
+	     at-- && word(symbols, table, at, OFFSET) == word(symbols, table, low - 1, OFFSET);)
 		if (covers(symbols, table, at, offset))
-			return at;
-		if (word(symbols, table, at, OFFSET) != word(symbols, table, low - 1, OFFSET))
-			break;
-	}
-	return NO_RECORD;
+			found = at;
+	return found;
 }
 
 /* One search, which notes any reference that leads nowhere. */
@@ -232,6 +230,10 @@ bool symbols_lookup(const struct symbols *symbols, uint64_t offset, struct resol
 	found->has_start = function != NO_RECORD;
 	if (function == NO_RECORD)
 		return true;
+	/* The linker merged identical functions here. Their own names may follow. */
+	if (str_is(function_name(&lookup, FUNCTIONS, function), "<deduplicated_symbol>") &&
+	    covers(symbols, FUNCTIONS, function + 1, offset))
+		function++;
 	found->start = word(symbols, FUNCTIONS, function, OFFSET);
 	descend(&lookup, function, offset, found);
 

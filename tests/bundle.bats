@@ -1,0 +1,439 @@
+#!/usr/bin/env bats
+# The direct reader of .trace bundles: on real ones, and on synthetic ones for what those lack.
+# shellcheck disable=SC2154 # bats sets $stderr
+
+load helpers
+
+CORE=corespace/run1/core
+STORE=$CORE/stores/indexed-store-1
+APP_UUID=A0000000-0000-4000-8000-000000000001
+LIB_UUID=B0000000-0000-4000-8000-000000000002
+# In app: main, then work with two levels of inlining at 0x2010, then a C++ function.
+APP='{"name": "app", "uuid": "'$APP_UUID'", "load": "0x100000000", "size": "0x8000", "symbols": [
+	{"name": "main", "offset": "0x1000", "size": 256},
+	{"name": "work", "offset": "0x2000", "size": 256, "inlines": [
+		{"name": "early", "offset": "0x2004", "size": 4, "file": "a.c", "line": 19},
+		{"name": "outer", "offset": "0x2010", "size": 32, "file": "a.c", "line": 20, "inlines": [
+			{"name": "inner", "offset": "0x2010", "size": 8, "file": "a.h", "line": 5}]}]},
+	{"name": "_ZN2ns4leafEv", "offset": "0x2100", "size": 256}],
+	"lines": [{"offset": "0x2010", "size": 8, "file": "b.h", "line": 3}]}'
+PEOPLE='"processes": [{"pid": 7, "name": "app", "path": "/bin/app", "images": ['$APP']}],
+	"threads": [{"tid": 70, "pid": 7, "name": "Main Thread"}, {"tid": 71, "pid": 7, "name": "io"}]'
+SAMPLES='"samples": [{"stack": ["0x100002010", "0x100001100"], "repeat": 3},
+	{"stack": ["0x100002100", "0x100001010"], "tid": 71, "core": 1}, {"stack": []}]'
+
+# describe JSON: writes a.trace.
+describe() {
+	rm -rf a.trace
+	printf '%s' "$1" | "$TOOLS/write_bundle.py" - a.trace
+}
+
+# one_run RUN [TOP]: a.trace with app, and those members of its run and its description.
+one_run() {
+	describe "{${2:+$2,} \"runs\": [{$PEOPLE, $1}]}"
+}
+
+# one_table COLUMNS ROWS: a.trace with a table called "t".
+one_table() {
+	one_run '"tables": [{"schema": "t", "columns": "time:StartTime '"$1"'", "rows": ['"$2"']}]'
+}
+
+# image NAME UUID LOAD [MORE]: one with a function in_NAME at 0x100.
+image() {
+	printf '{"name": "%s", "uuid": "%s", "load": "%s", "size": 4096, %s
+		"symbols": [{"name": "in_%s", "offset": 256, "size": 64}]}' "$1" "$2" "$3" "${4:+$4,}" "$1"
+}
+
+# rewrite FILE EXPRESSION: a member of a.trace becomes that Python expression of its bytes, b.
+rewrite() {
+	python3 -c 'import pathlib, sys, zlib
+path = pathlib.Path("a.trace", sys.argv[1])
+path.write_bytes(eval(sys.argv[2], {"b": path.read_bytes(), "zlib": zlib}))' "$@"
+}
+
+# says_before_any_row PART ARGUMENT...: xt-export refuses, and has written nothing.
+says_before_any_row() {
+	refuses "$1" xt-export "${@:2}"
+	[ -z "$output" ]
+}
+
+real() {
+	printf '%s\n' "$XT_CORPUS/bundles/$1.trace"
+}
+
+# figures NAME: a real bundle's samples, threads, samples with no stack, frames, and named frames.
+figures() {
+	xt-samples --no-inlines --all-states "$(real "$1")" | columns tid stack | awk -F '\t' '
+		{ threads += !seen[$1]++; bare += $2 == ""; frames += depth = split($2, names, ";") }
+		{ for (i = 1; i <= depth; i++) named += names[i] !~ /0x[0-9a-f]+$/ }
+		END { print NR, threads, bare, frames, named }'
+}
+
+@test "a real bundle agrees with Apple's export of it on every sample" {
+	need_corpus
+	local shared=(time pid process tid thread core cluster state event weight pc)
+	xt-export "$(real c-16.4)" | columns "${shared[@]}" >bundle
+	xt-export "$XT_CORPUS/bundles/c-16.4.export.xml" | columns "${shared[@]}" >apple
+	[ "$(wc -l <bundle)" -eq 518 ]
+	diff apple bundle
+}
+
+@test "the hottest leaf of a real bundle is shown inlined in its function" {
+	need_corpus
+	same "$(xt-top 1 "$(real c-16.4)" | columns samples function)" '515|expensive_loop'
+	contains "$(xt-fold --count "$(real c-16.4)")" 'start;main;do_work;expensive_loop 515'
+	same "$(figures c-16.4)" '518 1 1 1565 1565'
+}
+
+@test "a real Rust bundle gives the independent decoder's figures" {
+	need_corpus
+	same "$(figures rust-16.3)" '40913 1 4 556180 556180'
+	same "$(xt-samples --no-inlines --all-states "$(real rust-16.3)" | xt-top 3 |
+		columns samples function)" \
+		'9057|_platform_memmove' '7318|engine::order_book::OrderBook::get_order' '2887|_xzm_free'
+}
+
+@test "a real bundle with tagged backtraces and no form.template is named through dyld's events" {
+	need_corpus
+	# The independent decoder names 114: it misses the dyld that is only seen to be unmapped.
+	same "$(figures tagged-26)" '10 1 0 117 117'
+	run -0 --separate-stderr xt-top 0 "$(real tagged-26)"
+	same "$(columns samples function image <<<"$output" | grep -E '__open|memset')" \
+		'1|__open|dyld' '1|memset|dyld'
+	same "$(xt-samples "$(real tagged-26)" | columns process thread | sort -u)" 'covopt|Main Thread'
+}
+
+@test "raw samples of a real bundle give the stacks that Instruments modelled" {
+	need_corpus
+	diff <(xt-samples "$(real c-16.4)" | columns time pc stack) \
+		<(xt-samples --table time-sample "$(real c-16.4)" | columns time pc stack)
+}
+
+@test "every table of the real bundles exports" {
+	need_corpus
+	local name table tables=0
+	for name in c-16.4 rust-16.3 signposts-26.2 tagged-26 activity-monitor-ios; do
+		xt-export --toc "$(real "$name")" | columns kind name rows >toc
+		while read -r table; do
+			[ "$(xt-export --via bundle --table "$table" "$(real "$name")" | rows)" -gt 0 ]
+			tables=$((tables + 1))
+		done < <(awk '$1 == "table" && $3 > 0 && !seen[$2]++ { print $2 }' toc)
+	done
+	[ "$tables" -eq 47 ]
+}
+
+@test "messages, narratives and fixed point of real bundles read as in an export" {
+	need_corpus
+	xt-export --table os-signpost "$(real signposts-26.2)" >signposts
+	[ "$(rows <signposts)" -eq 926 ]
+	same "$(columns name message <signposts | sort -u)" 'Watchdog|Limit: 5 (s) Interval: 5 (s)'
+	contains "$(xt-export --table life-cycle-period "$(real c-16.4)")" \
+		'The system frameworks took 1.48 ms to initialize.'
+	same "$(xt-export --table core-animation-fps-estimate "$(real activity-monitor-ios)" |
+		columns fps | sed -n 2p)" 39.000000000
+}
+
+@test "the contents of a real bundle list the recorded processes, not the machine's" {
+	need_corpus
+	xt-export --toc "$(real c-16.4)" >toc
+	same "$(columns kind pid <toc | grep '^process')" 'process|0' 'process|49230'
+	contains "$(columns name value <toc)" $'start_date\t2025-07-24T02:48:25.026Z'
+	contains "$(columns name rows <toc)" $'time-profile\t518'
+}
+
+@test "bundles of Instruments 9 and 10 are told that they are too old" {
+	need_corpus
+	says_before_any_row 'too old' "$(real cpp-9.3)"
+	says_before_any_row 'Instruments 13 or later' "$(real cpp-10.0)"
+}
+
+@test "a real recording with no samples is an error, not an empty ranking" {
+	need_corpus
+	refuses 'no samples' xt-top "$(real signposts-26.2)"
+	[ -z "$output" ]
+}
+
+@test "every release gives the same samples, with form.template or without" {
+	local top
+	for top in '"release": 13' '"release": 14' '"release": 15' '"release": 26' \
+		'"form": false' '"compress": false'; do
+		one_run "$SAMPLES" "$top"
+		same "$(xt-samples a.trace | columns process thread pc file line stack | uniq)" \
+			'app|Main Thread|0x100002010|b.h|3|main;work;outer;inner' \
+			'app|io|0x100002100|||main;ns::leaf()' 'app|Main Thread||||'
+	done
+}
+
+@test "on x86-64 the leaf is taken as it is in Instruments 13, and less one later" {
+	local release
+	for release in 13 14 16; do
+		describe '{"release": '$release', "runs": [{"threads": [{"tid": 1, "pid": 7}],
+			"processes": [{"pid": 7, "name": "app", "images": [
+				'"$(image app $APP_UUID 0x100000000 '"arch": "x86_64"')"']}],
+			"samples": [{"stack": ["0x100000100", "0x100000140"]}, {"stack": ["0x10000013f"]}]}]}'
+		same "$(xt-samples a.trace | columns pc stack)" '0x100000100|in_app;in_app' \
+			'0x10000013f|in_app'
+	done
+}
+
+@test "cores have their cluster" {
+	one_run "$SAMPLES, \"clusters\": \"EP\""
+	same "$(xt-samples a.trace | columns core cluster | sort -u)" '0|E' '1|P'
+}
+
+@test "each run has its own samples and names" {
+	describe '{"runs": [{"number": 2, '"$PEOPLE, $SAMPLES"'}, {"number": 10,
+		"processes": [{"pid": 7, "name": "other"}], "threads": [{"tid": 70, "pid": 7}],
+		"samples": [{"stack": ["0x100002010"]}]}]}'
+	mkdir -p a.trace/corespace/run11/core/stores
+	same "$(xt-export --toc a.trace | columns run | uniq)" 2 10
+	same "$(xt-export a.trace | columns process stack)" 'other|0x100002010'
+	[ "$(xt-export --run 2 a.trace | rows)" -eq 5 ]
+}
+
+@test "the same address means another function in another process, and the kernel is shared" {
+	describe '{"runs": [{"processes": [
+		{"pid": 1, "name": "a", "images": ['"$(image a $APP_UUID 0x100000000)"']},
+		{"pid": 2, "name": "b", "images": ['"$(image b $LIB_UUID 0x100000000)"']},
+		{"pid": 0, "name": "kernel", "images": [
+			'"$(image kernel C0000000-0000-4000-8000-000000000003 0xfffffe0007000000)"']}],
+		"threads": [{"tid": 1, "pid": 1}, {"tid": 2, "pid": 2}],
+		"samples": [{"stack": ["0x100000100"]}, {"tid": 2, "stack": ["0x100000100"]},
+			{"tid": 2, "stack": ["0xfffffe0007000100", "0x100000104"]}]}]}'
+	same "$(xt-samples a.trace | columns stack)" in_a in_b 'in_b;in_kernel'
+}
+
+@test "images of the shared cache are found through its list" {
+	describe '{"release": 15, "runs": [{"threads": [{"tid": 1, "pid": 7}],
+		"processes": [{"pid": 7, "name": "app", "images": ['"$APP"',
+			'"$(image lib $LIB_UUID 0x180004000 '"shared": true')"']}],
+		"samples": [{"stack": ["0x180004100", "0x100001010"]}]}]}'
+	same "$(xt-samples a.trace | columns image stack)" 'lib|main;in_lib'
+}
+
+@test "an address that two images had in turn goes by the time of the sample" {
+	local form
+	for form in true false; do
+		describe '{"form": '$form', "runs": [{"threads": [{"tid": 1, "pid": 7}],
+			"processes": [{"pid": 7, "name": "app", "images": [
+				'"$(image old $APP_UUID 0x100000000 '"unloaded": 2500000')"',
+				'"$(image new $LIB_UUID 0x100000000 '"loaded": 2600000')"']}],
+			"samples": [{"stack": ["0x100000100"], "repeat": 4}]}]}'
+		same "$(xt-samples a.trace | columns stack)" in_old in_old in_new in_new
+	done
+}
+
+@test "without symbol archives frames keep their image and offset" {
+	one_run "$SAMPLES"
+	rm -r a.trace/symbols
+	same "$(xt-samples a.trace | columns stack | sed -n 1p)" 'app+0x10ff;app+0x2010'
+}
+
+@test "a link register is a caller only if it may be one, and marked unless symbols settle it" {
+	one_table 'thread:Thread bt:CoreProfileCallstack' '
+		[1, 70, {"stack": ["0x100002100", "0x100001010", 0], "link": "0xd859800100002084"}],
+		[2, 70, {"stack": ["0x100002100", "0x100001010", 0], "link": "0x100002180"}],
+		[3, 70, {"stack": ["0x100002100", "0x100001010", 0], "link": "0x100001010"}],
+		[4, 70, {"stack": ["0x100002100", "0x100001010", 0], "link": "0x101"}],
+		[5, 70, {"stack": ["0x100007000", 0], "link": "0x100007100"}],
+		[6, 70, {"stack": ["0x100002100", "0x100002100"]}]'
+	xt-export --table t a.trace >out
+	same "$(columns stack <out)" 'main;work;ns::leaf()' 'main;ns::leaf()' 'main;ns::leaf()' \
+		'main;ns::leaf()' 'app+0x70ff;app+0x7000' 'ns::leaf()'
+	same "$(columns time addrs <out | grep 'r;' | cut -f 1)" 5
+}
+
+@test "Instruments 13 leaves a stale link register in its stacks, which is dropped" {
+	one_run '"samples": [{"stack": ["0x100002100", "0x100001010"], "link": "0x100002180"}]' \
+		'"release": 13'
+	same "$(xt-samples a.trace | columns stack)" 'main;ns::leaf()'
+}
+
+@test "counters come with their names, and the weight with its event" {
+	local columns='time:SampleTimestamp thread:Thread process:Process core:CPUCore'
+	columns+=' thread-state:ThreadState stack:Backtrace weight:Any'
+	one_run '"tables": [{"schema": "counters-profile",
+		"settings": {"trigger": "pmi", "pmi-event": ["LOADS"], "pmc-events": ["A", "B C"]},
+		"columns": "'"$columns"' counters-array:CoreProfilePMCEventsArray",
+		"rows": [[5, 70, 7, 0, "Running", ["0x100001000"], [["PMCEvent", 1000]], [3, 4]]]}]'
+	xt-samples a.trace >out
+	same "$(columns event weight A <out)" 'LOADS|1000|3'
+	same "$(awk -F '\t' '{ print $NF }' out)" 'B C' 4
+}
+
+@test "every store of a schema is read" {
+	local table='{"schema": "t", "columns": "time:StartTime n:EventCount", "rows": '
+	one_run "\"tables\": [${table}[[1, 10], [2, 20]]}, ${table}[]}, ${table}[[3, 30]]}]"
+	same "$(xt-export --table t a.trace | columns n)" 10 20 30
+	same "$(xt-export --toc a.trace | columns name rows | grep '^t	')" 't|2' 't|0' 't|1'
+}
+
+@test "values are decoded by their type, and an absent one is empty" {
+	one_table 'duration:Duration n:EventCount x:PrototypeFixedDecimalValue arg:KDebugArgument' '
+		[1, 2, 0, -0.25, 0], [2, null, null, null, null], [3, 1, 7, 12.5, 1]'
+	same "$(xt-export --table t a.trace | columns duration n x arg)" \
+		'2|0|-0.250000000|0' '|||18446744073709551615' '1|7|12.500000000|1'
+}
+
+@test "a message is its parts, worded as Instruments words them" {
+	one_table 'text:NarrativeEntry' '
+		[1, [["Process", 7], ["NarrativeText", " took "], ["Duration", 1476832]]],
+		[2, [["OSLogMetadata", [["SizeInBytes", 5984], ["NarrativeText", " at "]]],
+			["StartTime", 61481099000]]],
+		[3, [["Thread", 70]]]'
+	same "$(xt-export --table t a.trace | columns text)" 'app (7) took 1.48 ms' \
+		'5.84 KiB at 01:01.481.099' 'Main Thread 0x46 (app, pid: 7)'
+}
+
+@test "return locations and the backtraces of logs are named" {
+	one_table 'at:ReturnLocation backtrace:TextBacktrace' '[1, ["'$APP_UUID'", "0x1100"],
+		[["'$APP_UUID'", "0x2104"], ["'$APP_UUID'", "0x1100"]]]'
+	same "$(xt-export --table t a.trace | columns at stack)" 'main  app|main;ns::leaf()'
+}
+
+@test "bytes that XML forbids in a string cost only themselves" {
+	one_table 's:PrototypeString' '[1, "a\u001b\udcffb"], [2, "<c>\r\n\td&"]'
+	same "$(xt-export --table t a.trace | columns s)" $'a\xef\xbf\xbdb' '<c>\r\n\td&'
+}
+
+@test "strings and arrays that outgrow memory are all still found" {
+	awk 'BEGIN {
+		print "time\tpid\ttid\tstate\tweight\tstack\taddrs"
+		for (i = 1; i <= 70000; i++) {
+			stack = sprintf("0x%x;0x%x;0x%x", 4096 + i % 7, 8192 + i, 16384 + i * 3)
+			printf "%d\t1\t2\t%040d\t%d\t%s\t%s\n", i * 977, i, i * i % 9973, stack, stack
+		}
+	}' >stream
+	"$TOOLS/write_bundle.py" --stream stream a.trace
+	xt-export a.trace | columns time pid tid state weight stack addrs | cmp - <(sed 1d stream)
+	TMPDIR=/nonexistent refuses 'set TMPDIR' xt-export a.trace
+	rewrite $STORE/bulkstore 'b[:-1] + bytes([b[-1] ^ 1])'
+	refuses 'incorrect data check' xt-export a.trace
+	contains "${lines[${#lines[@]} - 1]}" '#error: '
+}
+
+@test "a bundle made from a stream gives that stream back, and is the same every time" {
+	one_run "$SAMPLES, \"clusters\": \"EP\""
+	xt-samples a.trace >stream
+	"$TOOLS/write_bundle.py" --stream stream b.trace
+	"$TOOLS/write_bundle.py" --stream stream c.trace
+	xt-samples b.trace | diff stream -
+	diff -r b.trace c.trace
+}
+
+@test "the contents give the facts of a run and never its environment" {
+	local release
+	for release in 13 16; do
+		one_run "$SAMPLES"', "environment": {"TOKEN": "hunter2"}' "\"release\": $release"
+		grep -q hunter2 a.trace/form.template
+		xt-export --toc a.trace >toc
+		same "$(columns name value <toc | grep -E '^(dur|start|end|instr|device|target)')" \
+			'duration_ns|6000000' 'start_date|2023-11-14T22:13:20.123Z' \
+			'end_reason|Target app exited' "instruments|$release.0 (synthetic)" \
+			'device|Synthetic' 'target|app'
+		same "$(columns kind name pid <toc | grep '^process')" 'process|app|7'
+		xt-export a.trace >>toc
+		run -1 grep -E 'hunter2|TOKEN' toc
+	done
+}
+
+@test "Allocations and Leaks are listed, and left to xctrace" {
+	one_run '"tables": []' '"instruments": ["Allocations", "Leaks"]'
+	[ "$(xt-export --toc a.trace | grep -ciE 'allocations|leaks')" -eq 3 ]
+	says_before_any_row 'xctrace export' --table Leaks a.trace
+}
+
+@test "a value of an unknown type is refused before any row, but an empty column is not" {
+	one_table 'n:EventCount odd:Novel' '[1, 5, null], [2, 6, null]'
+	same "$(xt-export --table t a.trace | columns n odd)" '5|' '6|'
+	one_table 'n:EventCount odd:Novel' '[1, 5, null], [2, 6, 1]'
+	says_before_any_row XRNovelTypeID --table t a.trace
+	contains "$stderr" 'xctrace export'
+	one_table 'text:NarrativeEntry' '[1, [["NarrativeText", "a"]]], [2, [["Novel", 1]]]'
+	says_before_any_row XRNovelTypeID --table t a.trace
+	one_table 'text:PrototypeString!' '[1, 0]'
+	says_before_any_row XRPrototypeStringTypeID --table t a.trace
+}
+
+@test "an unknown version or topology is left to xctrace" {
+	one_run "$SAMPLES" '"compress": false'
+	rewrite $STORE/bulkstore 'b[:4] + b"\4" + b[5:]'
+	says_before_any_row 'bulkstore: version 4 is unknown' a.trace
+	contains "$stderr" 'xctrace export'
+	rewrite $STORE/schema.xml 'b.replace(b"XRT64", b"XRT96")'
+	says_before_any_row 'XRT96_CC32_R_TypeID is unknown' a.trace
+	contains "$stderr" 'xctrace export'
+	one_run "$SAMPLES"
+	rewrite symbols/stores/$APP_UUID.symbolsarchive 'b"\10" + b[1:]'
+	says_before_any_row 'symbolsarchive: version 8 is unknown' a.trace
+}
+
+@test "a store that is cut off or corrupt gives no row" {
+	one_run "$SAMPLES"
+	cp a.trace/$STORE/bulkstore sound
+	rewrite $STORE/bulkstore 'b[:-9]'
+	says_before_any_row "$STORE/bulkstore: the compressed data is cut off" a.trace
+	cp sound a.trace/$STORE/bulkstore
+	# One time is changed, and only the checksum shows it.
+	rewrite $STORE/bulkstore \
+		'zlib.compress(zlib.decompress(b).replace(b"\x40\x42\x0f", b"\x41\x42\x0f", 1))[:-4] + b[-4:]'
+	says_before_any_row "$STORE/bulkstore: the compressed data is corrupt" a.trace
+	: >a.trace/$STORE/bulkstore
+	says_before_any_row "$STORE/bulkstore: it does not begin like a store" a.trace
+}
+
+@test "a store must hold as many rows as were counted" {
+	one_run "$SAMPLES" '"compress": false'
+	rewrite $STORE/bulkstore 'b[:4096 + 5 * 40] + b[4096:4136]'
+	says_before_any_row 'bulkstore: it has more rows than the 5 counted' a.trace
+	rewrite $STORE/bulkstore 'b[:4096 + 4 * 40]'
+	says_before_any_row 'bulkstore: it has fewer rows than the 5 counted' a.trace
+	rewrite $STORE/bulkstore 'b + bytes(400)'
+	says_before_any_row 'bulkstore: it has fewer rows than the 5 counted' a.trace
+}
+
+@test "a reference that leads nowhere names the row and the file" {
+	one_table 's:PrototypeString' '[1, "a"], [2, {"raw": 999}]'
+	refuses "bulkstore: row 2, column s: $CORE/uniquing/strings: there is no string 999" \
+		xt-export --table t a.trace
+	one_table 'stack:Backtrace' '[1, {"raw": 999}]'
+	refuses 'arrayUniquer/integeruniquer.index: there is no array 999' xt-export --table t a.trace
+	one_table 'text:NarrativeEntry' '[1, [["NarrativeEntry", {"raw": 0}]]]'
+	refuses 'has no end' xt-export --table t a.trace
+	one_run "$SAMPLES"
+	rewrite $CORE/uniquing/arrayUniquer/integeruniquer.data 'zlib.decompress(b)[:60]'
+	refuses 'runs past the end' xt-export a.trace
+}
+
+@test "each file that samples need is named when it is missing or cut off" {
+	local file
+	one_run "$SAMPLES"
+	for file in $STORE/{schema.xml,bulkstore,bulkstore_descriptor} \
+		$CORE/uniquing/{strings,EngineeringTypes.etypes,arrayUniquer/integeruniquer.{index,data}} \
+		form.template symbols/stores/$APP_UUID.symbolsarchive; do
+		mv "a.trace/$file" sound
+		[[ $file != corespace/* ]] || says_before_any_row "$file: the file is missing" a.trace
+		head -c $(($(wc -c <sound) / 2)) sound >"a.trace/$file"
+		says_before_any_row "$file: " a.trace
+		contains "$stderr" 'the bundle is damaged'
+		mv sound "a.trace/$file"
+	done
+}
+
+@test "a damaged store does not keep the other tables from being read" {
+	one_run "$SAMPLES"
+	: >a.trace/$STORE/bulkstore_descriptor
+	same "$(xt-export --table process-info a.trace | columns process-name)" app
+}
+
+@test "the shell of a failed recording and a plain directory are told apart" {
+	mkdir -p failed.trace/Trace1.run/Attachments plain
+	says_before_any_row 'shell of a recording that failed' failed.trace
+	says_before_any_row 'not an Instruments bundle' plain
+}
+
+@test "a zipped bundle is to be unpacked first" {
+	one_run "$SAMPLES"
+	python3 -m zipfile -c a.trace.zip a.trace
+	says_before_any_row 'unzip' a.trace.zip
+}
