@@ -80,3 +80,57 @@ refuses() {
 	run -2 --separate-stderr "$@"
 	contains "$stderr" "$part"
 }
+
+# table SCHEMA 'MNEMONIC:TYPE...' ROW...: a synthetic export with one node.
+table() {
+	printf '<?xml version="1.0"?>\n<trace-query-result>\n'
+	node "$@"
+	printf '</trace-query-result>\n'
+}
+
+# node SCHEMA 'MNEMONIC:TYPE...' ROW...: one node of run $RUN. An empty schema is left out.
+node() {
+	local column
+	printf "<node xpath='//trace-toc[1]/run[%s]/data[1]/table[1]'>" "${RUN:-1}"
+	if [ -n "$1" ]; then
+		printf '<schema name="%s">' "$1"
+		for column in $2; do
+			printf '<col><mnemonic>%s</mnemonic><engineering-type>%s</engineering-type></col>' \
+				"${column%%:*}" "${column#*:}"
+		done
+		printf '</schema>'
+	fi
+	[ $# -le 2 ] || printf '<row>%s</row>\n' "${@:3}"
+	printf '</node>\n'
+}
+
+# samples 'WEIGHT STACK'...: a sample stream in which each frame is NAME or IMAGE`NAME.
+samples() {
+	printf '%s\n' "$@" | awk -v OFS='\t' '
+		BEGIN {
+			print "time\tpid\tprocess\ttid\tthread\tcore\tcluster\tstate\tevent\tweight\tcount\tpc",
+				"image\tfunction\tfile\tline\tstack\taddrs"
+		}
+		{
+			depth = split(substr($0, length($1) + 2), frames, ";")
+			stack = addrs = image = name = ""
+			for (i = 1; i <= depth; i++) {
+				image = split(frames[i], parts, "`") > 1 ? parts[1] : "app"
+				name = parts[2] != "" ? parts[2] : parts[1]
+				stack = stack (i > 1 ? ";" : "") name
+				addrs = addrs (i > 1 ? ";" : "") image "@+" i
+			}
+			print NR "000000", 1, "app", 10, "Main Thread", 0, "P", "Running", "cpu-ns", $1, 1, "",
+				image, name, "", "", stack, addrs
+		}'
+}
+
+# with COLUMN VALUE...: the TSV on standard input, with that column taking these values in turn.
+with() {
+	WITH=$(printf '%s\n' "${@:2}") awk -F '\t' -v OFS='\t' -v name="$1" -v count=$(($# - 1)) '
+		NR == 1 {
+			split(ENVIRON["WITH"], values, "\n")
+			for (at = 1; at <= NF && $at != name;) at++
+		}
+		{ $at = NR == 1 ? name : values[(NR - 2) % count + 1]; print }'
+}

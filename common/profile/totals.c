@@ -15,7 +15,7 @@ void totals_warn(const struct totals *totals, bool names)
 	if (totals->samples < FEW_SAMPLES && !totals->uncounted)
 		note("only %" PRIu64 " sample%s, so the shares are rough; record for longer",
 		     totals->samples, plural(totals->samples));
-	if (names && unnamed >= MUCH_PERCENT)
+	if (names && unnamed >= (double)MUCH_PERCENT)
 		note("%.0f%% of the weight has no name; pipe through xt-symbolize --binary FILE%s",
 		     unnamed,
 		     totals->bare_weight > totals->unnamed_weight / 2

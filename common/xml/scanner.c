@@ -266,7 +266,12 @@ static bool settle(struct xml_scanner *scanner, enum XML_Status status)
 		scanner->documents++;
 		return true;
 	}
-	return status != XML_STATUS_ERROR || explain_failure(scanner);
+	if (status != XML_STATUS_ERROR)
+		return true;
+	/* After comments, a declaration starts the next document. */
+	scanner->in_document = scanner->depth || !scanner->reported ||
+			       XML_GetErrorCode(scanner->parser) != XML_ERROR_MISPLACED_XML_PI;
+	return !scanner->in_document || explain_failure(scanner);
 }
 
 /* Shows expat the start tags that only the recogniser has seen. */

@@ -1,0 +1,2 @@
+<?xml version="1.0" encoding="UTF-8" standalone="yes"?>
+<schema name="thread-info" topology="XRT64_CC32_R_TypeID"><column mnemonic="time" engineeringType="XRRecordedEventTimestampTypeID" topologyField="XRTraceRelativeTimestampFieldID"/><column mnemonic="thread" engineeringType="XRThreadTypeID" topologyField="XRCategory1FieldID"/><column mnemonic="name" engineeringType="XRThreadNameTypeID"/><column mnemonic="main-thread" engineeringType="XRBooleanTypeID"/></schema>

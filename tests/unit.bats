@@ -1,0 +1,11 @@
+#!/usr/bin/env bats
+# The tests in C.
+load helpers
+
+@test "numbers, splitting, hashing and spilling agree with plain code" {
+	"$XT_BUILD/tests/unit/base"
+}
+
+@test "any stack survives its encoding, in TSV and NDJSON" {
+	"$XT_BUILD/tests/unit/encoding"
+}
