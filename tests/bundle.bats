@@ -176,6 +176,16 @@ figures() {
 	done
 }
 
+@test "a recording without dyld's events is named through form.template, in both layouts" {
+	local release
+	for release in 13 16; do
+		one_run "$SAMPLES" "\"release\": $release"
+		grep -q '"kdebug"' a.trace/$CORE/stores/indexed-store-2/schema.xml
+		rm -r a.trace/$CORE/stores/indexed-store-2
+		same "$(xt-samples a.trace | columns stack | sed -n 1p)" 'main;work;outer;inner'
+	done
+}
+
 @test "cores have their cluster" {
 	one_run "$SAMPLES, \"clusters\": \"EP\""
 	same "$(xt-samples a.trace | columns core cluster | sort -u)" '0|E' '1|P'

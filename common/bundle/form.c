@@ -42,6 +42,24 @@ static int compare_processes(const void *a, const void *b)
 		       ((const struct form_process *)b)->pid);
 }
 
+/* Where signatures were up to Instruments 11. It is not known when before 15 they moved. */
+static void read_old_processes(struct form *form)
+{
+	struct entries stores = object_entries(object_get(form->run, "symbolsByPid"));
+
+	for (size_t i = 0; i < stores.count; i++) {
+		struct form_process process = {
+			.signature = object_data(object_get(stores.items[i].value, "$2"))};
+
+		if (!object_number(stores.items[i].key, &process.pid) || !process.signature.size)
+			continue;
+		if (process.pid >= UINT32_MAX)
+			process.pid = 0; /* the kernel */
+		LIST_PUSH(form->processes, process);
+	}
+	free(stores.items);
+}
+
 static void read_processes(struct form *form, uint64_t run)
 {
 	struct object all =
@@ -63,6 +81,8 @@ static void read_processes(struct form *form, uint64_t run)
 			LIST_PUSH(form->processes, process);
 	}
 	free(stores.items);
+	if (!form->processes.count)
+		read_old_processes(form);
 	sort_array(form->processes.items, form->processes.count, sizeof(struct form_process),
 		   compare_processes);
 }

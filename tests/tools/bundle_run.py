@@ -28,6 +28,7 @@ from bundle_files import (
 DEVICE = "00000000-0000-4000-8000-000000000000"
 CACHE = uuid.UUID("CAC4ECAC-4ECA-4C4E-8CAC-4ECAC4ECAC4E")
 CACHE_BASE = 0x180000000
+SYMBOLS = "PFTPersistentSymbols"
 START_TICKS = 10**12
 START_DATE_NS = 1_700_000_000_123_000_000
 
@@ -239,6 +240,13 @@ class Run:
             ],
         }
         arguments = " ".join(self.environment.values())
+        if self.release == 13:
+            data["symbolsByPid"] = int_keyed(
+                {
+                    pid: Instance(SYMBOLS, {"$2": signature(pid, process.images, START_TICKS)})
+                    for pid, process in self.processes.items()
+                }
+            )
         if self.release < 15:
             data["recordingInfoSummary"] = [
                 "Target Model: Synthetic",
@@ -275,7 +283,7 @@ class Run:
                 + signature_trailer(CACHE, CACHE_BASE),
             }
             if process.images:
-                stores[f"{DEVICE}.{pid}"] = Instance("PFTPersistentSymbols", fields)
+                stores[f"{DEVICE}.{pid}"] = Instance(SYMBOLS, fields)
         return stores
 
 
