@@ -25,9 +25,9 @@ pipeline() {
 	xt-export run.trace | after 1 | xt-samples | after 2 | xt-symbolize --binary "$DATA/demo" | after 3 | xt-top 0
 }
 
-@test "the demo's pipeline finds the hot function, inlined" {
+@test "the demo's pipeline finds the hot functions, inlined ones too" {
 	run -0 make -s -C "$ROOT" BUILD="$XT_BUILD" demo
-	same "$(sed -n 3p <<<"$output" | cut -f 6,7)" 'clamp|demo'
+	same "$(sed -n 3,4p <<<"$output" | cut -f 5-7)" '652|blur|demo' '505|clamp|demo'
 	same "$(xt-symbolize --binary "$DATA/demo" "$DATA/demo.trace" | xt-top 0 | grep blur | cut -f 3,4)" '1420000000|71.00'
 }
 
