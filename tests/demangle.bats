@@ -18,12 +18,14 @@ keeps() {
 
 # stand_in NAME: a program on PATH, with standard input as its script. It logs each start.
 stand_in() {
+	local script
+	script=$(cat)
 	mkdir -p bin
-	{
-		echo '#!/bin/sh'
-		echo "printf '%s\\n' \"\$*\" >>'$PWD/$1.log'"
-		cat
-	} >"bin/$1"
+	cat >"bin/$1" <<-END
+		#!/bin/sh
+		printf '%s\n' "\$*" >>'$PWD/$1.log'
+		$script
+	END
 	chmod +x "bin/$1"
 	PATH=$PWD/bin:$PATH
 }
@@ -66,6 +68,11 @@ need_no_swift_library() {
 	gives _Z1fIcTnN3std9enable_ifIXsr2okIu7__decayIT_EEE5valueEiE4typeELi0EEvPS2_S6_ \
 		'void f<char, 0>(char*, char*)'
 	gives _Z1fITpTnmJLm0ELm1EEEvv 'void f<0ul, 1ul>()'
+}
+
+@test "a name on which GCC 12's runtime loops comes back as it is" {
+	ulimit -t 10
+	keeps _Z1fIXsr1aUxEEv _Z1gIXsr1aUxEEv
 }
 
 @test "blocks and the parts of a function say what they belong to" {

@@ -1,4 +1,8 @@
 /* C++ names in the spelling of Apple's runtime, whichever runtime this is. */
+#include <setjmp.h>
+#include <signal.h>
+#include <sys/time.h>
+
 #include "base/mem.h"
 #include "base/number.h"
 #include "symbol/mangling.h"
@@ -121,10 +125,39 @@ static void respell(struct buf *name, size_t start)
 			splice(name, (size_t)(at - name->data), r->from.size, r->to);
 }
 
+static sigjmp_buf time_is_up;
+
+static void leave_runtime(int signal_number)
+{
+	siglongjmp(time_is_up, signal_number);
+}
+
+/*
+ * GCC 12's runtime loops forever where it cannot parse the scope of a dependent name, "sr". It
+ * holds no memory or lock at that point, so a timer on processor time can end the call.
+ */
+static char *call_runtime(const char *symbol)
+{
+	static const struct itimerval limit = {.it_value.tv_usec = 100000};
+	static const struct itimerval no_limit;
+	int status;
+
+	if (RUNTIME_IS_APPLES || !strstr(symbol, "sr"))
+		return __cxa_demangle(symbol, NULL, NULL, &status);
+	if (sigsetjmp(time_is_up, 1))
+		return NULL;
+	sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = leave_runtime}, NULL);
+	setitimer(ITIMER_VIRTUAL, &limit, NULL);
+
+	char *text = __cxa_demangle(symbol, NULL, NULL, &status);
+
+	setitimer(ITIMER_VIRTUAL, &no_limit, NULL);
+	return text;
+}
+
 static bool run_runtime(struct buf *symbol, struct buf *to)
 {
-	int status;
-	char *text = __cxa_demangle(buf_cstr(symbol), NULL, NULL, &status);
+	char *text = call_runtime(buf_cstr(symbol));
 
 	if (!text)
 		return false;

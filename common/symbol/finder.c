@@ -116,7 +116,8 @@ static void add_folder(struct finder *finder, const char *folder)
 
 	layout_walk(folder, &paths);
 	for (size_t i = 0; i < paths.count; i++)
-		add_file(finder, open_quietly(finder, paths.items[i]), 0);
+		if (macho_may_be_at(paths.items[i]))
+			add_file(finder, open_quietly(finder, paths.items[i]), 0);
 	names_free(&paths);
 }
 

@@ -1,5 +1,8 @@
 #include "symbol/macho.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "base/cursor.h"
 #include "base/utf8.h"
 
@@ -284,6 +287,21 @@ static bool read_slices(struct str file, struct macho_slices *slices, struct err
 	if (header.failed)
 		return refuse_cut_off(error);
 	return slices->count || fail(error, ONLY_64_BIT);
+}
+
+bool macho_may_be_at(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	uint32_t magic;
+
+	if (fd < 0)
+		return false;
+
+	bool has_magic = read(fd, &magic, sizeof(magic)) == sizeof(magic);
+
+	close(fd);
+	return has_magic && (magic == MAGIC_64 || __builtin_bswap32(magic) == MAGIC_FAT ||
+			     __builtin_bswap32(magic) == MAGIC_FAT_64);
 }
 
 bool macho_read(struct str file, struct macho_slices *slices, struct error *error)
