@@ -315,7 +315,7 @@ bool demangle_cxx(const char *symbol, struct buf *to)
 
 bool demangle_cxx_block(const char *symbol, struct buf *to)
 {
-	const char *marker = str_find_last(str_of(symbol), STR("_block_invoke"));
+	const char *marker = strstr(symbol, "_block_invoke");
 
 	buf_add(to, STR("invocation function for block in "));
 	return marker && add_demangled(str_between(symbol, marker), to);
