@@ -36,7 +36,7 @@ static function_id folded_label(function_id id, const void *context)
 	const struct function *function = function_at(id);
 	struct buf text = {0};
 
-	if (options->images && function->image.size && !function->unnamed) {
+	if (options->images && function->image.size && !function_is_unnamed(function)) {
 		unescape_add(&text, function->image);
 		buf_add_char(&text, '`');
 	}

@@ -16,21 +16,10 @@ struct map {
 	size_t count;
 };
 
-static inline size_t map_home(const struct map *map, uint64_t key)
-{
-	return (key ^ key >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32 & map->mask;
-}
-
-static inline void map_prefetch(const struct map *map, uint64_t key)
-{
-	if (map->slots)
-		__builtin_prefetch(&map->slots[map_home(map, key)]);
-}
-
 /* The slot that holds `key`, or the free one where it belongs. The map must have slots. */
 static inline struct map_slot *map_probe(const struct map *map, uint64_t key)
 {
-	size_t at = map_home(map, key);
+	size_t at = (key ^ key >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32 & map->mask;
 
 	while (map->slots[at].key != key && map->slots[at].value)
 		at = (at + 1) & map->mask;

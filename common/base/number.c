@@ -25,7 +25,7 @@ static char *put_digits(char *to, uint64_t value, bool padded)
 	return to + 8 - zeros;
 }
 
-char *put_u64(char *to, uint64_t value)
+char *put_wide_u64(char *to, uint64_t value)
 {
 	uint64_t upper = value / EIGHT_DIGITS;
 
@@ -34,15 +34,6 @@ char *put_u64(char *to, uint64_t value)
 	if (upper)
 		to = put_digits(to, upper % EIGHT_DIGITS, upper >= EIGHT_DIGITS);
 	return put_digits(to, value % EIGHT_DIGITS, upper != 0);
-}
-
-char *put_hex(char *to, uint64_t value)
-{
-	char *end = to + (67 - __builtin_clzll(value | 1)) / 4;
-
-	for (char *at = end; at > to; value >>= 4)
-		*--at = "0123456789abcdef"[value & 15];
-	return end;
 }
 
 bool parse_u64(struct str text, uint64_t *value)

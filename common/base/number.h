@@ -11,9 +11,37 @@
 /* What put_u64 and put_hex may write to, which is more than they use. */
 enum { NUMBER_ROOM = 32 };
 
-/* Both return the end of the digits. */
-char *put_u64(char *to, uint64_t value);
-char *put_hex(char *to, uint64_t value);
+char *put_wide_u64(char *to, uint64_t value);
+
+/* This and put_hex return the end of the digits. */
+static inline char *put_u64(char *to, uint64_t value)
+{
+	*to = (char)('0' + value);
+	return value < 10 ? to + 1 : put_wide_u64(to, value);
+}
+
+/* The last `count` of the 8 hexadecimal digits of `value`. */
+static inline char *put_hex_word(char *to, uint32_t value, unsigned count)
+{
+	uint64_t word = value;
+
+	word = (word | word << 16) & UINT64_C(0x0000ffff0000ffff);
+	word = (word | word << 8) & UINT64_C(0x00ff00ff00ff00ff);
+	word = (word | word << 4) & EACH_BYTE(0x0f);
+	word += EACH_BYTE('0') + ((word + EACH_BYTE(6)) >> 4 & EACH_BYTE(1)) * ('a' - '0' - 10);
+	word = __builtin_bswap64(word << (64 - 8 * count));
+	memcpy(to, &word, 8);
+	return to + count;
+}
+
+static inline char *put_hex(char *to, uint64_t value)
+{
+	unsigned count = (unsigned)(67 - __builtin_clzll(value | 1)) / 4;
+
+	if (count > 8)
+		to = put_hex_word(to, (uint32_t)(value >> 32), count - 8);
+	return put_hex_word(to, (uint32_t)value, count > 8 ? 8 : count);
+}
 
 bool parse_u64(struct str text, uint64_t *value);
 /* With or without "0x". */

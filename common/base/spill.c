@@ -13,6 +13,8 @@ enum {
 	HEAD = sizeof(uint64_t),
 	/* One read of this much gets most records whole. */
 	FIRST_READ = 512,
+	/* Written at once. More would push everything else out of the processor's cache. */
+	FLUSH_SIZE = 128 * 1024,
 };
 
 static _Noreturn void die_of_file(void)
@@ -93,11 +95,12 @@ void spill_array_set_far(struct spill_array *array, uint64_t index, uint64_t val
 void spill_log_init(struct spill_log *log, size_t memory)
 {
 	*log = (struct spill_log){.memory = memory, .older = {.limit = memory}};
-	buf_reserve(&log->newest, memory);
+	buf_reserve(&log->oldest, memory);
 }
 
 void spill_log_free(struct spill_log *log)
 {
+	buf_free(&log->oldest);
 	buf_free(&log->newest);
 	cache_free(&log->older);
 	file_close(&log->file);
@@ -109,21 +112,35 @@ static size_t stored_size(size_t size)
 	return HEAD + ((size + 7) & ~(size_t)7);
 }
 
+/* Writes what is new, and forgets what was written the time before. */
+static void flush(struct spill_log *log)
+{
+	size_t written = (size_t)(log->flushed - log->newest_start);
+	struct str fresh = buf_since(&log->newest, written);
+
+	file_write(&log->file, fresh.data, fresh.size, log->flushed);
+	memmove(log->newest.data, fresh.data, fresh.size);
+	log->newest.size = fresh.size;
+	log->newest_start = log->flushed;
+	log->flushed += fresh.size;
+}
+
 void *spill_log_add(struct spill_log *log, size_t size, uint64_t *place)
 {
 	size_t stored = stored_size(size);
-
-	if (log->newest.size + stored > log->memory) {
-		file_write(&log->file, log->newest.data, log->newest.size, log->flushed);
-		log->flushed += log->newest.size;
-		log->newest.size = 0;
-	}
-
-	char *at = buf_reserve(&log->newest, stored);
+	bool early = !log->newest.size && log->oldest.size + stored <= log->memory;
+	struct buf *to = early ? &log->oldest : &log->newest;
 	uint64_t head = size;
 
-	*place = log->flushed + log->newest.size;
-	log->newest.size += stored;
+	*place = log->newest_start + log->newest.size;
+	if (early)
+		log->flushed = log->newest_start += stored;
+	else if (*place - log->flushed >= FLUSH_SIZE)
+		flush(log);
+
+	char *at = buf_reserve(to, stored);
+
+	to->size += stored;
 	memset(at + stored - 8, 0, 8);
 	memcpy(at, &head, HEAD);
 	return at + HEAD;
@@ -147,8 +164,10 @@ static struct str read_record(struct spill_log *log, uint64_t place)
 
 struct str spill_log_get(struct spill_log *log, uint64_t place)
 {
-	if (place >= log->flushed) {
-		const char *at = log->newest.data + (place - log->flushed);
+	if (place < log->oldest.size || place >= log->newest_start) {
+		const char *at = place < log->oldest.size
+					 ? log->oldest.data + place
+					 : log->newest.data + (place - log->newest_start);
 
 		return (struct str){at + HEAD, load_u64(at)};
 	}
@@ -160,7 +179,7 @@ struct str spill_log_get(struct spill_log *log, uint64_t place)
 
 bool spill_log_next(struct spill_log *log, uint64_t *place, struct str *record)
 {
-	if (*place >= log->flushed + log->newest.size)
+	if (*place >= log->newest_start + log->newest.size)
 		return false;
 	spill_log_trim(log);
 	*record = spill_log_get(log, *place);

@@ -1,5 +1,5 @@
 /*
- * Storage that grows with the input while memory does not: the newest part is in memory and the
+ * Storage that grows with the input while memory does not: a part is in memory and the
  * rest in a nameless temporary file, which small inputs never need. Like running out of memory,
  * a failure of that file ends the program with a message.
  */
@@ -48,14 +48,16 @@ static inline void spill_array_set(struct spill_array *array, uint64_t index, ui
 
 /* Records of any size, added at the end and found again by their place. */
 struct spill_log {
-	struct buf newest; /* not yet in the file */
+	struct buf oldest; /* these stay in memory */
+	struct buf newest; /* so do the last few, of which some may be in the file too */
+	uint64_t newest_start;
 	uint64_t flushed;
 	size_t memory;
 	struct cache older;
 	struct spill_file file;
 };
 
-/* The log uses about twice `memory`: once for the newest records, once for older ones in use. */
+/* The log uses about twice `memory`: once for the first records, once for later ones in use. */
 void spill_log_init(struct spill_log *log, size_t memory);
 void spill_log_free(struct spill_log *log);
 /* Returns room for a record, aligned to 8, for the caller to fill at once. The first place is 0. */

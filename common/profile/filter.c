@@ -246,7 +246,8 @@ static unsigned judge(struct filter *filter, const struct frame *frame)
 			if (!regexec(&filter->patterns[kind].items[i], buf_cstr(&filter->scratch),
 				     0, NULL, 0))
 				verdict |= 1U << kind;
-			else if (function->unnamed && (kind != ONLY_IMAGE || !frame->image))
+			else if (function_is_unnamed(function) &&
+				 (kind != ONLY_IMAGE || !frame->image))
 				verdict |= UNDECIDED;
 		}
 	}

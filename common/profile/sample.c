@@ -60,14 +60,14 @@ void sample_describe_leaf(struct sample *sample)
 		return;
 	}
 
-	const struct frame *leaf = frame_at(sample->stack.frames[sample->stack.depth - 1]);
+	frame_id leaf = sample->stack.frames[sample->stack.depth - 1];
+	uint32_t line = frame_line(leaf);
+	char *digits = sample->line_digits;
 
-	fields[SAMPLE_IMAGE] = function_at(leaf->function)->image;
-	fields[SAMPLE_FUNCTION] = function_at(leaf->function)->name;
+	fields[SAMPLE_IMAGE] = function_at(frame_at(leaf)->function)->image;
+	fields[SAMPLE_FUNCTION] = function_at(frame_at(leaf)->function)->name;
 	fields[SAMPLE_FILE] = frame_file(leaf);
-	fields[SAMPLE_LINE] = str_between(sample->line_digits,
-					  leaf->line ? put_u64(sample->line_digits, leaf->line)
-						     : sample->line_digits);
+	fields[SAMPLE_LINE] = str_between(digits, line ? put_u64(digits, line) : digits);
 }
 
 static function_id leaf_function(const struct stack *stack)

@@ -88,32 +88,34 @@ static struct outcome look_up(struct symbolizer *symbolizer, struct frame frame,
 {
 	struct resolution *found = &symbolizer->found;
 	struct outcome outcome = {.first = (uint32_t)symbolizer->chains.count};
+	const struct image *image = frame_image(&frame);
 
 	if (frame.flags & FRAME_NO_ADDRESS)
 		return outcome;
-	if (!frame.image) {
+	if (!image) {
 		const struct placed_image *placed =
 			placement_find(symbolizer->placement, process, frame.address);
 
 		symbolizer->met_bare = true;
 		if (!placed)
 			return outcome;
-		frame.image = placed->image;
+		image = placed->image;
 		frame.address -= placed->start;
 	}
 
-	struct binary *binary = binary_of(symbolizer, frame.image, error);
+	struct binary *binary = binary_of(symbolizer, image, error);
 
 	if (!binary || !binary_lookup(binary, frame.address, found, error))
 		return outcome;
-	frames_add_resolved(&symbolizer->chains, frame.image, frame.address, frame.flags, found);
-	outcome.image = frame.image;
+	frames_add_resolved(&symbolizer->chains, image, frame.address, frame.flags, found);
+	outcome.image = image;
 	outcome.start = found->has_start ? found->start + 1 : 0;
 	outcome.count = (uint32_t)symbolizer->chains.count - outcome.first;
 	outcome.named = found->chain.count > 0;
 	outcome.detailed = found->detailed && outcome.named;
 	for (size_t i = outcome.first; i < symbolizer->chains.count; i++)
-		outcome.mangled |= is_mangled(frame_at(symbolizer->chains.items[i])->name);
+		outcome.mangled |= is_mangled(
+			function_at(frame_at(symbolizer->chains.items[i])->function)->name);
 	return outcome;
 }
 
@@ -146,7 +148,7 @@ static bool add_group(struct symbolizer *symbolizer, const struct group *group)
 {
 	const struct outcome *outcome = &group->outcome;
 	const struct frame *host = frame_at(group->frames[0]);
-	bool had_name = !function_at(host->function)->unnamed;
+	bool had_name = !frame_is_unnamed(group->frames[0]);
 	bool only_placed = outcome->image && !host->image;
 	/* A symbol table, or a name that stays mangled, knows no more than the recording did. */
 	bool keep_names = had_name && (!outcome->detailed || outcome->mangled);
@@ -241,10 +243,10 @@ bool symbolizer_apply(struct symbolizer *symbolizer, struct sample *sample, stru
 	if (change)
 		sample_set_frames(sample, frames, depth, key);
 	if (change == CHANGE_LEAF && depth) {
-		const struct frame *leaf = frame_at(frames[depth - 1]);
+		frame_id leaf = frames[depth - 1];
 
-		sample->fields[SAMPLE_IMAGE] = function_at(leaf->function)->image;
-		if (leaf->file || leaf->line)
+		sample->fields[SAMPLE_IMAGE] = function_at(frame_at(leaf)->function)->image;
+		if (frame_file(leaf).size || frame_line(leaf))
 			sample_describe_leaf(sample);
 	}
 	return !error->message;

@@ -18,13 +18,11 @@ struct totals {
 /* False if a sum overflows. No part of the totals can, if they do not. */
 static inline bool totals_add(struct totals *totals, const struct sample *sample)
 {
-	if (sample->stack.depth) {
-		const struct frame *leaf = frame_at(sample->stack.frames[sample->stack.depth - 1]);
+	frame_id leaf = sample->stack.depth ? sample->stack.frames[sample->stack.depth - 1] : 0;
 
-		if (function_at(leaf->function)->unnamed) {
-			totals->unnamed_weight += sample->weight;
-			totals->bare_weight += leaf->image ? 0 : sample->weight;
-		}
+	if (leaf && frame_is_unnamed(leaf)) {
+		totals->unnamed_weight += sample->weight;
+		totals->bare_weight += frame_at(leaf)->image ? 0 : sample->weight;
 	}
 	totals->uncounted |= !sample->has_count;
 	return !__builtin_add_overflow(totals->weight, sample->weight, &totals->weight) &&

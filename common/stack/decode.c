@@ -2,6 +2,7 @@
 
 #include "base/cache.h"
 #include "base/hash.h"
+#include "base/memo.h"
 #include "base/number.h"
 #include "base/split.h"
 #include "table/escape.h"
@@ -21,9 +22,9 @@ struct item {
 	uint32_t token_start; /* in `addrs`, after the image */
 };
 
-/* The maps trust 64-bit hashes: a million distinct frames collide once in 30 million runs. */
+/* Stacks, frames and images are known again by their hashes alone. */
 struct stack_decoder {
-	struct map frame_ids;
+	struct memo frame_ids;
 	struct map image_numbers; /* label -> place in `images` + 1 */
 	LIST(const struct image *) images;
 	LIST(const struct image *) row_images;
@@ -47,7 +48,7 @@ void stack_decoder_free(struct stack_decoder *decoder)
 {
 	if (!decoder)
 		return;
-	map_free(&decoder->frame_ids);
+	memo_free(&decoder->frame_ids);
 	map_free(&decoder->image_numbers);
 	free(decoder->images.items);
 	free(decoder->row_images.items);
@@ -147,7 +148,7 @@ static NOINLINE frame_id new_frame(struct stack_decoder *decoder, const struct i
 	frame_id id = frame_keep(item->image, address, flags,
 				 (struct location){.function = unescaped(decoder, name)});
 
-	map_put(&decoder->frame_ids, item->key, id);
+	memo_put(&decoder->frame_ids, item->key, id);
 	return id;
 }
 
@@ -181,10 +182,10 @@ static bool decode_frames(struct stack_decoder *decoder, struct str names, struc
 			hash_padded(names.data + name, name_ends[i] - name) +
 			hash_fold(hash_padded(token.data, token.size) + (uintptr_t)items[i].image,
 				  HASH_ODD);
-		map_prefetch(&decoder->frame_ids, items[i].key);
+		memo_prefetch(&decoder->frame_ids, items[i].key);
 	}
 	for (size_t i = 0; i < depth; i++) {
-		frame_id id = (frame_id)map_get(&decoder->frame_ids, items[i].key);
+		frame_id id = memo_get(&decoder->frame_ids, items[i].key);
 
 		if (UNLIKELY(!id))
 			id = new_frame(decoder, &items[i],

@@ -14,26 +14,16 @@ void encode_image(struct buf *to, struct str name, struct uuid uuid)
 			buf_add_char(to, *at);
 }
 
-void encode_token(struct frame *frame)
-{
-	char text[2 * NUMBER_ROOM];
-	char *at = text;
-
-	if (frame->image)
-		*at++ = '+';
-	if (!(frame->flags & FRAME_NO_ADDRESS))
-		at = put_hex(frame->image ? at : copy_bytes(at, "0x", 2), frame->address);
-	frame->token_size = (uint8_t)(at - text);
-	memcpy(frame->token, text, frame->token_size);
-}
-
 void encode_stack(struct buf *to, const struct stack *stack)
 {
-	const struct frame *frames = frame_table;
+	const struct frame *frames = frame_tables.frames;
+	const struct str *spellings = frame_tables.spellings;
+	const frame_id *ids = stack->frames;
+	const size_t depth = stack->depth;
 	size_t size = 0;
 
-	for (size_t i = 0; i < stack->depth; i++) {
-		struct str name = frames[stack->frames[i]].name;
+	for (size_t i = 0; i < depth; i++) {
+		struct str name = spellings[frames[ids[i]].function];
 
 		__builtin_prefetch(name.data);
 		__builtin_prefetch(name.data + ARENA_SLACK - 1);
@@ -42,55 +32,70 @@ void encode_stack(struct buf *to, const struct stack *stack)
 
 	char *at = buf_reserve(to, size + ARENA_SLACK);
 
-	for (const frame_id *id = stack->frames, *end = id + stack->depth; id != end; id++) {
-		at = copy_kept(at, frames[*id].name);
+	for (size_t i = 0; i < depth; i++) {
+		at = copy_kept(at, spellings[frames[ids[i]].function]);
 		*at++ = ';';
 	}
-	buf_commit(to, at - (stack->depth > 0));
+	buf_commit(to, at - (depth > 0));
 }
 
-/* How a row refers to an image that it has introduced. */
+/* What a frame of an image starts with, once a row has introduced that image. */
 struct mention {
 	uint64_t row;
 	size_t size;
-	char digits[NUMBER_ROOM];
+	char text[NUMBER_ROOM];
 };
+
+static inline char *put_flags(char *at, unsigned flags)
+{
+	*at = 'i';
+	at += (flags & FRAME_INLINED) != 0;
+	*at = 'r';
+	return at + ((flags & FRAME_LINK_REGISTER) != 0);
+}
 
 void encode_addrs(struct buf *to, const struct stack *stack)
 {
-	static struct mention *mentions; /* by image; the first is for none */
+	static struct mention *all_mentions; /* by image; the first is for none */
 	static size_t capacity;
 	static uint64_t rows;
 	const uint64_t row = ++rows;
-	const struct frame *frames = frame_table;
-	const size_t room = stack->depth * 2 * NUMBER_ROOM + ARENA_SLACK;
+	const struct frame *frames = frame_tables.frames;
+	const frame_id *ids = stack->frames;
+	const size_t depth = stack->depth;
+	const size_t room = depth * 2 * NUMBER_ROOM + ARENA_SLACK;
 	char *at = buf_reserve(to, room);
 	uint64_t introduced = 0;
 
-	GROW(mentions, capacity, image_limit());
-	mentions[0].row = row;
-	for (const frame_id *id = stack->frames, *end = id + stack->depth; id != end; id++) {
-		const struct frame *frame = &frames[*id];
-		struct mention *mention = &mentions[frame->image ? frame->image->number : 0];
+	GROW(all_mentions, capacity, image_limit());
+
+	struct mention *mentions = all_mentions;
+
+	mentions[0] = (struct mention){row, 2, "0x"};
+	for (size_t i = 0; i < depth; i++) {
+		const struct frame frame = frames[ids[i]];
+		struct mention *mention = &mentions[frame.image];
 
 		if (mention->row == row) {
-			memcpy(at, mention->digits, 8);
+			memcpy(at, mention->text, 16);
 			at += mention->size;
 		} else {
+			struct str label = frame_image(&frame)->label;
+
 			mention->row = row;
 			mention->size =
-				(size_t)(put_u64(mention->digits, ++introduced) - mention->digits);
+				(size_t)(put_u64(mention->text, ++introduced) - mention->text);
+			mention->text[mention->size++] = '+';
 			buf_commit(to, at);
-			at = copy_kept(buf_reserve(to, room + frame->image->label.size),
-				       frame->image->label);
+			at = copy_kept(buf_reserve(to, room + label.size), label);
+			*at++ = '+';
 		}
-		memcpy(at, frame->token, sizeof(frame->token));
-		at += frame->token_size;
-		*at = 'i';
-		at += (frame->flags & FRAME_INLINED) != 0;
-		*at = 'r';
-		at += (frame->flags & FRAME_LINK_REGISTER) != 0;
+		if (LIKELY(!(frame.flags & FRAME_NO_ADDRESS)))
+			at = put_hex(at, frame.address);
+		else if (!frame.image)
+			at -= mention->size;
+		at = put_flags(at, frame.flags);
 		*at++ = ';';
 	}
-	buf_commit(to, at - (stack->depth > 0));
+	buf_commit(to, at - (depth > 0));
 }

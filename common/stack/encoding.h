@@ -19,9 +19,8 @@
 void encode_stack(struct buf *to, const struct stack *stack);
 void encode_addrs(struct buf *to, const struct stack *stack);
 
-/* The parts that an image and a frame keep ready. */
+/* NAME@UUID, which an image keeps ready. */
 void encode_image(struct buf *to, struct str name, struct uuid uuid);
-void encode_token(struct frame *frame);
 
 struct stack_decoder *stack_decoder_new(void);
 void stack_decoder_free(struct stack_decoder *decoder);

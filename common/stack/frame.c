@@ -1,26 +1,33 @@
 #include "stack/frame.h"
 
 #include "base/hash.h"
-#include "base/index.h"
 #include "base/intern.h"
 #include "base/number.h"
+#include "base/program.h"
 #include "stack/encoding.h"
 #include "symbol/demangle.h"
 #include "table/escape.h"
 
-struct frame *frame_table;
-struct function *function_table;
+enum { MOST_IMAGES = (1 << 24) - 1 };
+
+struct place {
+	uint32_t file; /* a number in `files` + 1, or 0 */
+	uint32_t line;
+};
+
+struct frame_tables frame_tables;
 
 static size_t frame_count = 1;
 static size_t function_count = 1;
+static struct place *places; /* by frame */
 static struct intern files;
 static struct intern labels; /* of images */
 static struct buf scratch;
 
-/* The text as one frame of `stack` or `addrs` holds it. */
+/* A lasting text as one frame of `stack` or `addrs` holds it. */
 static struct str without_semicolons(struct str text)
 {
-	if (!str_find(text, STR(";")))
+	if (!memchr(text.data, ';', text.size))
 		return text;
 	scratch.size = 0;
 	for (size_t i = 0; i < text.size; i++)
@@ -32,25 +39,28 @@ static struct str without_semicolons(struct str text)
 const struct image *image_keep(struct str name, struct uuid uuid)
 {
 	static struct arena storage;
-	static LIST(const struct image *) images;
+	static size_t capacity;
 	struct str kept = escape_keep(name);
 	struct str spelled = without_semicolons(kept);
 
 	scratch.size = 0;
 	encode_image(&scratch, spelled, uuid);
 
-	uint32_t index = intern_add(&labels, buf_str(&scratch));
+	uint32_t number = intern_add(&labels, buf_str(&scratch)) + 1;
+	struct image image = {number, kept, uuid, labels.items[number - 1]};
 
-	if (index == images.count) {
-		struct image image = {index + 1, kept, uuid, labels.items[index]};
-
-		LIST_PUSH(images, arena_copy(&storage, &image, sizeof(image)));
-	}
-	return images.items[index];
+	if (number > MOST_IMAGES)
+		die_out_of_memory();
+	GROW(frame_tables.images, capacity, number + 1);
+	if (!frame_tables.images[number])
+		frame_tables.images[number] = arena_copy(&storage, &image, sizeof(image));
+	return frame_tables.images[number];
 }
 
-static bool is_address(struct str name, struct str image)
+bool function_is_unnamed(const struct function *function)
 {
+	struct str name = function->name;
+	struct str image = function->image;
 	uint64_t address;
 
 	if (image.size && name.size > image.size && name.data[image.size] == '+' &&
@@ -62,18 +72,21 @@ static bool is_address(struct str name, struct str image)
 function_id function_keep(struct str name, struct str image)
 {
 	static struct index ids;
+	static struct arena names; /* side by side, so that writing stacks touches little memory */
 	static size_t capacity;
+	static size_t spelling_capacity;
 	uint64_t hash =
 		hash_mix(hash_bytes(name.data, name.size), hash_bytes(image.data, image.size));
 	struct index_search search = index_search(&ids, hash);
 
 	for (function_id id; (id = index_next(&search));)
-		if (str_eq(function_table[id].name, name) &&
-		    str_eq(function_table[id].image, image))
+		if (str_eq(function_at(id)->name, name) && str_eq(function_at(id)->image, image))
 			return id;
-	GROW(function_table, capacity, function_count + 1);
-	function_table[function_count] =
-		(struct function){str_keep(name), str_keep(image), is_address(name, image)};
+	GROW(frame_tables.functions, capacity, function_count + 1);
+	GROW(frame_tables.spellings, spelling_capacity, function_count + 1);
+	name.data = arena_copy(&names, name.data, name.size);
+	frame_tables.functions[function_count] = (struct function){name, str_keep(image)};
+	frame_tables.spellings[function_count] = without_semicolons(name);
 	index_add(&ids, hash, function_count);
 	return (function_id)function_count++;
 }
@@ -93,44 +106,25 @@ static function_id name_frame(const struct image *image, uint64_t address, struc
 	return function_keep(buf_str(&scratch), image ? image->name : STR(""));
 }
 
-/* A frame is as large as a cache line, and reading one should fetch only one. */
-static void make_room_for_frame(void)
-{
-	static char *memory;
-	static size_t capacity;
-	const size_t line = sizeof(struct frame);
-
-	if (frame_count < capacity)
-		return;
-
-	size_t shift = memory ? (size_t)((char *)frame_table - memory) : 0;
-
-	capacity = capacity * 2 + 1024;
-	memory = xrealloc(memory, capacity + 1, line);
-	frame_table = (void *)(memory + (0 - (uintptr_t)memory) % line);
-	memmove(frame_table, memory + shift, frame_count * line);
-}
-
-/* `frame` has all but its name and token. */
-static frame_id find_frame(struct frame frame)
+static frame_id find_frame(struct frame frame, struct place place)
 {
 	static struct index ids;
-	uint64_t hash = hash_mix(hash_mix((uintptr_t)frame.image + frame.flags, frame.address),
-				 (uint64_t)frame.function << 32 | frame.line);
+	static size_t capacities[3];
+	uint64_t hash = hash_mix(hash_mix(hash_mix(frame.image, frame.address), frame.function),
+				 (uint64_t)place.line << 8 | frame.flags);
 	struct index_search search = index_search(&ids, hash);
 
-	for (frame_id id; (id = index_next(&search));) {
-		const struct frame *known = &frame_table[id];
-
-		if (known->image == frame.image && known->address == frame.address &&
-		    known->flags == frame.flags && known->function == frame.function &&
-		    known->file == frame.file && known->line == frame.line)
+	for (frame_id id; (id = index_next(&search));)
+		if (str_eq(KEY_OF(frame_tables.frames[id]), KEY_OF(frame)) &&
+		    str_eq(KEY_OF(places[id]), KEY_OF(place)))
 			return id;
-	}
-	frame.name = without_semicolons(function_table[frame.function].name);
-	encode_token(&frame);
-	make_room_for_frame();
-	frame_table[frame_count] = frame;
+	GROW(frame_tables.frames, capacities[0], frame_count + 1);
+	GROW(places, capacities[1], frame_count + 1);
+	GROW(frame_tables.unnamed, capacities[2], frame_count / 8 + 1);
+	frame_tables.frames[frame_count] = frame;
+	places[frame_count] = place;
+	if (function_is_unnamed(function_at(frame.function)))
+		frame_tables.unnamed[frame_count / 8] |= (uint8_t)(1U << frame_count % 8);
 	index_add(&ids, hash, frame_count);
 	return (frame_id)frame_count++;
 }
@@ -138,24 +132,24 @@ static frame_id find_frame(struct frame frame)
 frame_id frame_keep(const struct image *image, uint64_t address, unsigned flags,
 		    struct location location)
 {
-	struct frame frame = {
-		.image = image, .address = address, .flags = (uint8_t)flags, .line = location.line};
+	struct frame frame = {address, name_frame(image, address, location.function),
+			      (image ? image->number : 0) & MOST_IMAGES, flags & UINT8_MAX};
+	struct place place = {.line = location.line};
 
-	frame.function = name_frame(image, address, location.function);
 	if (location.file.size) {
 		scratch.size = 0;
 		escape_add(&scratch, location.file);
-		frame.file = intern_add(&files, buf_str(&scratch)) + 1;
+		place.file = intern_add(&files, buf_str(&scratch)) + 1;
 	}
-	return find_frame(frame);
+	return find_frame(frame, place);
 }
 
 frame_id frame_renamed(frame_id id, struct str name)
 {
-	struct frame frame = frame_table[id];
+	struct frame frame = *frame_at(id);
 
-	frame.function = function_keep(name, function_table[frame.function].image);
-	return find_frame(frame);
+	frame.function = function_keep(name, function_at(frame.function)->image);
+	return find_frame(frame, places[id]);
 }
 
 size_t image_limit(void)
@@ -173,7 +167,12 @@ size_t function_limit(void)
 	return function_count;
 }
 
-struct str frame_file(const struct frame *frame)
+struct str frame_file(frame_id id)
 {
-	return frame->file ? files.items[frame->file - 1] : STR("");
+	return places[id].file ? files.items[places[id].file - 1] : STR("");
+}
+
+uint32_t frame_line(frame_id id)
+{
+	return places[id].line;
 }

@@ -38,7 +38,6 @@ struct image_loads {
 struct function {
 	struct str name;
 	struct str image;
-	bool unnamed; /* the name is only an address */
 };
 
 /* Functions and frames are numbered from 1, so that an array can hold a fact about each. */
@@ -51,17 +50,13 @@ enum frame_flags {
 	FRAME_NO_ADDRESS = 4,
 };
 
+/* It is small because a large profile visits its frames at random, many millions of times. */
 struct frame {
-	struct str name;	   /* as `stack` spells it */
-	const struct image *image; /* or NULL */
 	/* The address to look up (stack/bias.h): an offset in the image if there is one. */
 	uint64_t address;
 	function_id function;
-	uint32_t file; /* see frame_file; 0 if unknown, like the line */
-	uint32_t line;
-	uint8_t flags;
-	uint8_t token_size;
-	char token[18]; /* its address as `addrs` spells them */
+	unsigned image : 24; /* its number, or 0 */
+	unsigned flags : 8;
 };
 
 /* Demangles `location.function`, and makes up a name if it is empty. */
@@ -71,27 +66,50 @@ frame_id frame_keep(const struct image *image, uint64_t address, unsigned flags,
 /* The same frame under another name, which is in stream form. */
 frame_id frame_renamed(frame_id id, struct str name);
 
-extern struct frame *frame_table;
-extern struct function *function_table;
+/* All by number. Read them through the functions below, whose results move when a frame is added.
+ */
+struct frame_tables {
+	const struct image **images;
+	struct function *functions;
+	struct str *spellings; /* of each function, as `stack` has it */
+	struct frame *frames;
+	uint8_t *unnamed; /* a bit for each frame */
+};
 
-/* These two move when a frame is added. */
+extern struct frame_tables frame_tables;
+
 static inline const struct frame *frame_at(frame_id id)
 {
-	return &frame_table[id];
+	return &frame_tables.frames[id];
 }
 
 static inline const struct function *function_at(function_id id)
 {
-	return &function_table[id];
+	return &frame_tables.functions[id];
 }
+
+/* NULL if it is unknown. */
+static inline const struct image *frame_image(const struct frame *frame)
+{
+	return frame->image ? frame_tables.images[frame->image] : NULL;
+}
+
+/* Whether its name is only an address. */
+static inline bool frame_is_unnamed(frame_id id)
+{
+	return frame_tables.unnamed[id / 8] >> id % 8 & 1;
+}
+
+bool function_is_unnamed(const struct function *function);
 
 /* One more than the highest number so far. */
 size_t image_limit(void);
 size_t frame_limit(void);
 size_t function_limit(void);
 
-/* Empty if unknown. */
-struct str frame_file(const struct frame *frame);
+/* Empty or 0 if unknown. */
+struct str frame_file(frame_id id);
+uint32_t frame_line(frame_id id);
 
 /* A function that stands for something else, such as "[no stack]" or a thread. */
 function_id function_keep(struct str name, struct str image);

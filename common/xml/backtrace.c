@@ -21,33 +21,48 @@ struct exported_frame {
 	uint32_t flagged_inline;
 };
 
-/* What the common uses of it need, kept small and made when first needed. */
-struct as_caller {
-	uint32_t address; /* the low half */
-	frame_id frame;	  /* in the dialect of `backtraces.tagged` */
-};
-
-struct as_leaf {
-	uint64_t pc;
-	frame_id frame;
-};
-
 enum { LINE_BITS = 26 };
 
-enum variant { AS_LEAF = 1, AS_INLINED = 2, AS_TAGGED = 4, VARIANTS = 8 };
+enum variant { AS_LEAF = 1, AS_TAGGED = 2, AS_INLINED = 4, VARIANTS = 8 };
+
+/*
+ * The payload of a VALUE_FRAME. It holds what the frame meant where it was defined, which is nearly
+ * always what it means again, so that most refs need no further look-up.
+ */
+struct frame_value {
+	uint32_t index; /* in `exported` */
+	frame_id frame;
+	unsigned variant; /* AS_LEAF, AS_TAGGED or 0 */
+	bool may_inline;
+};
+
+enum { INDEX_BITS = 24, INDEX_LIMIT = 1 << INDEX_BITS };
+
+static inline xml_value pack_frame(struct frame_value parts)
+{
+	return value_make(VALUE_FRAME, (((uint64_t)parts.frame << INDEX_BITS | parts.index) << 2 |
+					parts.variant) << 1 |
+					       parts.may_inline);
+}
+
+static inline struct frame_value unpack_frame(xml_value value)
+{
+	uint64_t bits = value_payload(value);
+
+	return (struct frame_value){bits >> 3 & (INDEX_LIMIT - 1),
+				    (frame_id)(bits >> (3 + INDEX_BITS)), bits >> 1 & 3, bits & 1};
+}
 
 struct backtraces {
 	struct values *values;
 	struct intern binaries;
 	struct intern texts; /* the first is empty */
 	LIST(struct exported_frame) exported;
-	LIST(struct as_caller) callers;
-	LIST(struct as_leaf) leaves;
+
 	struct index exported_numbers;
 	struct map variants; /* exported frame and variant -> frame */
 	struct map bare;     /* address and flags -> frame */
-	bool tagged;
-	bool any_flagged_inline;
+
 	bool seen_unaligned; /* so the old dialect's addresses are not arm64's */
 	struct frames frames;
 	struct buf scratch;
@@ -67,8 +82,7 @@ void backtraces_free(struct backtraces *backtraces)
 	intern_free(&backtraces->binaries);
 	intern_free(&backtraces->texts);
 	free(backtraces->exported.items);
-	free(backtraces->callers.items);
-	free(backtraces->leaves.items);
+
 	index_free(&backtraces->exported_numbers);
 	map_free(&backtraces->variants);
 	map_free(&backtraces->bare);
@@ -122,38 +136,6 @@ xml_value backtrace_source(struct backtraces *backtraces, uint32_t line, xml_val
 	return value_make(VALUE_SOURCE, file << LINE_BITS | (line >> LINE_BITS ? 0 : line));
 }
 
-xml_value backtrace_frame(struct backtraces *backtraces, const struct frame_tag *tag,
-			  const xml_value *children, size_t count)
-{
-	struct exported_frame frame = {tag->address, tag->name, .has_address = tag->has_address,
-				       .flagged_inline = tag->flagged_inline};
-
-	for (size_t i = 0; i < count; i++) {
-		uint64_t payload = value_payload(children[i]);
-
-		if (value_kind(children[i]) == VALUE_BINARY) {
-			frame.binary = (uint32_t)payload + 1;
-		} else if (value_kind(children[i]) == VALUE_SOURCE) {
-			frame.file = (uint32_t)(payload >> LINE_BITS);
-			frame.line = payload & ((1U << LINE_BITS) - 1);
-		}
-	}
-
-	/* Equal frames get new ids in each document and process. */
-	uint64_t hash = hash_bytes(&frame, sizeof(frame));
-	struct index_search search = index_search(&backtraces->exported_numbers, hash);
-
-	for (uint32_t number; (number = index_next(&search));)
-		if (str_eq(KEY_OF(backtraces->exported.items[number - 1]), KEY_OF(frame)))
-			return value_make(VALUE_FRAME, number - 1);
-	LIST_PUSH(backtraces->exported, frame);
-	LIST_PUSH(backtraces->callers, (struct as_caller){(uint32_t)frame.address, 0});
-	LIST_PUSH(backtraces->leaves, (struct as_leaf){0});
-	index_add(&backtraces->exported_numbers, hash, backtraces->exported.count);
-	backtraces->any_flagged_inline |= tag->flagged_inline;
-	return value_make(VALUE_FRAME, backtraces->exported.count - 1);
-}
-
 static struct loaded_image binary_of(const struct backtraces *backtraces,
 				     const struct exported_frame *frame)
 {
@@ -205,34 +187,79 @@ static frame_id variant_of(struct backtraces *backtraces, size_t index, unsigned
 	return id;
 }
 
+/* Equal frames get new ids in each document and process. Those of one address share a hash. */
+static struct frame_value keep_exported(struct backtraces *backtraces, struct exported_frame frame)
+{
+	uint64_t hash = frame.has_address ? hash_mix(frame.binary, frame.address)
+					  : hash_bytes(&frame, sizeof(frame));
+	struct index_search search = index_search(&backtraces->exported_numbers, hash);
+	struct frame_value kept = {.index = (uint32_t)backtraces->exported.count};
+
+	for (uint32_t number; (number = index_next(&search));)
+		if (str_eq(KEY_OF(backtraces->exported.items[number - 1]), KEY_OF(frame)))
+			kept.index = number - 1;
+		else
+			kept.may_inline = true;
+	if (kept.index == backtraces->exported.count) {
+		LIST_PUSH(backtraces->exported, frame);
+		index_add(&backtraces->exported_numbers, hash, backtraces->exported.count);
+	}
+	return kept;
+}
+
+xml_value backtrace_frame(struct backtraces *backtraces, const struct frame_tag *tag,
+			  const xml_value *children, size_t count, struct error *error)
+{
+	struct exported_frame frame = {tag->address, tag->name, .has_address = tag->has_address,
+				       .flagged_inline = tag->flagged_inline};
+
+	for (size_t i = 0; i < count; i++) {
+		uint64_t payload = value_payload(children[i]);
+
+		if (value_kind(children[i]) == VALUE_BINARY) {
+			frame.binary = (uint32_t)payload + 1;
+		} else if (value_kind(children[i]) == VALUE_SOURCE) {
+			frame.file = (uint32_t)(payload >> LINE_BITS);
+			frame.line = payload & ((1U << LINE_BITS) - 1);
+		}
+	}
+
+	struct frame_value value = keep_exported(backtraces, frame);
+
+	value.variant = tag->is_leaf ? AS_LEAF : tag->in_tagged ? AS_TAGGED : 0;
+	value.frame = make_variant(backtraces, value.index, value.variant);
+	if (value.index >= INDEX_LIMIT || value.frame >= INDEX_LIMIT)
+		fail(error, "there are over %d distinct frames", INDEX_LIMIT);
+	return pack_frame(value);
+}
+
 /*
  * Inlined functions are extra frames with the address of the frame that holds them. The flag on
  * them is on either side, so it only shows that the dialect has such frames. `first` is the
  * innermost frame at this address: meeting it again is recursion.
  */
-static bool is_inlined_into(const struct backtraces *backtraces, size_t inner, size_t outer,
-			    size_t first)
+static void mark_inlined(struct backtraces *backtraces, const xml_value *frames, size_t count,
+			 bool tagged)
 {
-	const struct exported_frame *a = &backtraces->exported.items[inner];
-	const struct exported_frame *b = &backtraces->exported.items[outer];
+	const struct exported_frame *exported = backtraces->exported.items;
 
-	return outer != first && a->has_address && a->address == b->address &&
-	       (backtraces->tagged || a->flagged_inline || b->flagged_inline);
-}
-
-/* For the few stacks where neighbours share an address. Puts right what was taken for callers. */
-static void mark_inlined(struct backtraces *backtraces, const xml_value *frames, size_t count)
-{
 	for (size_t i = 0, first = 0; i < count; i++) {
-		size_t index = value_payload(frames[i]);
-		bool inlined = i + 1 < count &&
-			       is_inlined_into(backtraces, index, value_payload(frames[i + 1]),
-					       value_payload(frames[first]));
-		unsigned variant = (first ? 0 : AS_LEAF) | (inlined ? AS_INLINED : 0);
+		struct frame_value inner = unpack_frame(frames[i]);
+		struct frame_value outer = unpack_frame(frames[i + 1 < count ? i + 1 : first]);
+		bool inlined = (inner.may_inline || outer.may_inline) &&
+			       outer.index != unpack_frame(frames[first]).index &&
+			       exported[inner.index].has_address &&
+			       exported[inner.index].address == exported[outer.index].address &&
+			       (tagged || exported[inner.index].flagged_inline ||
+				exported[outer.index].flagged_inline);
 
-		if (variant)
-			backtraces->frames.items[count - 1 - i] = variant_of(
-				backtraces, index, variant | (backtraces->tagged ? AS_TAGGED : 0));
+		if (inlined || (i && !first))
+			backtraces->frames.items[count - 1 - i] =
+				variant_of(backtraces, inner.index,
+					   (!first   ? AS_LEAF
+					    : tagged ? AS_TAGGED
+						     : 0) |
+						   (inlined ? AS_INLINED : 0));
 		if (!inlined)
 			first = i + 1;
 	}
@@ -241,38 +268,30 @@ static void mark_inlined(struct backtraces *backtraces, const xml_value *frames,
 xml_value backtrace_of_frames(struct backtraces *backtraces, const xml_value *frames, size_t count,
 			      bool tagged)
 {
-	struct as_caller *callers = backtraces->callers.items;
-	size_t index = value_payload(frames[0]);
-	struct as_leaf *leaf = &backtraces->leaves.items[index];
-	uint32_t address = callers[index].address;
-	bool shared = false;
+	const struct exported_frame *leaf =
+		&backtraces->exported.items[unpack_frame(frames[0]).index];
+	unsigned variant = AS_LEAF;
+	bool may_inline = false;
 
-	for (size_t i = 0; tagged != backtraces->tagged && i < backtraces->callers.count; i++)
-		callers[i].frame = 0;
-	backtraces->tagged = tagged;
+	__builtin_prefetch(leaf);
 	GROW(backtraces->frames.items, backtraces->frames.capacity, count);
 	backtraces->frames.count = count;
 
-	frame_id *to = backtraces->frames.items + count - 1;
+	frame_id *to = backtraces->frames.items + count;
 
-	for (size_t i = 1; i < count; i++) {
-		struct as_caller *caller = &callers[value_payload(frames[i])];
+	for (size_t i = 0; i < count; i++) {
+		struct frame_value value = unpack_frame(frames[i]);
 
-		if (UNLIKELY(!caller->frame))
-			caller->frame = make_variant(backtraces, value_payload(frames[i]),
-						     tagged ? AS_TAGGED : 0);
-		*--to = caller->frame;
-		shared |= caller->address == address;
-		address = caller->address;
+		*--to = LIKELY(value.variant == variant)
+				? value.frame
+				: variant_of(backtraces, value.index, variant);
+		may_inline |= value.may_inline;
+		variant = tagged ? AS_TAGGED : 0;
 	}
-	if (!leaf->frame)
-		*leaf = (struct as_leaf){
-			true_address(backtraces, &backtraces->exported.items[index], AS_LEAF),
-			make_variant(backtraces, index, AS_LEAF)};
-	backtraces->frames.items[count - 1] = leaf->frame;
-	if (shared && (tagged || backtraces->any_flagged_inline))
-		mark_inlined(backtraces, frames, count);
-	return value_of_stack(backtraces->values, leaf->pc, &backtraces->frames);
+	if (may_inline)
+		mark_inlined(backtraces, frames, count, tagged);
+	return value_of_stack(backtraces->values, true_address(backtraces, leaf, AS_LEAF),
+			      &backtraces->frames);
 }
 
 bool addresses_add(struct addresses *addresses, struct values *values, xml_value list)

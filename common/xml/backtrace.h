@@ -14,6 +14,9 @@ struct frame_tag {
 	uint32_t name; /* 0 if it is only an address */
 	bool has_address;
 	bool flagged_inline;
+	/* Where it stands. These are for the caller to set. */
+	bool is_leaf;
+	bool in_tagged;
 };
 
 bool frame_tag_read(struct backtraces *backtraces, const struct xml_element *element,
@@ -21,7 +24,7 @@ bool frame_tag_read(struct backtraces *backtraces, const struct xml_element *ele
 xml_value backtrace_binary(struct backtraces *backtraces, const struct xml_element *element);
 xml_value backtrace_source(struct backtraces *backtraces, uint32_t line, xml_value path);
 xml_value backtrace_frame(struct backtraces *backtraces, const struct frame_tag *tag,
-			  const xml_value *children, size_t count);
+			  const xml_value *children, size_t count, struct error *error);
 
 /* From one frame or more, leaf first. `tagged` is for those that sit directly in a
  * tagged-backtrace. */

@@ -255,13 +255,20 @@ bool elements_open(struct elements *elements, const struct xml_element *element,
 	struct open_element *open = &elements->open.items[elements->open.count++];
 	uint64_t line = 0;
 
+	open->tag = element->tag;
 	open->id = element->id;
 	open->first_child = elements->count;
 	open->fmt_start = elements->fmts.size;
 	buf_add(&elements->fmts, element->fmt);
 	switch (element->tag->role) {
 	case ROLE_FRAME:
-		return frame_tag_read(elements->backtraces, element, &open->frame, error);
+		if (!frame_tag_read(elements->backtraces, element, &open->frame, error))
+			return false;
+		if (elements->open.count > 1) {
+			open->frame.is_leaf = open[-1].first_child == elements->count;
+			open->frame.in_tagged = open[-1].tag->role == ROLE_TAGGED_BACKTRACE;
+		}
+		break;
 	case ROLE_BINARY:
 		open->binary = backtrace_binary(elements->backtraces, element);
 		break;
@@ -297,7 +304,7 @@ static xml_value finish(const struct finished *element, const struct open_elemen
 	case ROLE_KPERF_BACKTRACE:
 		return finish_addresses(element, error);
 	case ROLE_FRAME:
-		return backtrace_frame(elements->backtraces, &open->frame, children, count);
+		return backtrace_frame(elements->backtraces, &open->frame, children, count, error);
 	case ROLE_BINARY:
 		return open->binary;
 	case ROLE_SOURCE:

@@ -5,6 +5,7 @@
 #include "xml/backtrace.h"
 
 struct open_element {
+	const struct xml_tag *tag;
 	uint64_t id;
 	size_t first_child;
 	size_t fmt_start; /* in `fmts` */

@@ -5,7 +5,7 @@
 
 enum {
 	ID_MEMORY = 2 * 1024 * 1024,
-	LOG_MEMORY = 2 * 1024 * 1024,
+	LOG_MEMORY = 3 * 1024 * 1024,
 	MOST_RECALLED = 64 * 1024,
 	/* States and the like come in every row, so the first short texts stay in memory. */
 	SHORT_TEXT = 32,
