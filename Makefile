@@ -26,7 +26,7 @@ endif
 
 # Not ":=": pkg-config must be asked only when a recipe runs, which is after `deps` has.
 XT_CFLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Icommon $(PACKAGE_CFLAGS)
-XT_LIBS = $(LINK_FLAGS) $(PACKAGE_LIBS) -lexpat -lz -lm $(SYSTEM_LIBS)
+XT_LIBS = $(LINK_FLAGS) $(PACKAGE_LIBS) -lexpat -lz -lm -pthread $(SYSTEM_LIBS)
 
 # What `make deps` installs: a line for building, then what the tests and benchmarks add.
 LLVM_VERSION ?= 19

@@ -16,7 +16,7 @@ struct buf output;
 
 static const char *own_name = "xt";
 static void (*on_failure)(struct str message);
-static bool progress_shown;
+static _Atomic bool progress_shown; /* a reader may be in another thread */
 
 void program_init(const char *name)
 {
@@ -138,7 +138,7 @@ void die_out_of_memory(void)
 
 void progress(const char *what, uint64_t done, uint64_t total)
 {
-	static int64_t due_ms;
+	static _Atomic int64_t due_ms;
 	struct timespec now;
 	struct buf line = {0};
 

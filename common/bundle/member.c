@@ -6,14 +6,13 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/ahead.h"
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/program.h"
-#include "bundle/ahead.h"
 
 enum { INPUT_BLOCK = 64 * 1024, LOAD_BLOCK = 256 * 1024, LOAD_LIMIT = 1 << 30 };
-/* Inflating is half the work on a large store, so from this size on it gets a thread. */
-enum { LARGE_FILE = 256 * 1024 };
+enum { INFLATED_BLOCK = 128 * 1024 };
 
 struct member {
 	char *name;
@@ -22,7 +21,8 @@ struct member {
 	uint64_t offset;
 	bool compressed;
 	bool ended;
-	struct ahead *ahead; /* or NULL */
+	struct ahead *ahead; /* inflates, which is half the work on a large store */
+	struct str inflated; /* and not yet read */
 	z_stream zlib;
 	unsigned char input[INPUT_BLOCK];
 };
@@ -37,7 +37,7 @@ bool member_exists(const char *root, const char *name)
 }
 
 /* Takes up to `*size` bytes from the file, and says there how many it took. */
-static bool read_file(struct member *member, void *to, size_t *size, struct error *error)
+static bool read_file(struct member *member, char *to, size_t *size, struct error *error)
 {
 	if (*size > member->file_size - member->offset)
 		*size = member->file_size - member->offset;
@@ -51,20 +51,20 @@ static bool refill(struct member *member, struct error *error)
 {
 	size_t size = sizeof(member->input);
 
-	if (!read_file(member, member->input, &size, error))
+	if (!read_file(member, (char *)member->input, &size, error))
 		return false;
 	member->zlib.next_in = member->input;
 	member->zlib.avail_in = (unsigned)size;
 	return true;
 }
 
-static bool read_compressed(void *user, char *to, size_t *size, struct error *error)
+static bool inflate_block(void *user, struct buf *block, struct error *error)
 {
 	struct member *member = user;
 	z_stream *zlib = &member->zlib;
 
-	zlib->next_out = (unsigned char *)to;
-	zlib->avail_out = (unsigned)*size;
+	zlib->next_out = (unsigned char *)buf_reserve(block, INFLATED_BLOCK);
+	zlib->avail_out = INFLATED_BLOCK;
 	while (zlib->avail_out && !member->ended) {
 		if (!zlib->avail_in && !refill(member, error))
 			return false;
@@ -81,8 +81,25 @@ static bool read_compressed(void *user, char *to, size_t *size, struct error *er
 					    member->name, zlib->msg ? zlib->msg : "bad header");
 		member->ended = status == Z_STREAM_END;
 	}
-	*size -= zlib->avail_out;
-	return true;
+	block->size = INFLATED_BLOCK - zlib->avail_out;
+	return !member->ended;
+}
+
+static bool read_inflated(struct member *member, char *to, size_t *size, struct error *error)
+{
+	size_t done = 0;
+
+	while (done < *size &&
+	       (member->inflated.size || ahead_next(member->ahead, &member->inflated, error))) {
+		size_t part =
+			*size - done < member->inflated.size ? *size - done : member->inflated.size;
+
+		memcpy(to + done, member->inflated.data, part);
+		member->inflated = str_skip(member->inflated, part);
+		done += part;
+	}
+	*size = done;
+	return !error->message;
 }
 
 static bool start(struct member *member, struct error *error)
@@ -102,8 +119,8 @@ static bool start(struct member *member, struct error *error)
 	member->compressed = head[0] == 0x78 && (head[0] << 8 | head[1]) % 31 == 0;
 	if (member->compressed && inflateInit(&member->zlib) != Z_OK)
 		die_out_of_memory();
-	if (member->compressed && member->file_size >= LARGE_FILE)
-		member->ahead = ahead_start(read_compressed, member);
+	if (member->compressed)
+		member->ahead = ahead_start(inflate_block, member);
 	return true;
 }
 
@@ -141,15 +158,8 @@ void member_close(struct member *member)
 bool member_read(struct member *member, struct buf *to, size_t size, struct error *error)
 {
 	char *room = buf_reserve(to, size);
-	bool sound;
 
-	if (member->ahead)
-		sound = ahead_read(member->ahead, room, &size, error);
-	else if (member->compressed)
-		sound = read_compressed(member, room, &size, error);
-	else
-		sound = read_file(member, room, &size, error);
-	if (!sound)
+	if (!(member->compressed ? read_inflated : read_file)(member, room, &size, error))
 		return false;
 	buf_commit(to, room + size);
 	return true;

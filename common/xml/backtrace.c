@@ -21,7 +21,7 @@ struct exported_frame {
 	uint32_t flagged_inline;
 };
 
-enum { LINE_BITS = 26 };
+enum { LINE_BITS = 24 };
 
 enum variant { AS_LEAF = 1, AS_TAGGED = 2, AS_INLINED = 4, VARIANTS = 8 };
 
@@ -32,11 +32,11 @@ enum variant { AS_LEAF = 1, AS_TAGGED = 2, AS_INLINED = 4, VARIANTS = 8 };
 struct frame_value {
 	uint32_t index; /* in `exported` */
 	frame_id frame;
-	unsigned variant; /* AS_LEAF, AS_TAGGED or 0 */
+	unsigned variant; /* AS_LEAF, AS_TAGGED or 0; or both, if the frame's number did not fit */
 	bool may_inline;
 };
 
-enum { INDEX_BITS = 24, INDEX_LIMIT = 1 << INDEX_BITS };
+enum { INDEX_BITS = 24, INDEX_LIMIT = 1 << INDEX_BITS, FRAME_LIMIT = 1 << 21 };
 
 static inline xml_value pack_frame(struct frame_value parts)
 {
@@ -228,7 +228,9 @@ xml_value backtrace_frame(struct backtraces *backtraces, const struct frame_tag 
 
 	value.variant = tag->is_leaf ? AS_LEAF : tag->in_tagged ? AS_TAGGED : 0;
 	value.frame = make_variant(backtraces, value.index, value.variant);
-	if (value.index >= INDEX_LIMIT || value.frame >= INDEX_LIMIT)
+	if (value.frame >= FRAME_LIMIT)
+		value = (struct frame_value){value.index, 0, AS_LEAF | AS_TAGGED, value.may_inline};
+	if (backtraces->texts.count >= INDEX_LIMIT || value.index >= INDEX_LIMIT)
 		fail(error, "there are over %d distinct frames", INDEX_LIMIT);
 	return pack_frame(value);
 }

@@ -2,7 +2,7 @@
 #ifndef XT_XML_BACKTRACE_H
 #define XT_XML_BACKTRACE_H
 
-#include "xml/scanner.h"
+#include "xml/events.h"
 #include "xml/value.h"
 
 struct backtraces *backtraces_new(struct values *values);

@@ -18,9 +18,9 @@ struct finished {
 	struct str text;
 };
 
-void elements_init(struct elements *elements)
+void elements_init(struct elements *elements, const struct xml_tag *tags)
 {
-	*elements = (struct elements){0};
+	*elements = (struct elements){.tags = tags};
 	values_init(&elements->values);
 	elements->backtraces = backtraces_new(&elements->values);
 }
@@ -31,78 +31,71 @@ void elements_free(struct elements *elements)
 	values_free(&elements->values);
 	free(elements->open.items);
 	free(elements->children);
-	free(elements->child_tags);
+
 	buf_free(&elements->fmts);
 	buf_free(&elements->scratch);
 	free(elements->addresses.items);
 }
 
-static NOINLINE bool grow_children(struct elements *elements, size_t extra, struct error *error)
+static NOINLINE bool grow_children(struct elements *elements, struct error *error)
 {
-	size_t capacity = elements->capacity;
-
-	if (elements->count + extra > MOST_CHILDREN)
-		return fail(error, "a row has over %d elements", MOST_CHILDREN);
-	GROW(elements->children, capacity, elements->count + extra);
-	GROW(elements->child_tags, elements->capacity, elements->count + extra);
-	return true;
+	GROW(elements->children, elements->capacity, elements->count + 64);
+	return elements->count < MOST_CHILDREN ||
+	       fail(error, "a row has over %d elements", MOST_CHILDREN);
 }
 
-static inline bool make_room(struct elements *elements, size_t extra, struct error *error)
+/* For one more child. */
+static inline bool make_room(struct elements *elements, struct error *error)
 {
-	return LIKELY(elements->count + extra <= elements->capacity) ||
-	       grow_children(elements, extra, error);
+	return LIKELY(elements->count < elements->capacity) || grow_children(elements, error);
 }
 
-static inline bool add_child(struct elements *elements, const struct xml_tag *tag, uint64_t id,
-			     xml_value value, struct error *error)
+static inline void add_child(struct elements *elements, uint32_t tag, uint64_t id, xml_value value)
 {
-	if (!make_room(elements, 1, error))
-		return false;
-	value = value_with_tag(value, tag->number);
-	if (LIKELY(id < VALUE_ID_LIMIT))
+	value = value_with_tag(value, tag);
+	if (LIKELY(id != NO_ID))
 		values_set(&elements->values, id, value);
-	else if (id != XML_NO_ID)
-		return fail(error, "id %" PRIu64 " is beyond the limit of 2^36", id);
-	elements->child_tags[elements->count] = tag;
 	elements->children[elements->count++] = value;
-	return true;
 }
 
-static NOINLINE bool refuse_ref(const struct xml_ref *ref, xml_value value, struct error *error)
+static NOINLINE const uint64_t *refuse_ref(const struct elements *elements, uint64_t ref,
+					   xml_value value, struct error *error)
 {
-	return fail(error,
-		    "<%s ref=\"%" PRIu64 "\"> refers to %s; the export was edited or "
-		    "is damaged, so export it again",
-		    ref->tag->name.data, ref->id,
-		    value ? "an element of another kind" : "an id that was never defined");
+	fail(error,
+	     "<%s ref=\"%" PRIu64
+	     "\"> refers to %s; the export was edited or is damaged, so export it again",
+	     elements->tags[event_tag(ref)].name.data, event_operand(ref),
+	     value ? "an element of another kind" : "an id that was never defined");
+	return NULL;
 }
 
-bool elements_refs(struct elements *elements, const struct xml_ref *refs, size_t count,
-		   struct error *error)
+/* As many as come in a row and fit. */
+static inline const uint64_t *take_refs(struct elements *elements, const uint64_t *at,
+					struct error *error)
 {
-	if (!make_room(elements, count, error))
-		return false;
+	const xml_value *earliest = elements->values.earliest;
+	xml_value *to = elements->children + elements->count;
+	const xml_value *end = elements->children + elements->capacity;
 
-	xml_value *children = elements->children + elements->count;
-	const struct xml_tag **tags = elements->child_tags + elements->count;
+	for (uint64_t ref; event_kind(ref = *at) == EVENT_REF && to < end; at++) {
+		uint64_t id = event_operand(ref);
+		xml_value value = LIKELY(id < EARLIEST_IDS) ? earliest[id]
+							    : values_get(&elements->values, id);
 
-	for (size_t i = 0; i < count; i++) {
-		xml_value value = values_get(&elements->values, refs[i].id);
-
-		if (UNLIKELY(!value || value_tag(value) != (uint8_t)refs[i].tag->number))
-			return refuse_ref(&refs[i], value, error);
-		children[i] = value;
-		tags[i] = refs[i].tag;
+		/* Whatever that word is, it is most likely another ref. */
+		__builtin_prefetch(&earliest[event_operand(at[EVENT_SLACK]) % EARLIEST_IDS]);
+		if (UNLIKELY(!value || value_tag(value) != event_tag(ref)))
+			return refuse_ref(elements, ref, value, error);
+		*to++ = value;
 	}
-	elements->count += count;
-	return true;
+	elements->count = (size_t)(to - elements->children);
+	return at;
 }
 
 static xml_value child_with(const struct finished *element, enum role role)
 {
 	for (size_t i = element->first_child; i < element->elements->count; i++)
-		if (element->elements->child_tags[i]->role == (int)role)
+		if (elements_tag(element->elements, i)->role == (int)role)
 			return element->elements->children[i];
 	return value_make(VALUE_NONE, 0);
 }
@@ -194,7 +187,7 @@ static xml_value finish_addresses(const struct finished *element, struct error *
 
 	elements->addresses.count = 0;
 	for (size_t i = element->first_child; i < elements->count; i++) {
-		if (elements->child_tags[i]->role != ROLE_ADDRESSES)
+		if (elements_tag(elements, i)->role != ROLE_ADDRESSES)
 			continue;
 		if (!first_count)
 			first_count = elements->addresses.count;
@@ -247,8 +240,8 @@ static xml_value finish_other(const struct finished *element)
 	return value_of_text(&elements->values, str_trim(buf_str(&elements->scratch)));
 }
 
-bool elements_open(struct elements *elements, const struct xml_element *element,
-		   struct error *error)
+static bool open_element(struct elements *elements, const struct xml_element *element,
+			 struct error *error)
 {
 	GROW(elements->open.items, elements->open.capacity, elements->open.count + 1);
 
@@ -314,29 +307,44 @@ static xml_value finish(const struct finished *element, const struct open_elemen
 	}
 }
 
-bool elements_close(struct elements *elements, const struct xml_tag *tag, struct str text,
-		    struct error *error)
+static bool close_element(struct elements *elements, struct str text, struct error *error)
 {
 	const struct open_element *open = &elements->open.items[--elements->open.count];
-	struct finished element = {elements, tag, open->first_child,
+	struct finished element = {elements, open->tag, open->first_child,
 				   buf_since(&elements->fmts, open->fmt_start), text};
-
-	if (!make_room(elements, 1, error))
-		return false;
-
 	xml_value value = finish(&element, open, error);
 
 	elements->count = open->first_child;
 	elements->fmts.size = open->fmt_start;
-	return !error->message && add_child(elements, tag, open->id, value, error);
+	add_child(elements, open->tag->number, open->id, value);
+	return !error->message;
 }
 
-bool elements_leaf(struct elements *elements, const struct xml_element *element, struct str text,
-		   struct error *error)
+const uint64_t *elements_take(struct elements *elements, const uint64_t *at, struct error *error)
 {
-	if (LIKELY(element->tag->role == ROLE_OTHER && text.size && text.data[0] != '\n'))
-		return add_child(elements, element->tag, element->id,
-				 value_of_text(&elements->values, text), error);
-	return elements_open(elements, element, error) &&
-	       elements_close(elements, element->tag, text, error);
+	struct xml_element element;
+	struct str text;
+
+	while (at && make_room(elements, error)) {
+		enum event_kind kind = event_kind(*at);
+
+		if (kind == EVENT_REF) {
+			at = take_refs(elements, at, error);
+		} else if (kind == EVENT_NUMBER) {
+			add_child(elements, event_tag(*at), event_operand(*at) - 1,
+				  value_of_number(&elements->values, at[1]));
+			at += 2;
+		} else if (kind == EVENT_OPEN || kind == EVENT_OPEN_WITH_ATTRIBUTES) {
+			at = take_open(at, elements->tags, &element);
+			if (!open_element(elements, &element, error))
+				break;
+		} else if (kind == EVENT_CLOSE && elements->open.count) {
+			at = take_close(at, &text);
+			if (!close_element(elements, text, error))
+				break;
+		} else {
+			return at;
+		}
+	}
+	return NULL;
 }

@@ -17,12 +17,13 @@ struct open_element {
 };
 
 struct elements {
+	const struct xml_tag *tags;
 	struct values values;
 	struct backtraces *backtraces;
 	LIST(struct open_element) open;
 	/* The finished children of each open element in turn. With none open, the row's cells. */
 	xml_value *children;
-	const struct xml_tag **child_tags;
+
 	size_t count;
 	size_t capacity;
 	struct buf fmts;
@@ -30,16 +31,18 @@ struct elements {
 	struct addresses addresses;
 };
 
-void elements_init(struct elements *elements);
+void elements_init(struct elements *elements, const struct xml_tag *tags);
 void elements_free(struct elements *elements);
 
-bool elements_open(struct elements *elements, const struct xml_element *element,
-		   struct error *error);
-bool elements_close(struct elements *elements, const struct xml_tag *tag, struct str text,
-		    struct error *error);
-bool elements_leaf(struct elements *elements, const struct xml_element *element, struct str text,
-		   struct error *error);
-bool elements_refs(struct elements *elements, const struct xml_ref *refs, size_t count,
-		   struct error *error);
+/*
+ * Takes the events of a row from `at` on. Returns where it stopped, which is at the end of the row
+ * or of the block; or NULL on an error.
+ */
+const uint64_t *elements_take(struct elements *elements, const uint64_t *at, struct error *error);
+
+static inline const struct xml_tag *elements_tag(const struct elements *elements, size_t child)
+{
+	return &elements->tags[value_tag(elements->children[child])];
+}
 
 #endif

@@ -6,6 +6,7 @@
 #include "table/escape.h"
 #include "xml/elements.h"
 #include "xml/roles.h"
+#include "xml/scanner.h"
 #include "xml/toc_xml.h"
 
 enum { MOST_COLUMNS = 4096 };
@@ -15,6 +16,7 @@ typedef LIST(struct source_column) column_list;
 struct export_reader {
 	struct source source; /* first, so that a source is also this */
 	struct xml_scanner *scanner;
+	const uint64_t *at;	     /* the next event, or NULL at the end */
 	struct export_choice choice; /* with no `accepts` in a survey */
 	struct export_contents *contents;
 	struct toc_parser toc;
@@ -89,13 +91,15 @@ static void start_node(struct export_reader *reader, struct str xpath)
 
 /* A detail does not name itself. `attributes` are those of its first row, if it has one. */
 static struct toc_table *add_detail(struct export_reader *reader, struct toc_run *run,
-				    const char **attributes)
+				    struct str attributes)
 {
 	struct toc_table *table =
-		attributes ? NULL : toc_add_detail_named(run, reader->choice.name);
+		attributes.size ? NULL : toc_add_detail_named(run, reader->choice.name);
+	struct str name;
+	struct str value;
 
-	for (; attributes && *attributes && !table; attributes += 2)
-		table = toc_add_detail_with(run, str_of(*attributes));
+	while (!table && take_attribute(&attributes, &name, &value))
+		table = toc_add_detail_with(run, name);
 	return table ? table : toc_add_table(run, STR("detail"));
 }
 
@@ -120,17 +124,17 @@ static void accept_node(struct export_reader *reader, struct str schema)
 }
 
 /* Lists the node and offers it to the caller, once its first row or its end shows what it is. */
-static bool announce_node(struct export_reader *reader, const char **attributes,
-			  struct error *error)
+static bool announce_node(struct export_reader *reader, struct str attributes, struct error *error)
 {
 	reader->node.announced = true;
-	if (attributes && *attributes)
+	if (attributes.size)
 		reader->node.is_detail = true;
 	if (reader->node.has_schema)
 		reader->node.is_detail = false;
 	if (!reader->node.is_detail && !reader->schema.size) {
 		reader->node.announced = false;
-		return !attributes || fail(error, "rows come before any <schema>; export it again");
+		return !reader->node.rows ||
+		       fail(error, "rows come before any <schema>; export it again");
 	}
 
 	struct toc_run *run = toc_run(&reader->contents->present, reader->node.run);
@@ -148,7 +152,7 @@ static bool announce_node(struct export_reader *reader, const char **attributes,
 
 static bool end_node(struct export_reader *reader, struct error *error)
 {
-	if (!reader->node.announced && !announce_node(reader, NULL, error))
+	if (!reader->node.announced && !announce_node(reader, STR(""), error))
 		return false;
 	if (reader->node.announced) {
 		struct toc_run *run = toc_run(&reader->contents->present, reader->node.run);
@@ -192,11 +196,14 @@ static bool add_detail_cell(struct export_reader *reader, struct str name, struc
 	return true;
 }
 
-static bool start_row(struct export_reader *reader, const char **attributes, struct error *error)
+static bool start_row(struct export_reader *reader, struct str attributes, struct error *error)
 {
+	struct str name;
+	struct str value;
+
+	reader->node.rows++;
 	if (UNLIKELY(!reader->node.announced) && !announce_node(reader, attributes, error))
 		return false;
-	reader->node.rows++;
 	if (!reader->choice.accepts) {
 		reader->depth++;
 		return true;
@@ -205,10 +212,10 @@ static bool start_row(struct export_reader *reader, const char **attributes, str
 	reader->elements.count = 0;
 	reader->attributes.count = 0;
 	spill_log_trim(&reader->elements.values.log);
-	for (; *attributes && reader->node.accepted && reader->node.is_detail; attributes += 2)
-		if (!add_detail_cell(reader, str_of(attributes[0]), STR(""),
-				     value_of_text(&reader->elements.values, str_of(attributes[1])),
-				     error))
+	while (reader->node.is_detail && reader->node.accepted &&
+	       take_attribute(&attributes, &name, &value))
+		if (!add_detail_cell(reader, name, STR(""),
+				     value_of_text(&reader->elements.values, value), error))
 			return false;
 	return true;
 }
@@ -218,8 +225,8 @@ static bool end_detail_row(struct export_reader *reader, struct error *error)
 	struct elements *elements = &reader->elements;
 
 	for (size_t i = 0; i < elements->count; i++)
-		if (!add_detail_cell(reader, elements->child_tags[i]->name,
-				     elements->child_tags[i]->name, elements->children[i], error))
+		if (!add_detail_cell(reader, elements_tag(elements, i)->name,
+				     elements_tag(elements, i)->name, elements->children[i], error))
 			return false;
 	for (size_t i = 0; i < reader->columns.count; i++)
 		reader->cells[i].kind = CELL_NONE;
@@ -247,7 +254,7 @@ static bool end_table_row(struct export_reader *reader, struct error *error)
 			      &reader->stacks[i]);
 	for (size_t i = 0; i < reader->any_count; i++) {
 		struct cell *cell = &reader->cells[reader->any_columns[i]];
-		struct str type = elements->child_tags[reader->any_columns[i]]->name;
+		struct str type = elements_tag(elements, reader->any_columns[i])->name;
 
 		if (!cell->type || strcmp(cell->type, type.data) != 0)
 			cell->type = str_keep(type).data;
@@ -255,15 +262,19 @@ static bool end_table_row(struct export_reader *reader, struct error *error)
 	return true;
 }
 
-/* Returns false to pause the scanner when there is a row to hand over. */
-static bool end_row(struct export_reader *reader, struct error *error)
+/* Takes what the block has of the row. */
+static bool continue_row(struct export_reader *reader, struct error *error)
 {
-	if (reader->node.accepted) {
-		reader->row_ready = reader->node.is_detail ? end_detail_row(reader, error)
-							   : end_table_row(reader, error);
-		reader->in_row = !reader->row_ready;
+	struct str text;
+
+	reader->at = elements_take(&reader->elements, reader->at, error);
+	if (!reader->at || event_kind(*reader->at) == EVENT_END)
+		return reader->at != NULL;
+	reader->at = take_close(reader->at, &text);
+	if (reader->node.accepted && !(reader->node.is_detail ? end_detail_row(reader, error)
+							      : end_table_row(reader, error)))
 		return false;
-	}
+	reader->row_ready = reader->node.accepted;
 	reader->in_row = false;
 	return true;
 }
@@ -283,13 +294,11 @@ static bool start_root(struct export_reader *reader, const struct xml_element *e
 	return true;
 }
 
-static bool on_open(void *context, const struct xml_element *element, struct error *error)
+static bool on_open(struct export_reader *reader, const struct xml_element *element,
+		    struct error *error)
 {
-	struct export_reader *reader = context;
 	int role = element->tag->role;
 
-	if (reader->in_row)
-		return elements_open(&reader->elements, element, error);
 	if (reader->depth == 2 && role == ROLE_ROW)
 		return start_row(reader, element->attributes, error);
 	if (reader->toc.depth) {
@@ -313,15 +322,11 @@ static bool on_open(void *context, const struct xml_element *element, struct err
 	return true;
 }
 
-static bool on_close(void *context, const struct xml_tag *tag, struct str text, struct error *error)
+static bool on_close(struct export_reader *reader, const struct xml_tag *tag, struct str text,
+		     struct error *error)
 {
-	struct export_reader *reader = context;
 	size_t columns = reader->schema_columns.count;
 
-	if (reader->in_row)
-		return reader->elements.open.count
-			       ? elements_close(&reader->elements, tag, text, error)
-			       : end_row(reader, error);
 	if (reader->toc.depth) {
 		toc_xml_close(&reader->toc, tag, text);
 		return true;
@@ -337,56 +342,76 @@ static bool on_close(void *context, const struct xml_tag *tag, struct str text, 
 	return true;
 }
 
-static bool on_leaf(void *context, const struct xml_element *element, struct str text,
-		    struct error *error)
+static bool on_number(struct export_reader *reader, const uint64_t *event, struct error *error)
 {
-	struct export_reader *reader = context;
+	struct xml_element element;
+	char digits[NUMBER_ROOM];
 
-	if (LIKELY(reader->in_row))
-		return elements_leaf(&reader->elements, element, text, error);
-	return on_open(context, element, error) && on_close(context, element->tag, text, error);
+	take_open(event, reader->elements.tags, &element);
+	return on_open(reader, &element, error) &&
+	       on_close(reader, element.tag, str_between(digits, put_u64(digits, event[1])), error);
 }
 
-static bool on_refs(void *context, const struct xml_ref *refs, size_t count, struct error *error)
+static bool take_event(struct export_reader *reader, struct error *error)
 {
-	struct export_reader *reader = context;
+	const uint64_t *event = reader->at;
+	struct xml_element element;
+	struct str text;
 
-	return !reader->in_row || elements_refs(&reader->elements, refs, count, error);
-}
-
-static void on_document(void *context)
-{
-	struct export_reader *reader = context;
-
-	reader->documents++;
-	reader->schema = STR("");
-	values_start_document(&reader->elements.values);
-}
-
-static bool scan(struct export_reader *reader, struct error *error)
-{
-	if (xml_scan(reader->scanner, error))
-		return true;
+	if (event_kind(*event) == EVENT_END) {
+		reader->at = xml_next_events(reader->scanner, error);
+		return !error->message;
+	}
 	if (reader->in_row)
-		error_prefix(error, "row %" PRIu64, reader->node.rows);
-	return false;
+		return continue_row(reader, error);
+	switch (event_kind(*event)) {
+	case EVENT_OPEN:
+	case EVENT_OPEN_WITH_ATTRIBUTES:
+		reader->at = take_open(event, reader->elements.tags, &element);
+		return on_open(reader, &element, error);
+	case EVENT_CLOSE:
+		reader->at = take_close(event, &text);
+		return on_close(reader, &reader->elements.tags[event_tag(*event)], text, error);
+	case EVENT_NUMBER:
+		reader->at += 2;
+		return on_number(reader, event, error);
+	case EVENT_DOCUMENT:
+		reader->documents++;
+		reader->schema = STR("");
+		values_start_document(&reader->elements.values);
+		break;
+	default:
+		break;
+	}
+	reader->at++;
+	return true;
+}
+
+static bool find_row(struct export_reader *reader, struct error *error)
+{
+	while (reader->at && !reader->row_ready)
+		if (!take_event(reader, error)) {
+			if (reader->in_row)
+				error_prefix(error, "row %" PRIu64, reader->node.rows);
+			return false;
+		}
+	return reader->row_ready;
 }
 
 static bool next_row(struct source *source, struct error *error)
 {
 	struct export_reader *reader = (struct export_reader *)source;
-	bool ready = reader->row_ready || (reader->scanner && scan(reader, error));
+	bool found = find_row(reader, error);
 
 	reader->row_ready = false;
-	return ready;
+	return found;
 }
 
 static void close_reader(struct source *source)
 {
 	struct export_reader *reader = (struct export_reader *)source;
 
-	if (reader->scanner)
-		xml_scanner_free(reader->scanner);
+	xml_scanner_free(reader->scanner);
 	elements_free(&reader->elements);
 	free(reader->schema_columns.items);
 	free(reader->columns.items);
@@ -400,8 +425,6 @@ static void close_reader(struct source *source)
 struct source *export_read(struct reader *bytes, struct export_choice choice,
 			   struct export_contents *contents, struct error *error)
 {
-	static const struct xml_handlers handlers = {role_of,  on_document, on_open,
-						     on_close, on_refs,	    on_leaf};
 	struct export_reader *reader = NEW(struct export_reader);
 
 	reader->source.next = next_row;
@@ -409,12 +432,10 @@ struct source *export_read(struct reader *bytes, struct export_choice choice,
 	reader->choice = choice;
 	reader->contents = contents;
 	reader->toc.toc = &contents->described;
-	elements_init(&reader->elements);
-	reader->scanner = xml_scanner_new(bytes, &handlers, reader);
-	if (!scan(reader, error)) {
-		xml_scanner_free(reader->scanner);
-		reader->scanner = NULL;
-	}
+	reader->scanner = xml_scanner_new(bytes);
+	elements_init(&reader->elements, xml_tags(reader->scanner));
+	reader->at = xml_next_events(reader->scanner, error);
+	find_row(reader, error);
 	if (!error->message && reader->source.part)
 		return &reader->source;
 	close_reader(&reader->source);

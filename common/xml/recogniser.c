@@ -3,8 +3,8 @@
  *
  *	<tag ref="N"/>
  *	<tag/>
- *	<tag id="N" fmt="plain">plain</tag>	where fmt is optional
- *	<tag id="N" fmt="plain">		where both are optional, if a start tag follows
+ *	<tag id="N" fmt="plain">plain</tag>	where fmt, or both, may be missing
+ *	<tag id="N" fmt="plain">		likewise, if a start tag follows
  *	</tag>					for an element opened by the form above
  *
  * Plain text is printable UTF-8 without markup characters. The zeros after the reader's bytes match
@@ -14,10 +14,6 @@
 
 #include "base/number.h"
 #include "base/utf8.h"
-
-enum { REF_BATCH = 64 };
-
-static const char *no_attributes[] = {NULL};
 
 /* For a literal of fewer than 8 bytes. */
 #define IS_AT(at, literal) \
@@ -35,7 +31,7 @@ static bool is_name_start(char c)
 	return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
 }
 
-static ALWAYS_INLINE bool has_name(const char *at, const struct xml_tag *tag)
+static ALWAYS_INLINE bool has_name(const char *at, const struct tag_form *tag)
 {
 	if (((load_u64(at) & tag->masks[0]) ^ tag->words[0]) |
 	    ((load_u64(at + 8) & tag->masks[1]) ^ tag->words[1]))
@@ -44,7 +40,7 @@ static ALWAYS_INLINE bool has_name(const char *at, const struct xml_tag *tag)
 	       strncmp(at + 16, tag->name.data + 16, tag->name.size - 16) == 0;
 }
 
-static NOINLINE struct xml_tag *read_name(struct xml_scanner *scanner, const char *start)
+static NOINLINE struct tag_form *read_name(struct xml_scanner *scanner, const char *start)
 {
 	const char *at = start;
 
@@ -57,26 +53,30 @@ static NOINLINE struct xml_tag *read_name(struct xml_scanner *scanner, const cha
 		       : NULL;
 }
 
-/* Up to 15 digits and a quote. Returns what follows, or NULL. */
-static ALWAYS_INLINE const char *read_number(const char *at, uint64_t *value)
+/* Up to 16 digits. Returns what follows, or NULL if there are none. */
+static ALWAYS_INLINE const char *read_digits(const char *at, uint64_t *value)
 {
-	static const uint32_t powers[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000};
+	static const uint32_t powers[] = {1,	  10,	   100,	     1000,     10000,
+					  100000, 1000000, 10000000, 100000000};
 	uint64_t word = load_u64(at);
 	unsigned count = word_digit_count(word);
 
 	if (!count)
 		return NULL;
 	*value = word_digit_value(word, count);
-	at += count;
-	if (UNLIKELY(*at != '"')) {
-		word = load_u64(at);
-		count = word_digit_count(word);
-		if (!count || count == 8 || at[count] != '"')
-			return NULL;
+	if (count < 8)
+		return at + count;
+	word = load_u64(at + 8);
+	count = word_digit_count(word);
+	if (count)
 		*value = *value * powers[count] + word_digit_value(word, count);
-		at += count;
-	}
-	return at + 1;
+	return at + 8 + count;
+}
+
+static ALWAYS_INLINE const char *read_id(const char *at, uint64_t *id)
+{
+	at = read_digits(at, id);
+	return at && *at == '"' && *id < ID_LIMIT ? at + 1 : NULL;
 }
 
 static ALWAYS_INLINE const char *read_empty_end(const char *at)
@@ -109,127 +109,146 @@ static ALWAYS_INLINE const char *plain_end(const char *at, char also)
 	}
 }
 
-static ALWAYS_INLINE const char *read_end_tag(const char *at, const struct xml_tag *tag)
+static ALWAYS_INLINE const char *read_end_tag(const char *at, const struct tag_form *tag)
 {
 	if (!IS_AT(at, "</") || !has_name(at + 2, tag) || at[2 + tag->name.size] != '>')
 		return NULL;
 	return at + 3 + tag->name.size;
 }
 
-/* The functions below return what follows the form that they took, or NULL if there is none. */
+/* Where the recogniser is. The functions below move it past a form, or return false. */
+struct position {
+	const char *at;
+	uint64_t *to;
+	struct tag_form **expected;
+};
 
-static ALWAYS_INLINE const char *take_start(struct xml_scanner *scanner, const char *at,
-					    struct xml_tag *tag, bool *go_on)
+/* The content and the end tag of an element without children. */
+static ALWAYS_INLINE bool take_text(struct position *now, const char *at,
+				    const struct tag_form *tag, uint64_t id, struct str fmt)
 {
-	struct xml_element element = {tag, XML_NO_ID, {"", 0}, no_attributes};
-	const struct xml_handlers *handlers = scanner->handlers;
-	const char *after;
+	uint64_t number = 0;
+	const char *end = tag->plain && *at != '0' ? read_digits(at, &number) : NULL;
+	const char *after = end ? read_end_tag(end, tag) : NULL;
+
+	if (after) {
+		*now->to++ = event_word(EVENT_NUMBER, tag->number, id + 1);
+		*now->to++ = number;
+	} else {
+		end = plain_end(at, '>');
+		after = read_end_tag(end, tag);
+		if (!after)
+			return false;
+		now->to = put_open(now->to, tag->number, id, tag->plain && end > at ? STR("") : fmt,
+				   STR(""));
+		now->to = put_close(now->to, tag->number, str_between(at, end));
+	}
+	now->at = after;
+	return true;
+}
+
+/* `at` follows the name. */
+static ALWAYS_INLINE bool take_start(struct xml_scanner *scanner, struct position *now,
+				     const char *at, struct tag_form *tag)
+{
+	uint64_t id = NO_ID;
+	struct str fmt = STR("");
 
 	if (IS_AT(at, " id=\"")) {
-		at = read_number(at + 5, &element.id);
+		at = read_id(at + 5, &id);
 		if (at && IS_AT(at, " fmt=\"")) {
-			element.fmt = str_between(at + 6, plain_end(at + 6, '"'));
-			at = element.fmt.data + element.fmt.size;
-			at = *at == '"' ? at + 1 : NULL;
+			fmt = str_between(at + 6, plain_end(at + 6, '"'));
+			at = fmt.data[fmt.size] == '"' ? fmt.data + fmt.size + 1 : NULL;
 		}
 		if (!at)
-			return NULL;
+			return false;
 	}
 	if (*at != '>') {
-		after = read_empty_end(at);
-		if (after) {
-			scanner->expected = &tag->next_sibling;
-			*go_on = handlers->open(scanner->context, &element, scanner->error) &&
-				 handlers->close(scanner->context, tag, STR(""), scanner->error);
-		}
-		return after;
-	}
-	after = skip_space(++at);
-	if (after[0] == '<' && is_name_start(after[1])) {
+		at = read_empty_end(at);
+		if (!at)
+			return false;
+		now->at = at;
+		now->to = put_close(put_open(now->to, tag->number, id, fmt, STR("")), tag->number,
+				    STR(""));
+	} else if (*skip_space(at + 1) == '<' && is_name_start(skip_space(at + 1)[1])) {
 		scanner->open[scanner->depth++] = tag;
-		scanner->expected = &tag->first_child;
-		*go_on = handlers->open(scanner->context, &element, scanner->error);
-		return after;
+		*now = (struct position){at + 1, put_open(now->to, tag->number, id, fmt, STR("")),
+					 &tag->first_child};
+		return true;
+	} else if (!take_text(now, at + 1, tag, id, fmt)) {
+		return false;
 	}
-
-	struct str text = str_between(at, plain_end(at, '>'));
-
-	after = element.id == XML_NO_ID ? NULL : read_end_tag(text.data + text.size, tag);
-	if (after) {
-		scanner->expected = &tag->next_sibling;
-		*go_on = handlers->leaf(scanner->context, &element, text, scanner->error);
-	}
-	return after;
+	now->expected = &tag->next_sibling;
+	return true;
 }
 
-static ALWAYS_INLINE const char *take_end(struct xml_scanner *scanner, const char *at, bool *go_on)
+static ALWAYS_INLINE bool take_end(struct xml_scanner *scanner, struct position *now)
 {
-	struct xml_tag *tag = scanner->open[scanner->depth - 1];
+	struct tag_form *tag = scanner->open[scanner->depth - 1];
+	const char *after =
+		scanner->depth > scanner->expat_depth ? read_end_tag(now->at, tag) : NULL;
 
-	at = scanner->depth > scanner->expat_depth ? read_end_tag(at, tag) : NULL;
-	if (at) {
-		scanner->depth--;
-		scanner->expected = &tag->next_sibling;
-		*go_on = scanner->handlers->close(scanner->context, tag, STR(""), scanner->error);
-	}
-	return at;
+	if (!after)
+		return false;
+	scanner->depth--;
+	*now = (struct position){after, put_close(now->to, tag->number, STR("")),
+				 &tag->next_sibling};
+	return true;
 }
 
-/* `at` follows the name of the first. */
-static ALWAYS_INLINE const char *take_refs(struct xml_scanner *scanner, const char *at,
-					   struct xml_tag *tag, bool *go_on)
+static ALWAYS_INLINE bool is_ref_to(const char *at, const struct tag_form *tag)
 {
-	struct xml_ref refs[REF_BATCH];
-	const char *taken = NULL;
-	size_t count = 0;
+	return tag && *at == '<' && has_name(at + 1, tag) &&
+	       IS_AT(at + 1 + tag->name.size, " ref=\"");
+}
 
-	while ((at = read_number(at + 6, &refs[count].id)) && (at = read_empty_end(at))) {
-		taken = at;
-		refs[count++].tag = tag;
-		scanner->expected = &tag->next_sibling;
+/* Goes on for as long as each ref has the tag that followed last time. */
+static ALWAYS_INLINE bool take_refs(struct position *now, struct tag_form *tag)
+{
+	const char *start = now->at;
+
+	do {
+		uint64_t id;
+		const char *at = read_id(now->at + sizeof("< ref=") + tag->name.size, &id);
+
+		if (!at || !(at = read_empty_end(at)))
+			break;
+		*now->to++ = event_word(EVENT_REF, tag->number, id);
+		now->at = at;
+		now->expected = &tag->next_sibling;
 		tag = tag->next_sibling;
-		if (UNLIKELY(*at != '<') && *(at = skip_space(at)) != '<')
-			break;
-		if (!tag || !has_name(at + 1, tag) || count == REF_BATCH)
-			break;
-		at += 1 + tag->name.size;
-		if (!IS_AT(at, " ref=\""))
-			break;
-	}
-	if (count)
-		*go_on = scanner->handlers->refs(scanner->context, refs, count, scanner->error);
-	return taken;
+	} while (is_ref_to(now->at, tag));
+	return now->at != start;
 }
 
-bool xml_recognise(struct xml_scanner *scanner)
+static ALWAYS_INLINE bool take_element(struct xml_scanner *scanner, struct position *now)
 {
-	const char *start = scanner->reader->at;
-	const char *at = start;
-	bool go_on = true;
+	struct tag_form *tag = *now->expected;
+	const char *name = now->at + 1;
 
-	while (go_on && *at == '<' && scanner->depth < XML_DEEPEST) {
-		struct xml_tag *tag = *scanner->expected;
-		const char *next;
+	if (!tag || !has_name(name, tag) ||
+	    (name[tag->name.size] != ' ' && name[tag->name.size] != '>' &&
+	     name[tag->name.size] != '/'))
+		tag = *now->expected = read_name(scanner, name);
+	if (!tag)
+		return false;
+	if (IS_AT(name + tag->name.size, " ref=\""))
+		return take_refs(now, tag);
+	return take_start(scanner, now, name + tag->name.size, tag);
+}
 
-		if (at[1] == '/') {
-			next = take_end(scanner, at, &go_on);
-		} else {
-			if (!tag || !has_name(at + 1, tag) ||
-			    (at[1 + tag->name.size] != ' ' && at[1 + tag->name.size] != '>' &&
-			     at[1 + tag->name.size] != '/')) {
-				tag = *scanner->expected = read_name(scanner, at + 1);
-				if (!tag)
-					break;
-			}
-			next = at + 1 + tag->name.size;
-			next = IS_AT(next, " ref=\"") ? take_refs(scanner, next, tag, &go_on)
-						      : take_start(scanner, next, tag, &go_on);
-		}
-		if (!next)
-			break;
-		at = skip_space(next);
-	}
-	scanner->childless &= at == start;
-	scanner->reader->at += at - start;
-	return go_on;
+void xml_recognise(struct xml_scanner *scanner)
+{
+	struct reader *reader = scanner->reader;
+	/* No form makes more than four bytes of events out of one of its own. */
+	struct position now = {reader->at, xml_event_room(scanner, 4 * reader_bytes(reader).size),
+			       scanner->expected};
+
+	while (*now.at == '<' && scanner->depth < XML_DEEPEST &&
+	       (now.at[1] == '/' ? take_end(scanner, &now) : take_element(scanner, &now)))
+		now.at = skip_space(now.at);
+	scanner->childless &= now.at == reader->at;
+	scanner->expected = now.expected;
+	reader->at += now.at - reader->at;
+	xml_events_added(scanner, now.to);
 }

@@ -4,41 +4,46 @@
 #include <expat.h>
 #include <inttypes.h>
 
+#include "base/ahead.h"
 #include "base/number.h"
 #include "base/program.h"
 #include "base/utf8.h"
 #include "xml/repair.h"
+#include "xml/roles.h"
 
 enum {
 	LONGEST_TOKEN = 64 * 1024 * 1024,
 	/* With less than this at hand, a form may have failed only because it is not all there. */
 	LOW_WATER = 1024,
+	EVENT_BLOCK = 32 * 1024,
 };
 
-struct xml_tag *xml_tag_keep(struct xml_scanner *scanner, struct str name)
+struct tag_form *xml_tag_keep(struct xml_scanner *scanner, struct str name)
 {
 	uint32_t number = intern_add(&scanner->tag_names, name);
 
-	if (number >= XML_MOST_TAGS)
+	if (number >= TAG_LIMIT)
 		return NULL;
-	if (number == scanner->tags.count) {
-		struct xml_tag tag = {.name = scanner->tag_names.items[number], .number = number};
-		size_t size = name.size < sizeof(tag.words) ? name.size : sizeof(tag.words);
 
-		tag.role = scanner->handlers->classify(tag.name);
-		memcpy(tag.words, name.data, size);
-		memset(tag.masks, 0xff, size);
-		LIST_PUSH(scanner->tags, arena_copy(&scanner->tag_storage, &tag, sizeof(tag)));
+	struct tag_form *form = &scanner->forms[number];
+
+	if (!form->name.data) {
+		size_t size = name.size < sizeof(form->words) ? name.size : sizeof(form->words);
+
+		name = scanner->tag_names.items[number];
+		scanner->tags[number] = (struct xml_tag){name, number, role_of(name)};
+		*form = (struct tag_form){.name = name,
+					  .number = number,
+					  .plain = scanner->tags[number].role == ROLE_OTHER};
+		memcpy(form->words, name.data, size);
+		memset(form->masks, 0xff, size);
 	}
-	return scanner->tags.items[number];
+	return form;
 }
 
-struct str xml_attribute(const struct xml_element *element, const char *name)
+static void add_event(struct xml_scanner *scanner, uint64_t word)
 {
-	for (const char **at = element->attributes; *at; at += 2)
-		if (at[0][0] == name[0] && strcmp(at[0], name) == 0)
-			return str_of(at[1]);
-	return STR("");
+	buf_add_bytes(scanner->events, &word, sizeof(word));
 }
 
 /* Every handler calls this. False if the event is one of those that follow a stop. */
@@ -53,41 +58,50 @@ static bool note_event(struct xml_scanner *scanner)
 
 static bool read_id(const char *name, const char *text, uint64_t *id, struct error *error)
 {
-	return (parse_u64(str_of(text), id) && *id != XML_NO_ID) ||
-	       fail(error, "%s=\"%.40s\" is not a number; is this an xctrace export?", name, text);
+	return (parse_u64(str_of(text), id) && *id < ID_LIMIT) ||
+	       fail(error, "%s=\"%.40s\" is not a number below 2^36; is this an xctrace export?",
+		    name, text);
 }
 
 static bool start_element(struct xml_scanner *scanner, const char *name, const char **attributes)
 {
-	struct xml_tag *tag = xml_tag_keep(scanner, str_of(name));
-	struct xml_element element = {tag, XML_NO_ID, {"", 0}, attributes};
-	struct error *error = scanner->error;
+	struct tag_form *tag = xml_tag_keep(scanner, str_of(name));
+	struct buf *others = &scanner->attributes;
+	struct str fmt = STR("");
+	uint64_t id = NO_ID;
 
 	if (!tag || scanner->depth == XML_DEEPEST)
-		return fail(error, "the XML has over %d %s, which no export has",
-			    tag ? XML_DEEPEST : XML_MOST_TAGS,
-			    tag ? "levels" : "names of elements");
+		return fail(scanner->error, "the XML has over %d %s, which no export has",
+			    tag ? XML_DEEPEST : TAG_LIMIT, tag ? "levels" : "names of elements");
 	scanner->childless = false;
+	others->size = 0;
 	for (const char **at = attributes; *at; at += 2) {
-		struct xml_ref ref = {tag, 0};
+		struct str key = str_of(at[0]);
+		bool is_ref = str_eq(key, STR("ref"));
 
-		if (strcmp(at[0], "ref") == 0) {
-			scanner->ignored = 1;
-			return read_id(at[0], at[1], &ref.id, error) &&
-			       scanner->handlers->refs(scanner->context, &ref, 1, error);
+		if ((is_ref || str_eq(key, STR("id"))) && scanner->depth) {
+			if (!read_id(at[0], at[1], &id, scanner->error))
+				return false;
+			scanner->ignored = is_ref;
+		} else if (str_eq(key, STR("fmt"))) {
+			fmt = str_of(at[1]);
+		} else {
+			buf_add_bytes(others, at[0], key.size + 1);
+			buf_add_bytes(others, at[1], strlen(at[1]) + 1);
 		}
-		if (strcmp(at[0], "fmt") == 0)
-			element.fmt = str_of(at[1]);
-		else if (strcmp(at[0], "id") == 0 && scanner->depth &&
-			 !read_id(at[0], at[1], &element.id, error))
-			return false;
+		if (scanner->ignored) {
+			add_event(scanner, event_word(EVENT_REF, tag->number, id));
+			return true;
+		}
 	}
 	scanner->open[scanner->depth++] = tag;
 	scanner->expat_depth = scanner->depth;
 	scanner->expected = &tag->first_child;
 	scanner->childless = true;
 	scanner->text.size = 0;
-	return scanner->handlers->open(scanner->context, &element, error);
+	xml_events_added(scanner, put_open(xml_event_room(scanner, fmt.size + others->size),
+					   tag->number, id, fmt, buf_str(others)));
+	return true;
 }
 
 static void XMLCALL on_start(void *data, const char *name, const char **attributes)
@@ -114,18 +128,18 @@ static void XMLCALL on_end(void *data, const char *name)
 	if (scanner->ignored) {
 		scanner->ignored--;
 	} else {
-		struct xml_tag *tag = scanner->open[--scanner->depth];
+		struct tag_form *tag = scanner->open[--scanner->depth];
 		struct str text = scanner->childless ? buf_str(&scanner->text) : STR("");
 
 		scanner->expat_depth = scanner->depth;
 		scanner->expected = &tag->next_sibling;
 		scanner->childless = false;
-		scanner->paused =
-			!scanner->handlers->close(scanner->context, tag, text, scanner->error);
+		xml_events_added(scanner,
+				 put_close(xml_event_room(scanner, text.size), tag->number, text));
 	}
 	scanner->root_closed = !scanner->depth && !scanner->ignored;
-	if (scanner->root_closed || scanner->paused)
-		XML_StopParser(scanner->parser, !scanner->root_closed && !scanner->error->message);
+	if (scanner->root_closed)
+		XML_StopParser(scanner->parser, XML_FALSE);
 }
 
 static void XMLCALL on_text(void *data, const char *text, int size)
@@ -222,9 +236,9 @@ static bool start_document(struct xml_scanner *scanner)
 	XML_SetStartDoctypeDeclHandler(parser, on_doctype);
 	scanner->in_document = true;
 	scanner->foreign = scanner->wide != NULL;
-	scanner->root_closed = scanner->declared = scanner->suspended = false;
+	scanner->root_closed = scanner->declared = false;
 	scanner->reported = scanner->fed = 0;
-	scanner->handlers->document(scanner->context);
+	add_event(scanner, event_word(EVENT_DOCUMENT, 0, 0));
 	return true;
 }
 
@@ -260,7 +274,7 @@ static bool settle(struct xml_scanner *scanner, enum XML_Status status)
 		return false;
 	if (reached > reader_offset(reader))
 		reader->at += reached - reader_offset(reader);
-	scanner->suspended = status == XML_STATUS_SUSPENDED;
+
 	if (scanner->root_closed) {
 		scanner->in_document = false;
 		scanner->documents++;
@@ -345,57 +359,72 @@ static bool may_recognise(const struct xml_scanner *scanner)
 	       !scanner->foreign && !scanner->in_cdata && !scanner->ignored;
 }
 
-bool xml_scan(struct xml_scanner *scanner, struct error *error)
+/* Takes the input one step on. False at its end, or on an error. */
+static bool step(struct xml_scanner *scanner)
 {
 	struct reader *reader = scanner->reader;
 
-	scanner->error = error;
-	for (scanner->paused = false; !scanner->paused;) {
-		if (!scanner->in_document && !start_document(scanner))
-			return false;
-		if (scanner->suspended) {
-			if (!settle(scanner, XML_ResumeParser(scanner->parser)))
-				return false;
-			continue;
-		}
-		if (may_recognise(scanner)) {
-			if (!xml_recognise(scanner))
-				return !error->message;
-			if (reader_bytes(reader).size < LOW_WATER && !reader->ended) {
-				if (!reader_more(reader, error) && error->message)
-					return false;
-				continue;
-			}
-		}
-		if (!feed_expat(scanner))
-			return false;
+	if (!scanner->in_document && !start_document(scanner))
+		return false;
+	if (may_recognise(scanner)) {
+		xml_recognise(scanner);
+		if (reader_bytes(reader).size < LOW_WATER && !reader->ended)
+			return reader_more(reader, scanner->error) || !scanner->error->message;
 	}
-	return true;
+	return feed_expat(scanner);
 }
 
-struct xml_scanner *xml_scanner_new(struct reader *reader, const struct xml_handlers *handlers,
-				    void *context)
+static bool fill_block(void *user, struct buf *block, struct error *error)
+{
+	struct xml_scanner *scanner = user;
+	bool more = true;
+
+	scanner->events = block;
+	scanner->error = error;
+	while (more && block->size < EVENT_BLOCK)
+		more = step(scanner);
+	add_event(scanner, event_word(EVENT_END, 0, 0));
+	buf_reserve(block, EVENT_SLACK * sizeof(uint64_t));
+	return more;
+}
+
+struct xml_scanner *xml_scanner_new(struct reader *reader)
 {
 	struct xml_scanner *scanner = NEW(struct xml_scanner);
 
 	scanner->reader = reader;
-	scanner->handlers = handlers;
-	scanner->context = context;
+	scanner->tags = xcalloc(TAG_LIMIT, sizeof(*scanner->tags));
+	scanner->forms = xcalloc(TAG_LIMIT, sizeof(*scanner->forms));
 	scanner->expected = &scanner->no_expectation;
 	scanner->expat_only = str_is(str_of(getenv("XT_XML")), "expat");
 	scanner->parser = XML_ParserCreate(NULL);
 	if (!scanner->parser)
 		die_out_of_memory();
+	scanner->ahead = ahead_start(fill_block, scanner);
 	return scanner;
 }
 
 void xml_scanner_free(struct xml_scanner *scanner)
 {
+	ahead_stop(scanner->ahead);
 	XML_ParserFree(scanner->parser);
 	intern_free(&scanner->tag_names);
-	free(scanner->tags.items);
-	arena_free(&scanner->tag_storage);
+	free(scanner->tags);
+	free(scanner->forms);
 	buf_free(&scanner->text);
+	buf_free(&scanner->attributes);
 	buf_free(&scanner->replay);
 	free(scanner);
+}
+
+const struct xml_tag *xml_tags(const struct xml_scanner *scanner)
+{
+	return scanner->tags;
+}
+
+const uint64_t *xml_next_events(struct xml_scanner *scanner, struct error *error)
+{
+	struct str block;
+
+	return ahead_next(scanner->ahead, &block, error) ? (const void *)block.data : NULL;
 }

@@ -11,25 +11,37 @@
 #include "base/intern.h"
 #include "xml/scanner.h"
 
-enum { XML_DEEPEST = 256, XML_MOST_TAGS = 65536 };
+enum { XML_DEEPEST = 256 };
+
+/* What the recogniser knows of a tag: its name as two words, and what came next last time. */
+struct tag_form {
+	uint64_t words[2];
+	uint64_t masks[2];
+	struct str name;
+	uint32_t number;
+	bool plain; /* its `fmt` means nothing if it has text */
+	struct tag_form *first_child;
+	struct tag_form *next_sibling;
+};
 
 struct xml_scanner {
 	struct reader *reader;
-	const struct xml_handlers *handlers;
-	void *context;
+	struct ahead *ahead;
+	struct buf *events; /* the block being filled */
 	struct error *error;
 
 	struct intern tag_names;
-	LIST(struct xml_tag *) tags;
-	struct arena tag_storage;
+	struct xml_tag *tags;
+	struct tag_form *forms;
 
-	struct xml_tag *open[XML_DEEPEST];
+	struct tag_form *open[XML_DEEPEST];
 	size_t depth;
 	size_t expat_depth; /* how many of those expat knows of */
-	struct xml_tag **expected;
-	struct xml_tag *no_expectation;
+	struct tag_form **expected;
+	struct tag_form *no_expectation;
 	bool childless; /* the innermost open element has no child so far */
 	struct buf text;
+	struct buf attributes;
 
 	struct XML_ParserStruct *parser;
 	const char *wide; /* the name of the encoding, if it is UTF-16 */
@@ -37,8 +49,7 @@ struct xml_scanner {
 	bool expat_only;
 	bool in_document;
 	bool in_cdata;
-	bool paused;
-	bool suspended;
+
 	bool root_closed;
 	bool declared;
 	size_t documents;
@@ -52,10 +63,20 @@ struct xml_scanner {
 };
 
 /* NULL if there are too many. */
-struct xml_tag *xml_tag_keep(struct xml_scanner *scanner, struct str name);
+struct tag_form *xml_tag_keep(struct xml_scanner *scanner, struct str name);
 
-/* Takes what it can from the reader's bytes, which start at a tag. False if a handler stopped it.
- */
-bool xml_recognise(struct xml_scanner *scanner);
+/* Room at the end of the block for events that hold `bytes` of text in all. */
+static inline uint64_t *xml_event_room(struct xml_scanner *scanner, size_t bytes)
+{
+	return (void *)buf_reserve(scanner->events, bytes + 8 * sizeof(uint64_t));
+}
+
+static inline void xml_events_added(struct xml_scanner *scanner, const uint64_t *end)
+{
+	buf_commit(scanner->events, (const char *)end);
+}
+
+/* Takes what it can from the reader's bytes, which start at a tag. */
+void xml_recognise(struct xml_scanner *scanner);
 
 #endif

@@ -50,12 +50,13 @@ static void add_device(struct toc_run *run, const struct xml_element *element)
 static void add_table(struct toc_run *run, const struct xml_element *element)
 {
 	struct toc_table *table = toc_add_table(run, kept_attribute(element, "schema"));
+	struct str name;
+	struct str value;
 
-	for (const char **at = element->attributes; *at; at += 2)
-		if (strcmp(at[0], "schema") != 0 && strcmp(at[0], "documentation") != 0)
+	for (struct str rest = element->attributes; take_attribute(&rest, &name, &value);)
+		if (!str_is(name, "schema") && !str_is(name, "documentation"))
 			LIST_PUSH(table->settings,
-				  (struct toc_setting){escape_keep(str_of(at[0])),
-						       escape_keep(str_of(at[1]))});
+				  (struct toc_setting){escape_keep(name), escape_keep(value)});
 }
 
 void toc_xml_open(struct toc_parser *parser, const struct xml_element *element)

@@ -3,7 +3,7 @@
 #define XT_XML_TOC_XML_H
 
 #include "table/toc.h"
-#include "xml/scanner.h"
+#include "xml/events.h"
 
 /* Zero it and set `toc`. */
 struct toc_parser {

@@ -62,6 +62,11 @@ static xml_value log_value(struct values *values, enum value_kind kind, struct s
 	return value_make(kind, place);
 }
 
+xml_value value_of_big_number(struct values *values, uint64_t number)
+{
+	return log_value(values, VALUE_BIG_NUMBER, KEY_OF(number));
+}
+
 xml_value value_of_text(struct values *values, struct str raw)
 {
 	uint64_t number;
@@ -69,9 +74,7 @@ xml_value value_of_text(struct values *values, struct str raw)
 	if (!raw.size)
 		return value_make(VALUE_NONE, 0);
 	if ((raw.data[0] != '0' || raw.size == 1) && parse_u64(raw, &number))
-		return number < VALUE_PAYLOAD_LIMIT
-			       ? value_make(VALUE_NUMBER, number)
-			       : log_value(values, VALUE_BIG_NUMBER, KEY_OF(number));
+		return value_of_number(values, number);
 	values->scratch.size = 0;
 	escape_add(&values->scratch, raw);
 	if (raw.size <= SHORT_TEXT && values->short_texts.count < MOST_SHORT_TEXTS)

@@ -27,21 +27,20 @@ enum value_kind {
 	VALUE_SOURCE,
 };
 
-/* From the low bits up: 4 of the kind, 8 of the number of the element's tag, 52 of payload. */
+/* From the low bits up: 4 of the kind, 12 of the number of the element's tag, 48 of payload. */
 typedef uint64_t xml_value;
 
-#define VALUE_PAYLOAD_LIMIT (UINT64_C(1) << 52)
+#define VALUE_PAYLOAD_LIMIT (UINT64_C(1) << 48)
 #define EARLIEST_IDS (UINT64_C(1) << 18)
-#define VALUE_ID_LIMIT (UINT64_C(1) << 36)
 
 static inline xml_value value_make(enum value_kind kind, uint64_t payload)
 {
-	return payload << 12 | kind;
+	return payload << 16 | kind;
 }
 
 static inline xml_value value_with_tag(xml_value value, uint32_t tag)
 {
-	return (value & ~UINT64_C(0xff0)) | (tag & 0xff) << 4;
+	return (value & ~UINT64_C(0xfff0)) | tag << 4;
 }
 
 static inline enum value_kind value_kind(xml_value value)
@@ -49,14 +48,14 @@ static inline enum value_kind value_kind(xml_value value)
 	return (enum value_kind)(value & 15);
 }
 
-static inline uint8_t value_tag(xml_value value)
+static inline uint32_t value_tag(xml_value value)
 {
-	return (uint8_t)(value >> 4);
+	return value >> 4 & 0xfff;
 }
 
 static inline uint64_t value_payload(xml_value value)
 {
-	return value >> 12;
+	return value >> 16;
 }
 
 struct values {
@@ -80,11 +79,10 @@ void values_start_document(struct values *values);
 
 xml_value values_recall(struct values *values, uint64_t id);
 
-/* VALUE_UNDEFINED if there is none. */
+/* For an id past `earliest`. VALUE_UNDEFINED if there is none. */
 static inline xml_value values_get(struct values *values, uint64_t id)
 {
-	if (LIKELY(id < EARLIEST_IDS))
-		return values->earliest[id];
+
 	if (id >= values->by_id.base)
 		return spill_array_get(&values->by_id, id);
 
@@ -103,6 +101,14 @@ static inline void values_set(struct values *values, uint64_t id, xml_value valu
 	if (UNLIKELY(id < values->by_id.end) && map_get(&values->recalled, id))
 		map_put(&values->recalled, id, value);
 	spill_array_set(&values->by_id, id, value);
+}
+
+xml_value value_of_big_number(struct values *values, uint64_t number);
+
+static inline xml_value value_of_number(struct values *values, uint64_t number)
+{
+	return LIKELY(number < VALUE_PAYLOAD_LIMIT) ? value_make(VALUE_NUMBER, number)
+						    : value_of_big_number(values, number);
 }
 
 /* Takes raw text. Digits become a number, and empty text VALUE_NONE. */
