@@ -135,3 +135,10 @@ struct str demangle(struct str name)
 		return demangle_slowly(name);
 	return name;
 }
+
+bool is_mangled(struct str name)
+{
+	if (name.size && is_stub(name))
+		name = str_skip(name, strlen(STUB_PREFIX));
+	return find_scheme(name, schemes);
+}

@@ -13,5 +13,7 @@
  * installed, comes back as it is. The result lasts until the next call.
  */
 struct str demangle(struct str name);
+/* Whether the name starts as those of some scheme do. */
+bool is_mangled(struct str name);
 
 #endif
