@@ -50,12 +50,8 @@ static void write_samples(struct source *source, bool json, struct error *error)
 {
 	struct sample_reader *reader = cpu_table_reader_new(source, SAMPLES_KEEP_SCHEMA);
 	struct sample_writer writer = sample_writer_new(json);
-	bool any = false;
-
-	for (const struct sample *sample; (sample = reader->next(reader, error)); any = true)
+	for (const struct sample *sample; (sample = reader->next(reader, error));)
 		sample_write(&writer, sample);
-	if (!any)
-		fail(error, "its table %.*s has no samples", STR_ARG(source->schema));
 	sample_writer_close(&writer);
 	reader->close(reader);
 }

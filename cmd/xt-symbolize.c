@@ -43,6 +43,11 @@ static struct placement place_or_die(const struct options *options, const struct
 	struct image_loads loads = {0};
 	struct error error = {0};
 
+	if (options->finder.folders.count && !finder_count(finder))
+		note("--search found no Mach-O file");
+	else if (options->images && !finder_count(finder))
+		die("--images only says where binaries were loaded; give them with --binary or "
+		    "--search");
 	if (options->arch && !options->load_addresses.count)
 		die("--arch goes with --load-address; otherwise the UUID picks the slice");
 	if (options->images &&
@@ -84,6 +89,8 @@ int main(int argc, char **argv)
 		if (has_work && !symbolizer_apply(symbolizer, sample, &error))
 			die_on(&error);
 		sample_write(&out, sample);
+		if (!has_work && !options.json)
+			output_pass(samples_take_plain(in, sample));
 	}
 	samples_close_or_die(in);
 	sample_writer_close(&out);

@@ -39,7 +39,7 @@ struct options {
 static const struct option option_table[] = {
 	{"by", "function|line|pc|image|thread|process|core|COLUMN", OPTION_TEXT, AT(by),
 	 "what to rank (function)"},
-	{"sort", "self|total|COUNTER", OPTION_TEXT, AT(sort), "what to rank it by (self)"},
+	{"sort", "self|total|samples|COUNTER", OPTION_TEXT, AT(sort), "what to rank it by (self)"},
 	{"filter", "TEXT", OPTION_TEXT, AT(filter), "show only rows that hold this, in any case"},
 	{"callers", "FUNCTION", OPTION_TEXT, AT(callers), "rank the direct callers of a function"},
 	{"callees", "FUNCTION", OPTION_TEXT, AT(callees), "rank what a function calls directly"},

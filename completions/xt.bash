@@ -66,7 +66,7 @@ _xt() {
 		options='--by --sort --filter --callers --callees --tree --invert --min-pct --event --table --run --via --all-states --format --json --color --help --version'
 		case $option in
 		--by) how=(-W 'function line pc image thread process core') ;;
-		--sort) how=(-W 'self total') ;;
+		--sort) how=(-W 'self total samples') ;;
 		--filter) how=(-W '') ;;
 		--callers) how=(-W '') ;;
 		--callees) how=(-W '') ;;

@@ -63,7 +63,7 @@ complete -c xt-symbolize -l version -d 'show the version'
 
 complete -c xt-top -e
 complete -c xt-top -l by -x -a 'function line pc image thread process core' -d 'what to rank (function)'
-complete -c xt-top -l sort -x -a 'self total' -d 'what to rank it by (self)'
+complete -c xt-top -l sort -x -a 'self total samples' -d 'what to rank it by (self)'
 complete -c xt-top -l filter -x -d 'show only rows that hold this, in any case'
 complete -c xt-top -l callers -x -d 'rank the direct callers of a function'
 complete -c xt-top -l callees -x -d 'rank what a function calls directly'

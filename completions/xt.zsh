@@ -78,7 +78,7 @@ xt-symbolize)
 xt-top)
 	_arguments -S \
 		'*--by=[what to rank (function)]:function|line|pc|image|thread|process|core|COLUMN:(function line pc image thread process core)' \
-		'*--sort=[what to rank it by (self)]:self|total|COUNTER:(self total)' \
+		'*--sort=[what to rank it by (self)]:self|total|samples|COUNTER:(self total samples)' \
 		'*--filter=[show only rows that hold this, in any case]:TEXT: ' \
 		'*--callers=[rank the direct callers of a function]:FUNCTION: ' \
 		'*--callees=[rank what a function calls directly]:FUNCTION: ' \

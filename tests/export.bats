@@ -128,9 +128,12 @@ in_document() {
 @test "counters that start late still get one header" {
 	table counters-profile 'stack:backtrace weight:any counters-array:pmc-events' \
 		'<sentinel/><weight id="1">5</weight><sentinel/>' \
-		'<sentinel/><pmc-event id="2">9</pmc-event><pmc-events id="3" fmt="(1), (2,000)">1 2000</pmc-events>' >t.xml
+		'<backtrace><frame name="f"/></backtrace><pmc-event id="2">9</pmc-event><pmc-events id="3" fmt="(1), (2,000)">1 2000</pmc-events>' >t.xml
 	same "$(xt-export t.xml | cut -f 9,10,19-)" 'event|weight|counter1|counter2|schema' \
 		'cpu-ns|5|||counters-profile' 'pmc-event|9|1|2000|counters-profile'
+	echo '<trace-toc><run number="1"><data><table schema="counters-profile" pmi-event="&quot;LOADS&quot;"
+		pmc-events="&quot;L1 MISS&quot; HIT"/></data></run></trace-toc>' >toc.xml
+	same "$(cat toc.xml t.xml | xt-export | columns event HIT)" 'cpu-ns|' 'LOADS|2000'
 }
 
 @test "later nodes use the earlier schema and ids, and an event in two counts once" {
@@ -140,6 +143,18 @@ in_document() {
 	run -0 --separate-stderr xt-export t.xml
 	same "$(columns n <<<"$output" | paste -s -d ' ' -)" '1 1 2 3 3 2'
 	contains "$stderr" 'left out 3 rows'
+}
+
+@test "a node without a schema is of the earlier table that its cells fit" {
+	in_document "$(node a 'n:uint64' '<uint64 id="1">1</uint64>')" "$(node b 's:string' '<string id="2">x</string>')" \
+		"$(RUN=2 node '' '' '<uint64 id="3">3</uint64>')" "$(RUN=2 node '' '' '<string ref="2"/>')" >t.xml
+	same "$(xt-export --table a t.xml)" 'n|schema' '3|a'
+	same "$(xt-export --table b t.xml)" 's|schema' 'x|b'
+	refuses 'fit no earlier one' xt-export --table a <(sed 's/<string ref="2"/<other/' t.xml)
+	wide=$(awk 'BEGIN { for (i = 0; i < 50000; i++) printf "<uint64 ref=\"1\"/>" }')
+	in_document "$(node a 'n:label')" "$(node b 's:string m:uint64' '<sentinel/><uint64 id="1">1</uint64>')" \
+		"$(node '' '' "<label fmt=\"wide\" id=\"2\">$wide</label>")" >t.xml
+	same "$(XT_XML=expat xt-export --table a t.xml)" 'n|schema' 'wide|a'
 }
 
 @test "documents in one file have their own ids, and an <info> gives the length" {

@@ -48,9 +48,10 @@ stacks() {
 }
 
 @test "only-image charges other images to the nearest caller, and loses no weight" {
-	samples '1 dyld`start;main;libc`qsort;compare;libc`strcmp' '2 dyld`start' | with file x.c | with line 9 >in.tsv
-	same "$(xt-samples --only-image '^app$' in.tsv | columns weight image function file line stack)" \
-		'1|app|compare|||main;compare' '2|||||'
+	samples '1 dyld`start;main;libc`qsort;compare;libc`strcmp' '2 dyld`start' | with file x.c | with line 9 |
+		with pc 0x1 >in.tsv
+	same "$(xt-samples --only-image '^app$' in.tsv | columns weight pc image function file line stack)" \
+		'1||app|compare|||main;compare' '2||||||'
 	refuses 'removed every frame' xt-samples --only-image nothing in.tsv
 }
 
@@ -77,6 +78,7 @@ stacks() {
 	run -0 --separate-stderr xt-samples --focus memmove "$DATA/demo.trace"
 	contains "$stderr" '100% of the weight'
 	contains "$stderr" 'after xt-symbolize'
+	refuses '--focus removed 2000' xt-samples --focus '^demo' "$DATA/demo.trace"
 	xt-symbolize --binary "$DATA/demo" "$DATA/demo.trace" >named.tsv
 	run -0 --separate-stderr xt-samples --focus memmove named.tsv
 	[ -z "$stderr" ]

@@ -108,6 +108,7 @@ pipeline() {
 	xt-samples reversed.tsv | diff - in.tsv
 	sort reversed.tsv | xt-symbolize | xt-fold | diff - <(xt-fold in.tsv)
 	same "$(cut -f 10,14 in.tsv | xt-top | columns self samples function)" '7||a' '5||b'
+	same "$(cut -f 10,13,17 in.tsv | xt-top --by image | columns self image)" '12|app'
 }
 
 @test "streams with different columns can be joined and sorted" {
@@ -144,6 +145,8 @@ pipeline() {
 	refuses 'weight is "1e+06"' xt-top <(with weight 1e+06 <in.tsv)
 	refuses 'does not fit' xt-top <(with stack 'a;b;c' <in.tsv)
 	refuses 'no samples' xt-top <(head -n 1 in.tsv)
+	refuses 'no sample has a weight' xt-top <(with weight '' <in.tsv)
+	xt-top in.tsv <(head -n 1 in.tsv) | diff - <(xt-top in.tsv)
 }
 
 @test "a full disk is an error" {

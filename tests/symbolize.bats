@@ -50,6 +50,20 @@ hot() {
 	xt-symbolize --dsym "$DATA/demo.dSYM" "$DATA/demo.trace" | diff - inlined.tsv
 }
 
+@test "the instructions of a stripped function count as one function" {
+	need_llvm llvm-strip llvm-nm
+	llvm llvm-strip -o demo "$DATA/demo"
+	xt-symbolize --binary demo "$DATA/demo.trace" >once.tsv
+	same "$(xt-top 1 once.tsv | columns samples function)" \
+		"1420|demo+$(address_of "$DATA/demo" _blur | sed 's/0x10*/0x/')"
+	named once.tsv | diff - <(named "$DATA/demo.trace")
+}
+
+@test "a function that was hidden does not come back as if it were inlined" {
+	named "$DATA/demo.trace" | xt-samples --hide '^blur$' >hidden.tsv
+	named hidden.tsv | xt-fold | diff - <(xt-fold hidden.tsv)
+}
+
 @test "another build of an image is an error that names both" {
 	need_llvm llvm-dwarfdump
 	cp "$(built primes arm64)" demo

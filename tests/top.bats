@@ -38,7 +38,7 @@ profile() {
 @test "sorted by a counter" {
 	profile | with misses 1 2 3 100 >in.tsv
 	same "$(xt-top 3 --sort misses in.tsv | columns function misses)" '[no stack]|100' 'copy|5' 'walk|1'
-	refuses 'choose from self, total, misses' xt-top --sort hits in.tsv
+	refuses 'choose from self, total, samples, misses' xt-top --sort hits in.tsv
 }
 
 @test "callers and callees" {
@@ -88,10 +88,11 @@ profile() {
 
 @test "a table has units and bars, and fits its width" {
 	samples '1500000000 a_function_with_a_name_that_is_too_long_to_fit' '500000 b' >in.tsv
-	same "$(COLUMNS=76 xt-top --format table in.tsv)" '1.50 s (cpu-ns) in 2 samples' '' \
-		'  self       %        total       %  samples  function                 image' \
-		'1.50 s  99.97% ████  1.50 s  99.97%        1  a_function_with_a_name…  app' \
-		'500 µs   0.03%       500 µs   0.03%        1  b                        app'
+	same "$(COLUMNS=77 xt-top --format table in.tsv)" '1.50 s (cpu-ns) in 2 samples' '' \
+		'  self       %        total       %  function' \
+		'1.50 s  99.97% ████  1.50 s  99.97%  a_function_wi…me_that_is_too_long_to_fit' \
+		'500 µs   0.03%       500 µs   0.03%  b'
+	contains "$(COLUMNS=110 xt-top --format table in.tsv)" '1  a_function_with_a_name_that_is_too_long_to_fit  app'
 	contains "$(xt-top --format table --color always in.tsv)" $'\033[1m'
 }
 

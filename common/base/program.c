@@ -29,11 +29,6 @@ void program_init(const char *name)
 #endif
 }
 
-const char *program_name(void)
-{
-	return own_name;
-}
-
 static void clear_progress(void)
 {
 	if (progress_shown)
@@ -64,6 +59,11 @@ void output_flush(void)
 
 void output_pass(struct str lines)
 {
+	if (lines.size < OUTPUT_BLOCK / 4) {
+		buf_add(&output, lines);
+		output_step();
+		return;
+	}
 	output_flush();
 	write_out(lines);
 }

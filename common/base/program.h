@@ -15,16 +15,15 @@
 enum { STATUS_OK, STATUS_GATE_FAILED, STATUS_ERROR };
 
 void program_init(const char *name);
-const char *program_name(void);
 
 /* What is on its way to standard output. Add whole lines, then call output_step. */
 extern struct buf output;
 
-enum { OUTPUT_BLOCK = 128 * 1024 };
+enum { OUTPUT_BLOCK = 256 * 1024 };
 
 /* A closed pipe ends the program quietly, and any other failure with status 2. */
 void output_flush(void);
-/* Sends many lines on without copying them. */
+/* Adds whole lines, and without copying them if they are many. */
 void output_pass(struct str lines);
 
 static inline void output_step(void)

@@ -10,7 +10,7 @@
 #include "base/program.h"
 
 /* Small enough to stay in the processor's cache between the read and the scan. */
-enum { BLOCK = 128 * 1024 };
+enum { BLOCK = 256 * 1024 };
 
 struct reader *reader_open_fd(int fd, const char *name)
 {

@@ -67,6 +67,7 @@ void split_text(struct piece_ends *ends, struct str text, char separator)
 	/* Room for this much text is made at a time. */
 	enum { STRETCH = 4096 };
 	const uint32_t size = (uint32_t)text.size;
+	unsigned idle = 0;
 	uint32_t at = 0;
 	uint32_t *to;
 
@@ -75,8 +76,18 @@ void split_text(struct piece_ends *ends, struct str text, char separator)
 		uint32_t stop = size - at > STRETCH ? at + STRETCH : size;
 
 		GROW(ends->items, ends->capacity, ends->count + STRETCH + 2 * STEP);
-		for (to = ends->items + ends->count; stop - at >= STEP; at += STEP)
-			to = take_all(to, at, matches(text.data + at, separator));
+		for (to = ends->items + ends->count; at + STEP <= stop; at += STEP) {
+			uint64_t bits = matches(text.data + at, separator);
+
+			to = take_all(to, at, bits);
+			idle = bits ? 0 : idle + 1;
+			/* In a long piece the library is faster, as it knows the processor. */
+			if (idle == 3) {
+				const char *next = memchr(text.data + at, separator, size - at);
+
+				at = (next ? (uint32_t)(next - text.data) : size) - STEP;
+			}
+		}
 		ends->count = (size_t)(to - ends->items);
 	} while (size - at >= STEP);
 	if (size < STEP) {

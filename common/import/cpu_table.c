@@ -1,5 +1,7 @@
 #include "import/cpu_table.h"
 
+#include <inttypes.h>
+
 #include "base/intern.h"
 #include "base/number.h"
 
@@ -51,6 +53,8 @@ struct cpu_table_reader {
 	struct sample sample;
 	struct fields fields;
 
+	uint64_t rows;
+	bool any_stack;
 	unsigned revision;
 	size_t places[INPUT_COLUMNS];
 	const char *weight_type; /* that the event was chosen by */
@@ -205,6 +209,7 @@ static inline void take_stack(struct cpu_table_reader *reader)
 	sample->stack = cell->kind == CELL_STACK ? *cell->stack : (struct stack){0};
 	if (cell_of(reader, KERNEL_STACK)->kind == CELL_STACK)
 		add_kernel_stack(reader, cell_of(reader, KERNEL_STACK)->stack);
+	reader->any_stack |= sample->stack.depth > 0;
 	if (!(reader->flags & SAMPLES_WITHOUT_LEAF))
 		sample_describe_leaf(sample);
 }
@@ -218,6 +223,16 @@ static inline bool take_number(const struct cell *cell, const char *name, uint64
 	       fail(error, "a sample's %s is not a whole number", name);
 }
 
+static struct sample *check_end(const struct cpu_table_reader *reader, struct error *error)
+{
+	if (!reader->rows)
+		fail(error, "its table %.*s has no samples", STR_ARG(reader->source->schema));
+	if (!reader->any_stack)
+		fail(error, "none of its %" PRIu64 " samples has a stack; record with call stacks",
+		     reader->rows);
+	return NULL;
+}
+
 static struct sample *next_sample(struct sample_reader *base, struct error *error)
 {
 	static const struct cell one = {.kind = CELL_NUMBER, .number = 1};
@@ -225,9 +240,10 @@ static struct sample *next_sample(struct sample_reader *base, struct error *erro
 	struct sample *sample = &reader->sample;
 	struct source *source = reader->source;
 
-	if (!source->next(source, error) ||
-	    (UNLIKELY(!sample->columns || source->revision != reader->revision) &&
-	     !find_columns(reader, error)))
+	if (!source->next(source, error))
+		return check_end(reader, error);
+	if (UNLIKELY(!reader->rows++ || source->revision != reader->revision) &&
+	    !find_columns(reader, error))
 		return NULL;
 
 	const struct cell *weight =

@@ -12,7 +12,8 @@ extern const char *const cpu_table_mnemonics[];
 
 bool is_cpu_table(struct str schema);
 
-/* The source stays the caller's. `flags` are sample_flags. */
+/* The source stays the caller's. `flags` are sample_flags. A table without one stack is an error.
+ */
 struct sample_reader *cpu_table_reader_new(struct source *source, unsigned flags);
 
 #endif

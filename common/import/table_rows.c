@@ -62,7 +62,10 @@ static void add_derived(struct layout *layout, const struct source *source, size
 		free(name);
 		name = format_new("%.*s-%s", STR_ARG(mnemonic), word);
 	}
-	add_column(layout, str_of(name), cell, part, COLUMN_ANY);
+	add_column(layout, str_of(name), cell, part,
+		   part >= NAMES     ? COLUMN_FRAMES
+		   : part == PROCESS ? COLUMN_TEXT
+				     : COLUMN_ANY);
 	free(name);
 }
 

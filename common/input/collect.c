@@ -107,6 +107,8 @@ void *collect(struct words files, const struct samples_options *options,
 	if (!state)
 		die("no sample is of the event %s; they are of %s", options->event,
 		    buf_cstr(&events));
+	if (!totals->weighed)
+		die("no sample has a weight");
 	if (sums.count > 1 && !options->event)
 		note("the samples are of unlike events, %s; counting %.*s, and --event chooses "
 		     "another",

@@ -73,6 +73,8 @@ bool images_read(const char *path, struct optional_number run, struct image_load
 		if (input_open(&input, path, &options, error) && input.source &&
 		    read_kdebug(input.source, loads, error))
 			input_confirm(&input, error);
+		else if (!input.source)
+			fail(error, "it is neither a bundle nor xctrace's XML of a kdebug table");
 		input_close(&input);
 	}
 	if (!loads->count)

@@ -43,8 +43,9 @@ bool input_open(struct input *input, const char *path, const struct input_option
 			open_export(input, error);
 		else if (kind == FILE_ROWS &&
 			 (options->request.table || options->request.run.given))
-			fail(error, "a stream of rows has no runs or tables to choose from; "
-				    "give --run and --table to the stage that reads the recording");
+			fail(error, "this is a stream of rows, which has no runs or tables to "
+				    "choose from; "
+				    "give the bundle or its XML export");
 		else if (kind == FILE_ROWS)
 			input->rows = row_reader_new(input->reader, sample_columns_guess);
 	}
@@ -66,8 +67,15 @@ const struct toc *input_open_toc(struct input *input, const char *path,
 
 bool input_confirm(struct input *input, struct error *error)
 {
-	return !error->message &&
-	       (!input->source || !input->reader || confirm_export(input, error));
+	struct error later = {0};
+
+	/* That the table read was the wrong one matters more than what was wrong with it. */
+	if (input->source && input->reader && input->contents.ended &&
+	    !confirm_export(input, &later)) {
+		error_clear(error);
+		*error = later;
+	}
+	return !error->message;
 }
 
 void input_close(struct input *input)

@@ -59,12 +59,9 @@ static bool choose_node(struct input *input, struct table_choice *choice, struct
 	return choose_table(&input->contents.present, &input->options.request, choice, error);
 }
 
-static bool accepts_node(void *context, uint64_t run, const struct toc_table *table,
-			 struct error *error)
+static bool accepts_node(void *context, uint64_t run, const struct toc_table *table)
 {
 	struct input *input = context;
-
-	(void)error;
 	if (!input->schema.data && table_request_allows(&input->options.request, run, table)) {
 		input->run = run;
 		input->schema = table->schema;

@@ -53,8 +53,10 @@ static bool read_with_xctrace(struct input *input, struct error *error)
 		fail(error, "it holds no table");
 	if (exported)
 		error_prefix(error, "xctrace's export");
-	if (input->source)
+	if (input->source) {
 		input->source->run_ns = choice.run->duration_ns;
+		source_take_settings(input->source, choice.table);
+	}
 	return !error->message;
 }
 

@@ -18,6 +18,7 @@ struct samples {
 	const struct samples_options *options;
 	unsigned flags;
 	struct error error;
+	uint64_t passed; /* of the files before */
 
 	/* The file being read. */
 	struct input input;
@@ -25,7 +26,6 @@ struct samples {
 	bool passes_whole;
 	uint64_t rows;
 	uint64_t left_out;
-	bool any_stack; /* or any row that is not from a source */
 };
 
 struct samples *samples_open(struct words files, const struct samples_options *options,
@@ -46,7 +46,7 @@ static bool open_file(struct samples *samples, const char *path)
 
 	options.request.samples_only = true;
 	samples->rows = samples->left_out = 0;
-	samples->any_stack = false;
+
 	if (!input_open(input, path, &options, &samples->error))
 		return false;
 	samples->passes_whole = samples->options->all_states ||
@@ -67,20 +67,15 @@ static bool check_file(struct samples *samples)
 
 	if (!input_confirm(&samples->input, error))
 		return false;
-	if (!samples->rows)
-		return fail(error, samples->input.rows ? "there is a header, but no samples; an "
-							 "earlier stage filtered out everything"
-						       : "it has no samples");
-	if (samples->left_out == samples->rows)
-		return fail(error,
-			    "none of its %" PRIu64 " samples is of a running thread; "
-			    "--all-states counts them",
-			    samples->rows);
-	if (!samples->any_stack)
-		return fail(error,
-			    "none of its %" PRIu64 " samples has a stack; record with "
-			    "call stacks, or see the rows with xt-export",
-			    samples->rows);
+	samples->passed += samples->rows - samples->left_out;
+	if (!samples->passed && samples->next_file == samples->files.count)
+		return samples->rows
+			       ? fail(error,
+				      "none of its %" PRIu64
+				      " samples is of a running thread; --all-states counts them",
+				      samples->rows)
+			       : fail(error, "there is a header, but no samples; an earlier stage "
+					     "filtered out everything");
 	if (samples->left_out)
 		note("%s: left out %" PRIu64 " sample%s of threads that were not running; "
 		     "--all-states keeps them",
@@ -101,9 +96,6 @@ static inline bool is_wanted(struct samples *samples, const struct sample *sampl
 	struct str state = sample->fields[SAMPLE_STATE];
 
 	samples->rows++;
-	if (UNLIKELY(!samples->any_stack))
-		samples->any_stack = !sample->from_source || sample->stack.depth ||
-				     sample->fields[SAMPLE_STACK].size;
 	if (!sample->from_source || str_eq(state, STR("Running")) || samples->passes_whole ||
 	    !state.size)
 		return true;
@@ -129,6 +121,15 @@ struct sample *samples_next(struct samples *samples)
 		}
 	}
 	return NULL;
+}
+
+struct str samples_take_plain(struct samples *samples, const struct sample *last)
+{
+	struct row_reader *rows = samples->input.rows;
+
+	return rows && samples->passes_whole && row_reader_header(rows) == last->columns
+		       ? row_reader_take_plain(rows)
+		       : STR("");
 }
 
 struct error *samples_error(struct samples *samples)

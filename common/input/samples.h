@@ -29,6 +29,8 @@ struct samples *samples_open(struct words files, const struct samples_options *o
 			     unsigned flags);
 /* NULL at the end, or on an error. */
 struct sample *samples_next(struct samples *samples);
+/* After a sample: the next lines, if they are TSV that would be written back as it is. */
+struct str samples_take_plain(struct samples *samples, const struct sample *last);
 /* Setting this ends the reading, and blames the file being read. */
 struct error *samples_error(struct samples *samples);
 struct error samples_close(struct samples *samples);

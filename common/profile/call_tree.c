@@ -25,25 +25,24 @@ static int compare_lightest_first(const void *first, const void *second)
 
 /* Adds a branch for each function that `stacks` from `at` to `end` have at `depth`. */
 static void push_children(struct branches *waiting, const struct summed_stack *stacks, size_t at,
-			  size_t end, struct call_node child, uint64_t least_weight)
+			  size_t end, size_t depth, uint64_t least_weight)
 {
 	size_t before = waiting->count;
 
 	while (at < end) {
-		struct branch branch = {child, at, at};
+		struct branch branch = {{.depth = depth}, at, at};
 
-		branch.node.function = stacks[at].functions[child.depth];
-		for (; at < end && stacks[at].functions[child.depth] == branch.node.function;
-		     at++) {
+		branch.node.function = stacks[at].functions[depth];
+		for (; at < end && stacks[at].functions[depth] == branch.node.function; at++) {
 			branch.node.tally.total += stacks[at].weight;
 			branch.node.total_samples += stacks[at].samples;
 		}
 		branch.end = at;
-		if (stacks[branch.first].depth == child.depth + 1) {
+		if (stacks[branch.first].depth == depth + 1) {
 			branch.node.tally.self = stacks[branch.first].weight;
 			branch.node.tally.samples = stacks[branch.first++].samples;
 		}
-		child.offset += branch.node.tally.total;
+
 		if (branch.node.tally.total >= least_weight)
 			LIST_PUSH(*waiting, branch);
 	}
@@ -57,16 +56,13 @@ struct call_tree call_tree_build(const struct summed_stacks *stacks, uint64_t le
 	struct call_tree tree = {0};
 	struct branches waiting = {0};
 
-	push_children(&waiting, stacks->items, 0, stacks->count, (struct call_node){0},
-		      least_weight);
+	push_children(&waiting, stacks->items, 0, stacks->count, 0, least_weight);
 	while (waiting.count) {
 		struct branch branch = waiting.items[--waiting.count];
-		struct call_node child = {.depth = branch.node.depth + 1,
-					  .offset = branch.node.offset + branch.node.tally.self};
 
 		LIST_PUSH(tree, branch.node);
-		push_children(&waiting, stacks->items, branch.first, branch.end, child,
-			      least_weight);
+		push_children(&waiting, stacks->items, branch.first, branch.end,
+			      branch.node.depth + 1, least_weight);
 	}
 	free(waiting.items);
 	return tree;

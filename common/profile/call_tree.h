@@ -10,7 +10,6 @@ struct call_node {
 	size_t depth;	    /* a root has 0 */
 	struct tally tally; /* `self` is of the stacks that end here */
 	uint64_t total_samples;
-	uint64_t offset; /* the weight of all stacks that sort before this node's */
 };
 
 /* Each node comes before its children. Free `items`. */

@@ -239,23 +239,40 @@ static unsigned judge(struct filter *filter, const struct frame *frame)
 	unsigned verdict = JUDGED;
 
 	for (size_t kind = 0; kind < PATTERN_KINDS; kind++) {
+		/* What an unnamed frame is called is no name, and must not match. */
+		bool unknown = kind == ONLY_IMAGE ? !frame->image && function_is_unnamed(function)
+						  : function_is_unnamed(function);
+
 		filter->scratch.size = 0;
 		unescape_add(&filter->scratch,
 			     kind == ONLY_IMAGE ? function->image : function->name);
-		for (size_t i = 0; i < filter->patterns[kind].count; i++) {
-			if (!regexec(&filter->patterns[kind].items[i], buf_cstr(&filter->scratch),
-				     0, NULL, 0))
-				verdict |= 1U << kind;
-			else if (function_is_unnamed(function) &&
-				 (kind != ONLY_IMAGE || !frame->image))
+		for (size_t i = 0; i < filter->patterns[kind].count; i++)
+			if (unknown)
 				verdict |= UNDECIDED;
-		}
+			else if (!regexec(&filter->patterns[kind].items[i],
+					  buf_cstr(&filter->scratch), 0, NULL, 0))
+				verdict |= 1U << kind;
 	}
 	if ((verdict & 1U << HIDE) ||
 	    (filter->patterns[ONLY_IMAGE].count && !(verdict & 1U << ONLY_IMAGE)) ||
 	    (filter->options->no_inlines && (frame->flags & FRAME_INLINED)))
 		verdict |= DROPPED;
 	return verdict;
+}
+
+static void drop_frames(struct filter *filter, struct sample *sample)
+{
+	struct frame was = *frame_at(sample->stack.frames[sample->stack.depth - 1]);
+	const struct frames *kept = &filter->kept_frames;
+	const struct frame *leaf = kept->count ? frame_at(kept->items[kept->count - 1]) : NULL;
+
+	sample_set_frames(sample, kept->items, kept->count, sample->stack.key);
+	filter->emptied += !leaf;
+	/* The sampled instruction is not in the function that is now charged. */
+	if (!leaf || leaf->address != was.address || leaf->image != was.image) {
+		sample->stack.pc = 0;
+		sample->fields[SAMPLE_PC] = STR("");
+	}
 }
 
 static bool filter_stack(struct filter *filter, struct sample *sample)
@@ -286,9 +303,7 @@ static bool filter_stack(struct filter *filter, struct sample *sample)
 		return false;
 	}
 	if (all & DROPPED)
-		sample_set_frames(sample, filter->kept_frames.items, filter->kept_frames.count,
-				  stack->key);
-	filter->emptied += (all & DROPPED) && !stack->depth;
+		drop_frames(filter, sample);
 	return true;
 }
 

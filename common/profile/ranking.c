@@ -36,6 +36,7 @@ struct counter_sum {
 struct ranking {
 	const struct ranking_spec *spec;
 	const struct grouping *grouping; /* or NULL */
+	bool by_image;
 	struct intern keys;
 	LIST(struct slot) slots; /* by key */
 	LIST(struct counter_sum) counters;
@@ -71,7 +72,7 @@ static const struct grouping *grouping_of(const struct ranking_spec *spec)
 unsigned ranking_sample_flags(const struct ranking_spec *spec)
 {
 	if (grouping_of(spec) && grouping_of(spec)->every_frame)
-		return SAMPLES_WITH_STACKS | (spec->counter ? 0 : SAMPLES_WITHOUT_LEAF);
+		return SAMPLES_WITH_STACKS | SAMPLES_WITHOUT_LEAF;
 	return ranking_shows_names(spec) ? SAMPLES_WITH_STACKS : 0;
 }
 
@@ -92,6 +93,7 @@ struct ranking *ranking_new(const struct ranking_spec *spec)
 
 	ranking->spec = spec;
 	ranking->grouping = grouping_of(spec);
+	ranking->by_image = str_is(str_of(spec->by), "image");
 	ranking->subject = escape_keep(str_of(spec->function));
 	return ranking;
 }
@@ -123,9 +125,7 @@ static uint32_t keep_key(struct ranking *ranking)
 
 static NOINLINE uint32_t function_key(struct ranking *ranking, const struct function *function)
 {
-	bool by_image = strcmp(ranking->grouping->name, "image") == 0;
-
-	if (!by_image) {
+	if (!ranking->by_image) {
 		buf_add(&ranking->key, function ? function->name : STR(NO_STACK));
 		buf_add_char(&ranking->key, '\t');
 	}
@@ -274,7 +274,17 @@ static void find_columns(struct ranking *ranking, const struct columns *columns)
 	}
 	ranking->counter_place =
 		counter ? columns_find(columns, escape_keep(str_of(counter))) : NO_COLUMN;
+	if (ranking->counter_place < SAMPLE_COLUMNS)
+		ranking->counter_place = NO_COLUMN;
 	ranking->met_counter |= ranking->counter_place != NO_COLUMN;
+}
+
+/* A stream without `addrs` knows the image of its leaf alone. */
+static inline bool has_key_per_frame(const struct ranking *ranking, const struct sample *sample)
+{
+	return ranking->grouping && ranking->grouping->every_frame &&
+	       !(ranking->by_image && sample->fields[SAMPLE_IMAGE].size &&
+		 !sample->fields[SAMPLE_ADDRS].size);
 }
 
 bool ranking_add(struct ranking *ranking, const struct sample *sample, struct error *error)
@@ -285,9 +295,8 @@ bool ranking_add(struct ranking *ranking, const struct sample *sample, struct er
 	if (ranking->spec->neighbours)
 		return add_calls(ranking, sample, error);
 	return add_to_self(ranking,
-			   ranking->grouping && ranking->grouping->every_frame
-				   ? add_frames(ranking, sample)
-				   : add_fields(ranking, sample),
+			   has_key_per_frame(ranking, sample) ? add_frames(ranking, sample)
+							      : add_fields(ranking, sample),
 			   sample, error);
 }
 
@@ -297,10 +306,11 @@ static bool refuse_column(const struct ranking *ranking, const char *name, size_
 	struct buf names = {0};
 
 	if (first == SAMPLE_COLUMNS)
-		buf_add(&names, STR("self, total"));
+		buf_add(&names, STR("self, total, samples"));
 	for (size_t i = first; i < ranking->columns->count; i++)
 		buf_add_item(&names, ", ", ranking->columns->names[i]);
-	fail(error, "the samples have no column \"%s\"; choose from %s", name, buf_cstr(&names));
+	fail(error, "the samples have no %s \"%s\"; choose from %s", first ? "counter" : "column",
+	     name, buf_cstr(&names));
 	buf_free(&names);
 	return false;
 }
@@ -372,9 +382,12 @@ struct str ranked_label(const struct ranking_spec *spec, const struct ranked *ro
 
 enum ranking_order ranking_order_of(const char *name)
 {
-	return strcmp(name, "self") == 0    ? BY_SELF
-	       : strcmp(name, "total") == 0 ? BY_TOTAL
-					    : BY_COUNTER;
+	static const char *const names[] = {"self", "total", "samples"};
+	enum ranking_order order = BY_SELF;
+
+	while (order < BY_COUNTER && strcmp(name, names[order]) != 0)
+		order++;
+	return order;
 }
 
 static int compare_by_self(const void *first, const void *second)
@@ -398,6 +411,15 @@ static int compare_by_total(const void *first, const void *second)
 						: compare_by_self(a, b);
 }
 
+static int compare_by_samples(const void *first, const void *second)
+{
+	const struct ranked *a = first;
+	const struct ranked *b = second;
+
+	return a->tally.samples != b->tally.samples ? COMPARE(b->tally.samples, a->tally.samples)
+						    : compare_by_self(a, b);
+}
+
 static int compare_by_counter(const void *first, const void *second)
 {
 	const struct ranked *a = first;
@@ -409,7 +431,7 @@ static int compare_by_counter(const void *first, const void *second)
 void ranked_sort(struct ranked_list *rows, enum ranking_order order)
 {
 	static int (*const compare[])(const void *, const void *) = {
-		compare_by_self, compare_by_total, compare_by_counter};
+		compare_by_self, compare_by_total, compare_by_samples, compare_by_counter};
 
 	sort_array(rows->items, rows->count, sizeof(*rows->items), compare[order]);
 }

@@ -47,9 +47,9 @@ struct str ranking_subject(const struct ranking *ranking);
 /* The start of the key that says what the row is, without the fields that only add context. */
 struct str ranked_label(const struct ranking_spec *spec, const struct ranked *row);
 
-enum ranking_order { BY_SELF, BY_TOTAL, BY_COUNTER };
+enum ranking_order { BY_SELF, BY_TOTAL, BY_SAMPLES, BY_COUNTER };
 
-/* From "self", "total" or the name of a counter. */
+/* From "self", "total", "samples" or the name of a counter. */
 enum ranking_order ranking_order_of(const char *name);
 void ranked_sort(struct ranked_list *rows, enum ranking_order order);
 

@@ -13,6 +13,7 @@ struct outcome {
 	uint64_t start;		   /* of the function, + 1; 0 if unknown */
 	uint32_t first;		   /* in `chains` */
 	uint32_t count;
+	bool given; /* it is placed by a load address that the user gave */
 	bool named;
 	bool detailed;
 	bool mangled; /* no demangler was at hand for one of the names */
@@ -38,6 +39,9 @@ struct symbolizer {
 	size_t match_capacity;
 	struct map mentioned; /* arguments */
 	bool met_bare;
+	bool matched_any;
+	bool used_given; /* in the stack at hand */
+	struct intern given_pids;
 
 	struct map outcome_numbers; /* process and frame -> place in `outcomes` + 1 */
 	LIST(struct outcome) outcomes;
@@ -61,11 +65,6 @@ struct symbolizer *symbolizer_new(struct finder *finder, struct placement *place
 	return symbolizer;
 }
 
-static bool is_mangled(struct str name)
-{
-	return str_starts(name, "$s") || str_starts(name, "_R") || str_starts(name, "_Z");
-}
-
 static struct binary *binary_of(struct symbolizer *symbolizer, const struct image *image,
 				struct error *error)
 {
@@ -76,6 +75,7 @@ static struct binary *binary_of(struct symbolizer *symbolizer, const struct imag
 	if (match->tried || !uuid_is_known(image->uuid))
 		return match->binary;
 	*match = (struct image_match){true, finder_by_uuid(symbolizer->finder, image->uuid)};
+	symbolizer->matched_any |= match->binary != NULL;
 	if (match->binary)
 		map_put(&symbolizer->mentioned, binary_info(match->binary)->argument, 1);
 	else
@@ -99,6 +99,7 @@ static struct outcome look_up(struct symbolizer *symbolizer, struct frame frame,
 		symbolizer->met_bare = true;
 		if (!placed)
 			return outcome;
+		outcome.given = !placed->process;
 		image = placed->image;
 		frame.address -= placed->start;
 	}
@@ -140,6 +141,7 @@ static struct group next_group(struct symbolizer *symbolizer, const frame_id *fr
 		map_put(&symbolizer->outcome_numbers, key, number);
 	}
 	group.outcome = symbolizer->outcomes.items[number - 1];
+	symbolizer->used_given |= group.outcome.given;
 	return group;
 }
 
@@ -152,7 +154,9 @@ static bool add_group(struct symbolizer *symbolizer, const struct group *group)
 	bool only_placed = outcome->image && !host->image;
 	/* A symbol table, or a name that stays mangled, knows no more than the recording did. */
 	bool keep_names = had_name && (!outcome->detailed || outcome->mangled);
-	bool replace = (outcome->named || only_placed) &&
+	/* A filter has taken this group's host out, and it stays out. */
+	bool hidden = host->flags & FRAME_INLINED;
+	bool replace = (outcome->named || outcome->start || only_placed) && !hidden &&
 		       (!keep_names ||
 			(group->count == outcome->count && (outcome->detailed || only_placed)));
 	size_t count = replace ? outcome->count : group->count;
@@ -226,7 +230,10 @@ bool symbolizer_apply(struct symbolizer *symbolizer, struct sample *sample, stru
 		depth = known.size / sizeof(frame_id) - 1;
 		change = (enum change)frames[-1];
 	} else {
+		symbolizer->used_given = false;
 		change = improve(symbolizer, stack, process, error);
+		if (symbolizer->used_given)
+			intern_add(&symbolizer->given_pids, sample->fields[SAMPLE_PID]);
 		frames = result->items;
 		depth = result->count;
 	}
@@ -273,7 +280,18 @@ static void warn_of_unused(const struct symbolizer *symbolizer, struct map *ment
 
 void symbolizer_close(struct symbolizer *symbolizer)
 {
+	size_t offered = finder_count(symbolizer->finder);
+
 	warn_of_unused(symbolizer, &symbolizer->mentioned);
+	if (!symbolizer->matched_any && offered && !symbolizer->mentioned.count)
+		note("none of the %zu binaries that --search found has the UUID of a recorded "
+		     "image",
+		     offered);
+	if (symbolizer->given_pids.count > 1)
+		note("--load-address named frames of %zu processes, though each has its own; "
+		     "choose one with xt-samples --pid",
+		     symbolizer->given_pids.count);
+	intern_free(&symbolizer->given_pids);
 	free(symbolizer->matches);
 	map_free(&symbolizer->mentioned);
 	map_free(&symbolizer->outcome_numbers);

@@ -10,6 +10,7 @@ struct totals {
 	struct str event; /* lasting */
 	uint64_t weight;
 	uint64_t samples;	 /* a row without a count is one */
+	bool weighed;		 /* some sample has a weight */
 	bool uncounted;		 /* there was such a row, so `samples` is only a lower bound */
 	uint64_t unnamed_weight; /* of samples whose leaf has no name */
 	uint64_t bare_weight;	 /* of those, where it has no image either */
@@ -24,6 +25,7 @@ static inline bool totals_add(struct totals *totals, const struct sample *sample
 		totals->unnamed_weight += sample->weight;
 		totals->bare_weight += frame_at(leaf)->image ? 0 : sample->weight;
 	}
+	totals->weighed |= sample->has_weight;
 	totals->uncounted |= !sample->has_count;
 	return !__builtin_add_overflow(totals->weight, sample->weight, &totals->weight) &&
 	       !__builtin_add_overflow(totals->samples, sample->has_count ? sample->count : 1,

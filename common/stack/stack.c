@@ -10,8 +10,18 @@ uint64_t stack_key_space(void)
 void frames_add_resolved(struct frames *frames, const struct image *image, uint64_t address,
 			 unsigned flags, const struct resolution *found)
 {
-	if (!found->chain.count)
-		LIST_PUSH(*frames, frame_keep(image, address, flags, (struct location){0}));
+	if (!found->chain.count) {
+		frame_id unnamed = frame_keep(image, address, flags, (struct location){0});
+
+		/* Named after its function's start, so that all its instructions count as one. */
+		if (found->has_start && image)
+			unnamed = frame_renamed(
+				unnamed, function_at(frame_at(frame_keep(image, found->start, 0,
+									 (struct location){0}))
+							     ->function)
+						 ->name);
+		LIST_PUSH(*frames, unnamed);
+	}
 	for (size_t i = found->chain.count; i-- > 0; flags |= FRAME_INLINED)
 		LIST_PUSH(*frames, frame_keep(image, address, flags, found->chain.items[i]));
 }

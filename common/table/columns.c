@@ -29,7 +29,7 @@ const struct columns *columns_keep(struct str header, struct str types)
 	fields_split(&names, header);
 	buf_add(&key, header);
 	for (size_t i = 0; i < names.count; i++) {
-		bool given = i < types.size && types.data[i] != COLUMN_ANY;
+		bool given = i < types.size && types.data[i] != COLUMN_BY_NAME;
 
 		buf_add_char(&key,
 			     (char)(given ? types.data[i] : (char)column_type_of(names.items[i])));

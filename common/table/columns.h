@@ -9,9 +9,10 @@
 
 /* What a field becomes in NDJSON. */
 enum column_type {
-	COLUMN_ANY = 'a',    /* a number if it looks like one */
-	COLUMN_TEXT = 't',   /* always a string */
-	COLUMN_FRAMES = 'f', /* a string in which \x3b stays, so that a split at ';' is right */
+	COLUMN_BY_NAME = '?', /* only as an argument */
+	COLUMN_ANY = 'a',     /* a number if it looks like one */
+	COLUMN_TEXT = 't',    /* always a string */
+	COLUMN_FRAMES = 'f',  /* a string in which \x3b stays, so that a split at ';' is right */
 };
 
 struct columns {
@@ -21,7 +22,7 @@ struct columns {
 	const char *types;
 };
 
-/* `types` has a letter per column. Where it ends, or says COLUMN_ANY, the name decides. */
+/* `types` has a letter per column. Where it ends, the names decide. */
 const struct columns *columns_keep(struct str header, struct str types);
 
 #define NO_COLUMN SIZE_MAX

@@ -184,7 +184,7 @@ static enum column_type add_value(struct ndjson_row *row, struct str key, const 
 
 		if (memchr(text.data, '\\', text.size) && column_type_of(key) == COLUMN_FRAMES) {
 			escape_frames(&row->line, text);
-			return COLUMN_ANY;
+			return COLUMN_BY_NAME;
 		}
 		escape_add(&row->line, text);
 		if (is_plain_number(text) && !(parse_u64(text, &number) && number > INT64_MAX))
@@ -200,7 +200,7 @@ static enum column_type add_value(struct ndjson_row *row, struct str key, const 
 	} else if (!json_is_null(value)) {
 		escape_add(&row->line, str_of(json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT)));
 	}
-	return COLUMN_ANY;
+	return json_is_number(value) ? COLUMN_ANY : COLUMN_BY_NAME;
 }
 
 static void take_object(struct ndjson_row *row, json_t *object)
@@ -219,7 +219,7 @@ static void take_object(struct ndjson_row *row, json_t *object)
 
 		enum column_type type = add_value(row, str_of(key), value);
 
-		if (same_types && (type == COLUMN_TEXT || json_is_number(value)))
+		if (same_types && type != COLUMN_BY_NAME)
 			same_types = row->columns->types[row->types.size] == (char)type;
 		buf_add_char(&row->types, (char)type);
 	}

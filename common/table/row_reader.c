@@ -253,6 +253,20 @@ static bool take_line(struct row_reader *rows, struct row *row, struct error *er
 	return row->columns != NULL;
 }
 
+struct str row_reader_take_plain(struct row_reader *rows)
+{
+	struct reader *reader = rows->reader;
+	const char *start = reader->at;
+	char *end;
+
+	while (!rows->replaying && is_digit(*reader->at) &&
+	       (end = memchr(reader->at, '\n', reader_bytes(reader).size)) && end[-1] != '\r') {
+		reader->at = end + 1;
+		rows->line_number++;
+	}
+	return str_between(start, reader->at);
+}
+
 bool row_next(struct row_reader *rows, struct row *row, struct error *error)
 {
 	while (rows->replaying ? replay_line(rows, &row->line)

@@ -27,6 +27,11 @@ struct row_reader *row_reader_new(struct reader *reader, columns_guess *guess);
 void row_reader_free(struct row_reader *rows);
 
 bool row_next(struct row_reader *rows, struct row *row, struct error *error);
+/*
+ * After a TSV row: takes the lines at hand for as long as they can only be more rows under the same
+ * header, without looking inside them. It is for a stage that has nothing to do to rows.
+ */
+struct str row_reader_take_plain(struct row_reader *rows);
 /* The last header seen, or NULL: all there is to know about a stream without rows. */
 const struct columns *row_reader_header(const struct row_reader *rows);
 

@@ -12,6 +12,22 @@ const struct actor *actor_keep(struct actor actor)
 	return (const struct actor *)(const void *)actors.items[number].data;
 }
 
+void source_take_settings(struct source *source, const struct toc_table *table)
+{
+	struct str trigger = toc_setting(table, "pmi-event");
+	LIST(struct str) names = {0};
+
+	for (struct str list = toc_setting(table, "pmc-events"); list.size;)
+		LIST_PUSH(names, str_keep(toc_next_item(&list)));
+	source->trigger_event = str_keep(toc_next_item(&trigger));
+	source->counter_name_count = names.count;
+	source->counter_names =
+		(const void *)str_keep(
+			(struct str){(const char *)names.items, names.count * sizeof(struct str)})
+			.data;
+	free(names.items);
+}
+
 enum cell_kind source_type_kind(struct str type)
 {
 	if (str_is(type, "thread"))

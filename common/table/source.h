@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/str.h"
 #include "table/columns.h"
+#include "table/toc.h"
 
 /* A process, or a thread with its process. What is unknown is empty; ids are decimal. */
 struct actor {
@@ -82,6 +83,9 @@ struct source {
 	bool (*next)(struct source *source, struct error *error);
 	void (*close)(struct source *source);
 };
+
+/* Sets the trigger and the names of the counters, if the table's settings have them. */
+void source_take_settings(struct source *source, const struct toc_table *table);
 
 /* What a value of this engineering type is: CELL_CORE and later kinds, or else CELL_TEXT. */
 enum cell_kind source_type_kind(struct str type);

@@ -47,33 +47,24 @@ size_t text_width(struct str text)
 	return width;
 }
 
-size_t text_add_fitted(struct buf *to, struct str text, size_t width, bool cut_start)
+size_t text_add_fitted(struct buf *to, struct str text, size_t width, size_t head)
 {
 	size_t used = text_width(text);
 	struct str rest = text;
+	size_t start = 0;
 
 	if (used <= width) {
 		buf_add(to, text);
 		return used;
 	}
-	if (cut_start) {
-		while (rest.size && used >= width)
-			used -= take_character(&rest);
-		buf_add(to, STR("…"));
-		buf_add(to, rest);
-		return used + 1;
-	}
-	for (used = 0;;) {
-		size_t kept = text.size - rest.size;
-		size_t next = take_character(&rest);
-
-		if (used + next >= width) {
-			buf_add_bytes(to, text.data, kept);
-			buf_add(to, STR("…"));
-			return used + 1;
-		}
-		used += next;
-	}
+	for (struct str next = rest; (start += take_character(&next)) <= head && start < width;)
+		rest = next;
+	buf_add_bytes(to, text.data, text.size - rest.size);
+	buf_add(to, STR("…"));
+	while (rest.size && used >= width)
+		used -= take_character(&rest);
+	buf_add(to, rest);
+	return used + 1;
 }
 
 size_t text_add_bar(struct buf *to, double share, size_t width)

@@ -15,8 +15,9 @@
 size_t terminal_width(void);
 
 size_t text_width(struct str text);
-/* Adds at most `width` cells of the text, with "…" where it is cut. Returns the cells used. */
-size_t text_add_fitted(struct buf *to, struct str text, size_t width, bool cut_start);
+/* Adds at most `width` cells of the text, with "…" after `head` of them if it is cut. Returns the
+ * cells used. */
+size_t text_add_fitted(struct buf *to, struct str text, size_t width, size_t head);
 /* Adds a bar that fills `share` of `width` cells, and returns the cells used. */
 size_t text_add_bar(struct buf *to, double share, size_t width);
 

@@ -104,6 +104,18 @@ struct str toc_setting(const struct toc_table *table, const char *name)
 	return STR("");
 }
 
+struct str toc_next_item(struct str *list)
+{
+	bool quoted = str_starts(*list, "\"");
+
+	*list = str_skip(*list, quoted);
+
+	struct str item = str_cut(list, quoted ? '"' : ' ');
+
+	*list = str_trim(*list);
+	return item;
+}
+
 void toc_free(struct toc *toc)
 {
 	for (size_t i = 0; i < toc->runs.count; i++) {

@@ -28,9 +28,9 @@ enum view_format view_format(const struct view_options *options);
 /* How a column looks to people. Rows for programs are the same whatever these say. */
 enum view_style {
 	STYLE_BAR = 1,	 /* a percentage that is also drawn */
-	STYLE_DIM = 2,	 /* of less interest */
+	STYLE_DIM = 2,	 /* of less interest, and the first to go when the terminal is narrow */
 	STYLE_PATH = 4,	 /* when too long, it loses its start and not its end */
-	STYLE_DEPTH = 8, /* not shown, but gives the indentation of... */
+	STYLE_DEPTH = 8, /* not shown, but gives the indentation of the next style */
 	STYLE_INDENTED = 16,
 };
 

@@ -6,7 +6,7 @@
 #include "base/utf8.h"
 #include "table/terminal.h"
 
-enum { GAP = 2, BAR_WIDTH = 8, NARROWEST = 12, ROOMY = 100 };
+enum { GAP = 2, BAR_WIDTH = 8, NARROWEST = 12, READABLE = 36, ROOMY = 100 };
 
 struct layout {
 	const struct view *view;
@@ -42,8 +42,11 @@ static struct str heading(const struct view_column *column)
 									      : column->name;
 }
 
-/* Returns the width of the whole table. A column that is empty all the way is left out. */
-static size_t measure(struct layout *layout)
+/*
+ * Returns the width of the whole table. A column that is empty all the way is left out, and so are
+ * dim numbers at a `thrift` of 1, and dim text at 2.
+ */
+static size_t measure(struct layout *layout, int thrift)
 {
 	const struct view *view = layout->view;
 	size_t total = 0;
@@ -57,7 +60,9 @@ static size_t measure(struct layout *layout)
 
 			width = cell > width ? cell : width;
 		}
-		if ((column->style & STYLE_DEPTH) || (!width && view_rows(view)))
+		layout->widths[i] = 0;
+		if ((column->style & STYLE_DEPTH) || (!width && view_rows(view)) ||
+		    ((column->style & STYLE_DIM) && thrift > !unit_is_number(column->unit)))
 			continue;
 		if (width < text_width(heading(column)))
 			width = text_width(heading(column));
@@ -69,26 +74,40 @@ static size_t measure(struct layout *layout)
 	return total;
 }
 
-/* Takes cells from the widest text, and more readily from a dim one. */
-static void shrink(struct layout *layout, size_t excess)
+/* Takes up to `excess` cells from the widest texts of that dimness, and returns what is still over.
+ */
+static size_t narrow(struct layout *layout, size_t excess, bool dim, size_t least)
 {
 	for (; excess; excess--) {
 		size_t *widest = NULL;
-		size_t most = 0;
 
 		for (size_t i = 0; i < layout->view->columns.count; i++) {
 			const struct view_column *column = &layout->view->columns.items[i];
-			size_t claim = layout->widths[i] * (column->style & STYLE_DIM ? 3 : 1);
 
-			if (!unit_is_number(column->unit) && layout->widths[i] > NARROWEST &&
-			    claim > most) {
+			if (!unit_is_number(column->unit) && !(column->style & STYLE_DIM) == !dim &&
+			    layout->widths[i] > (widest ? *widest : least))
 				widest = &layout->widths[i];
-				most = claim;
-			}
 		}
 		if (!widest)
-			return;
+			break;
 		--*widest;
+	}
+	return excess;
+}
+
+/* Names matter most, so they are cut hard only when the dim columns have gone, numbers first. */
+static void fit(struct layout *layout, size_t room)
+{
+	for (int step = 0; step <= 2; step++) {
+		size_t total = measure(layout, step);
+		size_t excess = total > room ? total - room : 0;
+
+		excess = narrow(layout, narrow(layout, excess, true, 2 * NARROWEST), false,
+				2 * READABLE);
+		excess = narrow(layout, narrow(layout, excess, true, NARROWEST), false,
+				step < 2 ? READABLE : NARROWEST);
+		if (!excess)
+			return;
 	}
 }
 
@@ -110,6 +129,17 @@ static size_t print_bar(struct layout *layout, struct str percent)
 
 	paint(layout, ANSI_RESET);
 	return used;
+}
+
+/* How much of its start a name keeps when cut. With parameters it says most there, and else last.
+ */
+static size_t head_of(struct str text, size_t width)
+{
+	size_t indent = text.size - str_trim(text).size;
+
+	if (str_ends(text, ")") || str_ends(text, "const") || indent >= width)
+		return width;
+	return indent + (width - indent) / 3;
 }
 
 static void print_line(struct layout *layout, size_t row, bool headings)
@@ -135,7 +165,9 @@ static void print_line(struct layout *layout, size_t row, bool headings)
 			buf_repeat(&output, STR(" "), owed);
 			owed = 0;
 			paint(layout, code);
-			used += text_add_fitted(&output, text, width, column->style & STYLE_PATH);
+			used += text_add_fitted(&output, text, width,
+						column->style & STYLE_PATH ? 0
+									   : head_of(text, width));
 			paint(layout, code ? ANSI_RESET : NULL);
 		}
 		owed += width - used + GAP;
@@ -160,14 +192,11 @@ void view_print_terminal(const struct view *view, bool color)
 		.widths = xcalloc(view->columns.count, sizeof(size_t)),
 		.bar_width = room >= ROOMY ? BAR_WIDTH : BAR_WIDTH / 2,
 	};
-	size_t total = measure(&layout);
-
-	if (total > room)
-		shrink(&layout, total - room);
+	fit(&layout, room);
 	if (view->title.size) {
 		layout.cell.size = 0;
 		utf8_add_printable(&layout.cell, buf_str(&view->title));
-		text_add_fitted(&output, buf_str(&layout.cell), room, false);
+		text_add_fitted(&output, buf_str(&layout.cell), room, room);
 		buf_add(&output, STR("\n\n"));
 	}
 	print_line(&layout, 0, true);

@@ -125,8 +125,14 @@ static xml_value finish_process(const struct finished *element)
 }
 
 /* "NAME 0xTID (process, pid: N)", with the tid perhaps in brackets. Any part may hold brackets. */
-static struct str thread_name(struct str fmt, uint64_t tid, struct buf *scratch)
+static struct str thread_name(struct str fmt, uint64_t tid, struct actor actor, struct buf *scratch)
 {
+	scratch->size = 0;
+	buf_add(scratch, STR(" ("));
+	unescape_add(scratch, actor.process);
+	buf_printf(scratch, ", pid: %.*s)", STR_ARG(actor.pid));
+	if (str_ends(fmt, buf_cstr(scratch)))
+		fmt.size -= scratch->size;
 	scratch->size = 0;
 	buf_add_hex(scratch, tid);
 
@@ -152,7 +158,7 @@ static xml_value finish_thread(const struct finished *element)
 	if (child_number(element, ROLE_TID, &tid))
 		actor.tid = str_between(digits, put_u64(digits, tid));
 	actor.thread = escape_keep(thread_name(element->fmt.size ? element->fmt : element->text,
-					       tid, &elements->scratch));
+					       tid, actor, &elements->scratch));
 	return value_of_actor(&elements->values, VALUE_THREAD, actor);
 }
 

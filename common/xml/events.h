@@ -57,6 +57,15 @@ static inline size_t words_for(size_t bytes)
 	return (bytes + 7) / 8;
 }
 
+static inline const uint64_t *event_end(const uint64_t *at)
+{
+	if (event_kind(*at) == EVENT_OPEN_WITH_ATTRIBUTES)
+		return at + 2 + words_for((uint32_t)at[1] + (at[1] >> 32));
+	if (event_kind(*at) == EVENT_CLOSE)
+		return at + 1 + words_for(event_operand(*at));
+	return at + 1 + (event_kind(*at) == EVENT_NUMBER);
+}
+
 /* The two that follow add an event at `to`, which has room for it, and return its end. */
 
 static inline uint64_t *put_open(uint64_t *to, uint32_t tag, uint64_t id, struct str fmt,
@@ -104,7 +113,7 @@ static inline const uint64_t *take_open(const uint64_t *at, const struct xml_tag
 		return at + 1;
 	element->fmt = (struct str){(const char *)(at + 2), (uint32_t)at[1]};
 	element->attributes = (struct str){element->fmt.data + element->fmt.size, at[1] >> 32};
-	return at + 2 + words_for(element->fmt.size + element->attributes.size);
+	return event_end(at);
 }
 
 static inline const uint64_t *take_close(const uint64_t *at, struct str *text)

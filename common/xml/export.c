@@ -7,11 +7,10 @@
 #include "xml/elements.h"
 #include "xml/roles.h"
 #include "xml/scanner.h"
+#include "xml/schemas.h"
 #include "xml/toc_xml.h"
 
 enum { MOST_COLUMNS = 4096 };
-
-typedef LIST(struct source_column) column_list;
 
 struct export_reader {
 	struct source source; /* first, so that a source is also this */
@@ -24,12 +23,12 @@ struct export_reader {
 	size_t depth; /* outside rows; in a survey, also inside */
 	unsigned documents;
 
-	/* The last schema read, which also serves later nodes that have none. */
-	struct str schema;
-	column_list schema_columns;
+	struct schemas schemas;
+	struct buf joined; /* events of several blocks */
 
 	struct {
 		uint64_t run;
+		uint64_t position; /* among the run's tables, from 1; or 0 */
 		bool is_detail;
 		bool has_schema;
 		bool announced;
@@ -39,7 +38,7 @@ struct export_reader {
 
 	bool in_row;
 	bool row_ready;
-	column_list columns; /* of the source */
+	LIST(struct source_column) columns; /* of the source */
 	LIST(struct {
 		size_t column;
 		xml_value value;
@@ -75,18 +74,21 @@ static void publish_columns(struct export_reader *reader)
 	reader->source.revision++;
 }
 
+static uint64_t xpath_index(struct str xpath, struct str step, uint64_t otherwise)
+{
+	const char *at = str_find(xpath, step);
+	struct str rest = at ? str_between(at + step.size, xpath.data + xpath.size) : STR("");
+
+	parse_u64(str_cut(&rest, ']'), &otherwise);
+	return otherwise;
+}
+
 static void start_node(struct export_reader *reader, struct str xpath)
 {
-	const char *run = str_find(xpath, STR("run["));
-
 	memset(&reader->node, 0, sizeof(reader->node));
-	reader->node.run = 1;
+	reader->node.run = xpath_index(xpath, STR("run["), 1);
+	reader->node.position = xpath_index(xpath, STR("table["), 0);
 	reader->node.is_detail = str_find(xpath, STR("/details")) != NULL;
-	if (run) {
-		struct str rest = str_between(run + 4, xpath.data + xpath.size);
-
-		parse_u64(str_cut(&rest, ']'), &reader->node.run);
-	}
 }
 
 /* A detail does not name itself. `attributes` are those of its first row, if it has one. */
@@ -103,51 +105,109 @@ static struct toc_table *add_detail(struct export_reader *reader, struct toc_run
 	return table ? table : toc_add_table(run, STR("detail"));
 }
 
-static void accept_node(struct export_reader *reader, struct str schema)
+/* Takes what a table of contents in the same input says of the node. */
+static void describe_node(struct export_reader *reader)
 {
-	struct source *source = &reader->source;
 	const struct toc *described = &reader->contents->described;
 
-	source->schema = schema;
-	source->open_ended = reader->node.is_detail;
+	for (size_t i = 0; i < described->runs.count; i++) {
+		const struct toc_run *run = &described->runs.items[i];
+		const struct toc_table *table = NULL;
+
+		if (run->number != reader->node.run)
+			continue;
+		reader->source.run_ns = run->duration_ns;
+		for (size_t j = 0; j < run->tables.count; j++)
+			if (str_eq(run->tables.items[j].schema, reader->source.schema) &&
+			    (!table || j + 1 == reader->node.position))
+				table = &run->tables.items[j];
+		if (table)
+			source_take_settings(&reader->source, table);
+	}
+}
+
+/* `schema` is NULL for a detail. */
+static void accept_node(struct export_reader *reader, struct str name, const struct schema *schema)
+{
+	struct source *source = &reader->source;
+
+	source->schema = name;
+	source->open_ended = !schema;
 	source->part++;
 	source->document = reader->documents;
-	for (size_t i = 0; i < described->runs.count; i++)
-		if (described->runs.items[i].number == reader->node.run)
-			source->run_ns = described->runs.items[i].duration_ns;
-	if (!reader->node.is_detail) {
+	describe_node(reader);
+	if (schema)
 		reader->columns.count = 0;
-		for (size_t i = 0; i < reader->schema_columns.count; i++)
-			LIST_PUSH(reader->columns, reader->schema_columns.items[i]);
-	}
+	for (size_t i = 0; schema && i < schema->columns.count; i++)
+		LIST_PUSH(reader->columns, schema->columns.items[i]);
 	publish_columns(reader);
+}
+
+/* Makes sure that the rest of the row is in one block. */
+static bool gather_row(struct export_reader *reader, struct error *error)
+{
+	while (!events_hold_row(reader->at)) {
+		struct buf joined = {0};
+
+		for (int block = 0; block < 2 && reader->at; block++) {
+			const uint64_t *end = reader->at;
+
+			while (event_kind(*end) != EVENT_END)
+				end = event_end(end);
+			buf_add(&joined,
+				str_between((const char *)reader->at, (const char *)(end + block)));
+			if (!block)
+				reader->at = xml_next_events(reader->scanner, error);
+		}
+		buf_reserve(&joined, EVENT_SLACK * sizeof(uint64_t));
+		buf_free(&reader->joined);
+		reader->joined = joined;
+		if (!reader->at)
+			return false;
+		reader->at = (const void *)joined.data;
+	}
+	return true;
+}
+
+/* NULL, with no error, for a node that has neither a schema nor rows. */
+static const struct schema *schema_of_node(struct export_reader *reader, struct error *error)
+{
+	const struct schemas *schemas = &reader->schemas;
+	const struct schema *found = NULL;
+
+	if (reader->node.has_schema || schemas->count == 1 ||
+	    (schemas->count && !reader->node.rows))
+		return &schemas->items[schemas->count - 1];
+	if (reader->node.rows && gather_row(reader, error))
+		found = schemas_find(schemas, reader->elements.tags, reader->at);
+	if (reader->node.rows && !found)
+		fail(error, "a node has no <schema>, and its rows fit no earlier one; export one "
+			    "table at a time");
+	return found;
 }
 
 /* Lists the node and offers it to the caller, once its first row or its end shows what it is. */
 static bool announce_node(struct export_reader *reader, struct str attributes, struct error *error)
 {
-	reader->node.announced = true;
-	if (attributes.size)
-		reader->node.is_detail = true;
-	if (reader->node.has_schema)
-		reader->node.is_detail = false;
-	if (!reader->node.is_detail && !reader->schema.size) {
-		reader->node.announced = false;
-		return !reader->node.rows ||
-		       fail(error, "rows come before any <schema>; export it again");
-	}
+	reader->node.is_detail =
+		!reader->node.has_schema && (reader->node.is_detail || attributes.size);
+
+	const struct schema *schema = reader->node.is_detail ? NULL : schema_of_node(reader, error);
+
+	if (!schema && !reader->node.is_detail)
+		return !error->message;
 
 	struct toc_run *run = toc_run(&reader->contents->present, reader->node.run);
-	struct toc_table *table = reader->node.is_detail ? add_detail(reader, run, attributes)
-							 : toc_add_table(run, reader->schema);
+	struct toc_table *table =
+		schema ? toc_add_table(run, schema->name) : add_detail(reader, run, attributes);
 
 	table->counted = true;
-	reader->node.accepted =
-		reader->choice.accepts &&
-		reader->choice.accepts(reader->choice.context, run->number, table, error);
+	reader->node.announced = true;
+	reader->node.accepted = reader->choice.accepts &&
+				reader->choice.accepts(reader->choice.context, run->number, table);
 	if (reader->node.accepted)
-		accept_node(reader, table->schema);
-	return !error->message;
+		accept_node(reader, table->schema, schema);
+	return true;
 }
 
 static bool end_node(struct export_reader *reader, struct error *error)
@@ -294,6 +354,14 @@ static bool start_root(struct export_reader *reader, const struct xml_element *e
 	return true;
 }
 
+/* The one being read, if any. */
+static struct schema *open_schema(const struct export_reader *reader)
+{
+	return reader->node.has_schema && !reader->node.announced
+		       ? &reader->schemas.items[reader->schemas.count - 1]
+		       : NULL;
+}
+
 static bool on_open(struct export_reader *reader, const struct xml_element *element,
 		    struct error *error)
 {
@@ -307,16 +375,17 @@ static bool on_open(struct export_reader *reader, const struct xml_element *elem
 	}
 	if (!reader->depth)
 		return start_root(reader, element, error);
+	const struct schema *schema = open_schema(reader);
+
 	if (reader->depth == 1) {
 		start_node(reader, xml_attribute(element, "xpath"));
 	} else if (reader->depth == 2 && role == ROLE_SCHEMA && !reader->node.announced) {
 		reader->node.has_schema = true;
-		reader->schema = escape_keep(xml_attribute(element, "name"));
-		reader->schema_columns.count = 0;
-	} else if (reader->depth == 3 && role == ROLE_COLUMN && !reader->node.announced) {
-		if (reader->schema_columns.count == MOST_COLUMNS)
+		schemas_add(&reader->schemas, xml_attribute(element, "name"));
+	} else if (reader->depth == 3 && role == ROLE_COLUMN && schema) {
+		if (schema->columns.count == MOST_COLUMNS)
 			return fail(error, "the schema has over %d columns", MOST_COLUMNS);
-		LIST_PUSH(reader->schema_columns, (struct source_column){STR(""), STR("")});
+		schemas_add_column(&reader->schemas);
 	}
 	reader->depth++;
 	return true;
@@ -325,7 +394,8 @@ static bool on_open(struct export_reader *reader, const struct xml_element *elem
 static bool on_close(struct export_reader *reader, const struct xml_tag *tag, struct str text,
 		     struct error *error)
 {
-	size_t columns = reader->schema_columns.count;
+	struct schema *schema = open_schema(reader);
+	size_t columns = schema ? schema->columns.count : 0;
 
 	if (reader->toc.depth) {
 		toc_xml_close(&reader->toc, tag, text);
@@ -333,12 +403,12 @@ static bool on_close(struct export_reader *reader, const struct xml_tag *tag, st
 	}
 	if (--reader->depth == 1)
 		return end_node(reader, error);
-	if (reader->depth != 4 || reader->node.announced || !columns)
+	if (reader->depth != 4 || !columns)
 		return true;
 	if (tag->role == ROLE_MNEMONIC)
-		reader->schema_columns.items[columns - 1].mnemonic = escape_keep(str_trim(text));
+		schema->columns.items[columns - 1].mnemonic = escape_keep(str_trim(text));
 	else if (tag->role == ROLE_COLUMN_TYPE)
-		reader->schema_columns.items[columns - 1].type = escape_keep(str_trim(text));
+		schema->columns.items[columns - 1].type = escape_keep(str_trim(text));
 	return true;
 }
 
@@ -360,6 +430,7 @@ static bool take_event(struct export_reader *reader, struct error *error)
 
 	if (event_kind(*event) == EVENT_END) {
 		reader->at = xml_next_events(reader->scanner, error);
+		reader->contents->ended = !reader->at && !error->message;
 		return !error->message;
 	}
 	if (reader->in_row)
@@ -377,7 +448,8 @@ static bool take_event(struct export_reader *reader, struct error *error)
 		return on_number(reader, event, error);
 	case EVENT_DOCUMENT:
 		reader->documents++;
-		reader->schema = STR("");
+		reader->node.has_schema = false;
+		schemas_free(&reader->schemas);
 		values_start_document(&reader->elements.values);
 		break;
 	default:
@@ -413,7 +485,8 @@ static void close_reader(struct source *source)
 
 	xml_scanner_free(reader->scanner);
 	elements_free(&reader->elements);
-	free(reader->schema_columns.items);
+	schemas_free(&reader->schemas);
+	buf_free(&reader->joined);
 	free(reader->columns.items);
 	free(reader->attributes.items);
 	free(reader->cells);

@@ -13,6 +13,7 @@
 struct export_contents {
 	struct toc described; /* by tables of contents */
 	struct toc present;   /* a counted table per node */
+	bool ended;	      /* all of the input has been read */
 	bool has_result;      /* a document was the result of a query, perhaps with no node */
 };
 
@@ -20,8 +21,7 @@ void export_contents_free(struct export_contents *contents);
 
 struct export_choice {
 	/* Whether to read this node. All that it accepts must be of one table. */
-	bool (*accepts)(void *context, uint64_t run, const struct toc_table *table,
-			struct error *error);
+	bool (*accepts)(void *context, uint64_t run, const struct toc_table *table);
 	void *context;
 	/* The name that the user gave, if any. An empty detail has nothing else to go by. */
 	struct str name;

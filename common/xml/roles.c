@@ -8,7 +8,7 @@ static const struct {
 	enum role role;
 } roles[] = {
 	{"trace-query-result", ROLE_RESULT},
-	{"node", ROLE_NODE},
+
 	{"schema", ROLE_SCHEMA},
 	{"col", ROLE_COLUMN},
 	{"mnemonic", ROLE_MNEMONIC},

@@ -8,7 +8,7 @@ enum role {
 	ROLE_OTHER,
 	/* Around rows */
 	ROLE_RESULT,
-	ROLE_NODE,
+
 	ROLE_SCHEMA,
 	ROLE_COLUMN,
 	ROLE_MNEMONIC,
