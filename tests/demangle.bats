@@ -151,6 +151,18 @@ need_no_swift_library() {
 	done
 }
 
+@test "names that stay mangled for want of a demangler are noted once" {
+	need_no_swift_library
+	stand_in c++filt <<<'exec cat'
+	stand_in swift <<<'exit 1'
+	same "$(echo _RC4_set_key | demangle 2>&1)" _RC4_set_key
+	printf '%s\n' $V0 _RNvCs1a_4demo3run "$SWIFT" "${SWIFT}Tm" | demangle 2>notes
+	same "$(cut -d ';' -f 1 notes)" 'demangle: Rust names stay mangled' \
+		'demangle: Swift names stay mangled'
+	stand_in swift <<<'exec cat'
+	same "$(echo "$SWIFT" | demangle 2>&1)" "$SWIFT"
+}
+
 @test "on a Mac without developer tools, their shims are left alone" {
 	stand_in xcode-select <<<'exit 2'
 	stand_in c++filt <<<'exit 1'

@@ -166,6 +166,19 @@ functions_at() {
 	same "$(functions_at "$(address_of "$whole" _scramble)" --binary primes)" "??"
 }
 
+@test "nothing is found past the end of __TEXT" {
+	copy primes arm64 -gdwarf-5
+	need_llvm llvm-nm
+	start=$(address_of primes _scramble)
+	python3 -c 'import sys
+b = bytearray(open("primes", "rb").read())
+size = b.index(b"__TEXT") + 24
+b[size:size + 8] = (int(sys.argv[1], 16) % 2**32 + 4).to_bytes(8, "little")
+open("primes", "wb").write(b)' "$start"
+	contains "$(functions_at "$start" --binary primes)" scramble
+	same "$(functions_at "$(printf '%x' $((start + 4)))" --binary primes)" "??"
+}
+
 @test "a stub is named after its target" {
 	need_llvm llvm-objdump
 	for arch in arm64 x86_64; do

@@ -72,6 +72,8 @@ bool binary_lookup(struct binary *binary, uint64_t offset, struct resolution *fo
 	}
 	*found = (struct resolution){.chain = found->chain};
 	found->chain.count = 0;
+	if (offset >= binary->info.text_size)
+		return true;
 	if (binary->dwarf && !dwarf_lookup(binary->dwarf, address, found, error)) {
 		found->chain.count = 0;
 		error_prefix(error, "%s", binary->dsym.path);

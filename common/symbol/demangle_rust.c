@@ -1,5 +1,6 @@
 /* Rust's legacy names by our own code, and its v0 names through c++filt. */
 #include "base/number.h"
+#include "base/program.h"
 #include "symbol/mangling.h"
 #include "symbol/translator.h"
 
@@ -138,13 +139,24 @@ bool demangle_rust_v0(const char *symbol, struct buf *to)
 {
 	/* With -n neither kind of c++filt expects Mach-O's underscore. */
 	static struct translator cxxfilt = {.command = {"c++filt", "-n"}};
+	static bool explained;
 	size_t size = strcspn(symbol, ".");
 	struct str text;
 
 	/* Spares C names like _Reset a child. */
-	if (size < 3 || !strchr("CINMXY", symbol[2]) ||
-	    !translate(&cxxfilt, (struct str){symbol, size}, &text))
+	if (size < 3 || !strchr("CINMXY", symbol[2]))
 		return false;
+	if (!translate(&cxxfilt, (struct str){symbol, size}, &text)) {
+		/* Functions start like this, and C names hardly do. An old c++filt echoes them. */
+		if (!explained &&
+		    (str_starts(str_of(symbol), "_RNv") || str_starts(str_of(symbol), "_RINv"))) {
+			note("Rust names stay mangled; put a c++filt from binutils 2.36, LLVM 13 "
+			     "or "
+			     "later on PATH");
+			explained = true;
+		}
+		return false;
+	}
 	for (size_t i = 0; i < text.size;) {
 		size_t verbose = i ? verbose_size(text.data[i - 1], str_skip(text, i)) : 0;
 

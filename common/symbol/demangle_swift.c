@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
+#include "base/program.h"
 #include "symbol/mangling.h"
 #include "symbol/translator.h"
 
@@ -11,6 +12,8 @@ struct library_function {
 	bool sought;
 	void *address;
 };
+
+static bool has_demangler;
 
 /* Stores the function's address in the function pointer at `pointer`. */
 static bool load(struct library_function *function, void *pointer)
@@ -22,6 +25,7 @@ static bool load(struct library_function *function, void *pointer)
 			function->address = dlsym(library, function->name);
 	}
 	function->sought = true;
+	has_demangler |= function->address != NULL;
 	memcpy(pointer, (const void *)&function->address, sizeof(function->address));
 	return function->address;
 }
@@ -54,11 +58,12 @@ static bool short_form_from_command(const char *symbol, struct buf *to)
 		.command = {"swift", "demangle", "--simplified", "--compact"},
 	};
 	struct str text;
+	bool translated = translate(&swift, str_of(symbol), &text);
 
-	if (!translate(&swift, str_of(symbol), &text))
-		return false;
-	buf_add(to, text);
-	return true;
+	has_demangler |= !swift.given_up;
+	if (translated)
+		buf_add(to, text);
+	return translated;
 }
 
 /* With modules and types, which Instruments leaves out: the runtime has no other form. */
@@ -82,6 +87,13 @@ static bool long_form_from_runtime(const char *symbol, struct buf *to)
 
 bool demangle_swift(const char *symbol, struct buf *to)
 {
-	return short_form_from_library(symbol, to) || short_form_from_command(symbol, to) ||
-	       long_form_from_runtime(symbol, to);
+	static bool noted;
+
+	if (short_form_from_library(symbol, to) || short_form_from_command(symbol, to) ||
+	    long_form_from_runtime(symbol, to))
+		return true;
+	if (!has_demangler && !noted)
+		note("Swift names stay mangled; put a Swift toolchain's swift on PATH");
+	noted = true;
+	return false;
 }
