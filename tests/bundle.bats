@@ -57,6 +57,20 @@ says_before_any_row() {
 	[ -z "$output" ]
 }
 
+# costs FILE LOSS COLUMNS ROW: with that member missing, and cut off, it and the loss are noted
+# once, and those columns of the first sample are that row.
+costs() {
+	mv "a.trace/$1" sound
+	for _ in missing cut; do
+		xt-samples a.trace >out 2>notes
+		[ "$(rows <out)" -eq 5 ]
+		same "$(columns "$3" <out | sed -n 1p)" "$4"
+		[ "$(grep -c "a.trace: $1: .*$2" notes)" -eq 1 ]
+		head -c $(($(wc -c <sound) / 2)) sound >"a.trace/$1"
+	done
+	mv sound "a.trace/$1"
+}
+
 real() {
 	printf '%s\n' "$XT_CORPUS/bundles/$1.trace"
 }
@@ -304,6 +318,11 @@ figures() {
 @test "bytes that XML forbids in a string cost only themselves" {
 	one_table 's:PrototypeString' '[1, "a\u001b\udcffb"], [2, "<c>\r\n\td&"]'
 	same "$(xt-export --table t a.trace | columns s)" $'a\xef\xbf\xbdb' '<c>\r\n\td&'
+	# Long enough for blocks to end inside characters and references.
+	one_table 's:PrototypeString' '[1, "marker"]'
+	rewrite $CORE/uniquing/strings '(zlib.decompress(b) if b[0] == 0x78 else b).replace(
+		b"marker", b"\xc3\xa9&#x1;" * 40000)'
+	same "$(xt-export --table t a.trace | columns s | sed $'s/\xc3\xa9\xef\xbf\xbd/x/g' | tr -s x)" x
 }
 
 @test "strings and arrays that outgrow memory are all still found" {
@@ -373,9 +392,6 @@ figures() {
 	rewrite $STORE/schema.xml 'b.replace(b"XRT64", b"XRT96")'
 	says_before_any_row 'XRT96_CC32_R_TypeID is unknown' a.trace
 	contains "$stderr" 'xctrace export'
-	one_run "$SAMPLES"
-	rewrite symbols/stores/$APP_UUID.symbolsarchive 'b"\10" + b[1:]'
-	says_before_any_row 'symbolsarchive: version 8 is unknown' a.trace
 }
 
 @test "a store that is cut off or corrupt gives no row" {
@@ -419,15 +435,96 @@ figures() {
 	local file
 	one_run "$SAMPLES"
 	for file in $STORE/{schema.xml,bulkstore,bulkstore_descriptor} \
-		$CORE/uniquing/{strings,EngineeringTypes.etypes,arrayUniquer/integeruniquer.{index,data}} \
-		form.template symbols/stores/$APP_UUID.symbolsarchive; do
+		$CORE/uniquing/{strings,arrayUniquer/integeruniquer.{index,data}}; do
 		mv "a.trace/$file" sound
-		[[ $file != corespace/* ]] || says_before_any_row "$file: the file is missing" a.trace
+		says_before_any_row "$file: the file is missing" a.trace
 		head -c $(($(wc -c <sound) / 2)) sound >"a.trace/$file"
 		says_before_any_row "$file: " a.trace
 		contains "$stderr" 'the bundle is damaged'
 		mv sound "a.trace/$file"
 	done
+}
+
+@test "a file that samples can do without costs only what it holds" {
+	local stores=$CORE/stores/indexed-store file
+	one_run "$SAMPLES"
+	costs form.template 'clusters of cores' 'thread function' 'Main Thread|inner'
+	costs symbols/stores/$APP_UUID.symbolsarchive 'frames in app lack' function app+0x2010
+	costs $CORE/uniquing/EngineeringTypes.etypes 'version in form.template' pc 0x100002010
+	costs $stores-2/schema.xml 'cannot be read' function inner
+	rm a.trace/form.template
+	costs $CORE/uniquing/EngineeringTypes.etypes 'Instruments 15 or later' pc 0x100002010
+	for file in bulkstore bulkstore_descriptor; do
+		costs $stores-2/$file 'lack their images' function 0x100002010
+		costs $stores-3/$file 'their UUIDs' 'image function' "$APP_UUID|inner"
+		costs $stores-4/$file 'threads may lack' 'process thread' 'app|'
+		costs $stores-5/$file 'processes may lack' 'process thread' '|Main Thread'
+	done
+	rm a.trace/$stores-4/spec.plist
+	costs $stores-4/schema.xml 'cannot be read' 'process thread' 'app|'
+}
+
+@test "without the list of types, the leaf of Instruments 13 is still taken as it is" {
+	describe '{"release": 13, "runs": [{"threads": [{"tid": 1, "pid": 7}],
+		"processes": [{"pid": 7, "name": "app", "images": [
+			'"$(image app $APP_UUID 0x100000000 '"arch": "x86_64"')"']}],
+		"samples": [{"stack": ["0x100000100"], "repeat": 5}]}]}'
+	costs $CORE/uniquing/EngineeringTypes.etypes 'version in form.template' function in_app
+}
+
+@test "a list of images in an unknown form gives way to dyld's events" {
+	one_run "$SAMPLES"
+	rewrite form.template 'b.replace(b"\2\xff\1\xff\1", b"\2\xff\1\xff\2")'
+	same "$(xt-samples a.trace 2>notes | columns function | sed -n 1p)" inner
+	contains "$(cat notes)" "only the images in dyld's events are known"
+}
+
+@test "a symbol archive of an unknown version costs only the names of its image" {
+	describe '{"runs": [{"threads": [{"tid": 1, "pid": 7}], "processes": [{"pid": 7, "name": "app",
+		"images": ['"$APP, $(image lib $LIB_UUID 0x100100000)"']}],
+		"samples": [{"stack": ["0x100001000"]}, {"stack": ["0x100100100", "0x100001010"]},
+			{"stack": ["0x100100104"]}]}]}'
+	rewrite symbols/stores/$LIB_UUID.symbolsarchive 'b"\10" + b[1:]'
+	same "$(xt-samples a.trace 2>notes | columns stack)" main 'main;lib+0x100' lib+0x104
+	[ "$(wc -l <notes)" -eq 1 ]
+	contains "$(cat notes)" 'version 8 is unknown; frames in lib lack their names'
+	contains "$(cat notes)" '--via xctrace, or xt-symbolize --binary'
+}
+
+@test "a bundle with neither form.template nor archives is named from the binary" {
+	cp -R "$DATA/demo.trace" a.trace
+	xt-samples a.trace | xt-symbolize --binary "$DATA/demo" | xt-top 3 >expected
+	rm -r a.trace/form.template a.trace/symbols
+	xt-export a.trace | xt-samples | xt-symbolize --binary "$DATA/demo" | xt-top 3 >actual
+	diff <(columns self image <expected) <(columns self image <actual)
+	same "$(columns function image <actual | grep 'demo$')" \
+		"$(columns function image <expected | grep 'demo$' | tr '\t' '|')"
+}
+
+@test "an image of unknown size reaches the next one of its time, or else 256 MiB" {
+	describe '{"form": false, "runs": [{"threads": [{"tid": 1, "pid": 7}],
+		"processes": [{"pid": 7, "name": "app", "images": [
+			'"$(image old $APP_UUID 0x100000000 '"unloaded": 4500000')"',
+			'"$(image new $LIB_UUID 0x100001000 '"loaded": 4600000')"',
+			'"$(image last C0000000-0000-4000-8000-000000000003 0x100100000)"']}],
+		"samples": [{"stack": ["0x100001100"]}, {"stack": ["0x100100100"]},
+			{"stack": ["0x100102000"]}, {"stack": ["0x200000000"]},
+			{"stack": ["0x100001100"]}]}]}'
+	rm a.trace/symbols/stores/$APP_UUID.symbolsarchive
+	same "$(xt-samples a.trace | columns stack)" old+0x1100 in_last 0x100102000 0x200000000 in_new
+	rm -r a.trace/symbols
+	same "$(xt-samples a.trace | columns stack)" old+0x1100 last+0x100 last+0x2000 0x200000000 \
+		new+0x100
+}
+
+@test "the padding of a store is not inflated if the checksum shows it to be zeros" {
+	one_run "$SAMPLES"
+	# After the rows and some padding comes what is not compressed data, then the true checksum.
+	rewrite $STORE/bulkstore '(lambda z: z.compress(zlib.decompress(b)[:300000]) +
+		z.flush(zlib.Z_FULL_FLUSH) + b"\xff" * 9 + b[-4:])(zlib.compressobj())'
+	[ "$(xt-export a.trace | rows)" -eq 5 ]
+	rewrite $STORE/bulkstore 'b[:-4] + bytes([b[-4] ^ 1]) + b[-3:]'
+	says_before_any_row 'the compressed data is corrupt' a.trace
 }
 
 @test "a damaged store does not keep the other tables from being read" {

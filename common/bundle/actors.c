@@ -2,6 +2,7 @@
 
 #include "base/intern.h"
 #include "base/number.h"
+#include "bundle/member.h"
 #include "bundle/rows.h"
 #include "table/escape.h"
 
@@ -40,27 +41,34 @@ void actors_free(struct actors *actors)
 	free(actors);
 }
 
-/* A later name wins, since a process gets its own only when it has called exec. */
+/*
+ * This and list_threads return whether they opened the store. A later name wins, since a process
+ * gets its own only when it has called exec.
+ */
 static bool list_processes(const struct store *store, struct map *names, struct error *error)
 {
 	const struct field *pid = store_field(store, "pid");
 	const struct field *name = store_field(store, "process-name");
 	struct rows rows = {0};
 
-	if (!str_is(store->schema, "process-info") || !pid || !name)
-		return true;
-	if (rows_open(&rows, store, error))
-		for (const char *row; (row = rows_next(&rows, error));)
-			if (field_value(name, row) && field_value(name, row) != NO_VALUE)
-				map_put(names, field_value(pid, row), field_value(name, row) + 1);
+	if (!str_is(store->schema, "process-info") || !store_check(store, error) || !pid || !name)
+		return false;
+
+	bool opened = rows_open(&rows, store, error);
+
+	for (const char *row; opened && (row = rows_next(&rows, error));)
+		if (field_value(name, row) && field_value(name, row) != NO_VALUE)
+			map_put(names, field_value(pid, row), field_value(name, row) + 1);
 	rows_close(&rows);
-	return !error->message;
+	return opened;
 }
 
-static const struct field *thread_name_field(const struct store *store)
+static const struct field *thread_name_field(const struct store *store, struct error *error)
 {
 	if (!str_is(store->schema, "thread-info") &&
 	    !str_is(store->schema, "developer-thread-name-update"))
+		return NULL;
+	if (!store_check(store, error))
 		return NULL;
 	for (size_t i = 0; i < store->fields.count; i++)
 		if (str_is(store->fields.items[i].type, "XRThreadNameTypeID"))
@@ -70,47 +78,63 @@ static const struct field *thread_name_field(const struct store *store)
 
 static bool list_threads(const struct store *store, struct map *names, struct error *error)
 {
-	const struct field *name = thread_name_field(store);
+	const struct field *name = thread_name_field(store, error);
 	const struct field *thread = store_field(store, "thread");
 	const struct field *is_main = store_field(store, "main-thread");
 	struct rows rows = {0};
 
 	if (!name)
-		return true;
-	if (rows_open(&rows, store, error)) {
-		for (const char *row; (row = rows_next(&rows, error));) {
-			uint64_t value = field_value(name, row);
-			uint64_t owner = thread ? field_value(thread, row) : (uint32_t)value;
-			uint64_t before = map_get(names, owner) - 1;
-			uint64_t string = value >> 32;
+		return false;
 
-			if (before == MAIN_THREAD || (is_main && field_value(is_main, row) == 1))
-				string = MAIN_THREAD;
-			else if (!string || string == UINT32_MAX)
-				string = before == NO_VALUE ? AFTER_PROCESS : before;
-			map_put(names, owner, string + 1);
-		}
+	bool opened = rows_open(&rows, store, error);
+
+	for (const char *row; opened && (row = rows_next(&rows, error));) {
+		uint64_t value = field_value(name, row);
+		uint64_t owner = thread ? field_value(thread, row) : (uint32_t)value;
+		uint64_t before = map_get(names, owner) - 1;
+		uint64_t string = value >> 32;
+
+		if (before == MAIN_THREAD || (is_main && field_value(is_main, row) == 1))
+			string = MAIN_THREAD;
+		else if (!string || string == UINT32_MAX)
+			string = before == NO_VALUE ? AFTER_PROCESS : before;
+		map_put(names, owner, string + 1);
 	}
 	rows_close(&rows);
-	return !error->message;
+	return opened;
+}
+
+/* A store shows its damage only at its end, so then none of its names can be trusted. */
+static void load_names(struct actors *actors, struct listed_names *listed)
+{
+	const struct stores *stores = &actors->run->stores;
+	bool of_thread = listed == &actors->thread_names;
+
+	listed->loaded = true;
+	for (size_t i = 0; i < stores->count; i++) {
+		const struct store *store = &stores->items[i];
+		struct error error = {0};
+
+		if ((of_thread ? list_threads : list_processes)(store, &listed->strings, &error) &&
+		    error.message)
+			map_clear(&listed->strings);
+		note_loss(store->root, &error,
+			  of_thread ? "threads may lack their names"
+				    : "processes may lack their names");
+	}
 }
 
 /* The tables are read only if form.template has no `preferred` name. */
 static bool find_name(struct actors *actors, struct str preferred, struct listed_names *listed,
 		      uint64_t key, struct actor *actor, struct error *error)
 {
-	const struct stores *stores = &actors->run->stores;
-	bool of_thread = listed == &actors->thread_names;
-	struct str *name = of_thread ? &actor->thread : &actor->process;
+	struct str *name = listed == &actors->thread_names ? &actor->thread : &actor->process;
 
 	*name = escape_keep(preferred);
 	if (preferred.size)
 		return true;
-	for (size_t i = 0; !listed->loaded && i < stores->count; i++)
-		if (!(of_thread ? list_threads : list_processes)(&stores->items[i],
-								 &listed->strings, error))
-			return false;
-	listed->loaded = true;
+	if (!listed->loaded)
+		load_names(actors, listed);
 
 	uint64_t string = map_get(&listed->strings, key) - 1;
 

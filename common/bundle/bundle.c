@@ -92,7 +92,10 @@ static bool load_stores(const struct bundle *bundle, struct run *run, const char
 		struct store store;
 
 		sound = store_load(&store, bundle->root, name, error);
-		LIST_PUSH(run->stores, store);
+		if (store.schema.size)
+			LIST_PUSH(run->stores, store);
+		else
+			store_free(&store);
 		free(name);
 	}
 	names_free(&names);
@@ -162,27 +165,26 @@ static void add_process(struct run *run, struct toc_run *entry, uint64_t pid, st
 
 /*
  * A bundle lists every process on the machine. Those that were recorded are those whose images it
- * knows. Any damage met here is reported when a table needs the same file.
+ * knows.
  */
 static void list_processes(struct run *run, struct toc_run *entry)
 {
-	struct error ignored = {0};
-	struct mappings mappings = {0};
 	struct map seen = {0};
 
 	for (size_t i = 0; i < run->form.processes.count; i++)
 		add_process(run, entry, run->form.processes.items[i].pid,
 			    run->form.processes.items[i].path);
-	if (!run->form.processes.count)
-		mappings_from_dyld(run, &mappings, &ignored);
-	for (size_t i = 0; i < mappings.count; i++) {
-		if (!map_get(&seen, mappings.items[i].pid))
-			add_process(run, entry, mappings.items[i].pid, STR(""));
-		map_put(&seen, mappings.items[i].pid, 1);
+	if (run->form.processes.count)
+		return;
+
+	const struct mappings *mappings = images_from_dyld(run->images);
+
+	for (size_t i = 0; i < mappings->count; i++) {
+		if (!map_get(&seen, mappings->items[i].pid))
+			add_process(run, entry, mappings->items[i].pid, STR(""));
+		map_put(&seen, mappings->items[i].pid, 1);
 	}
 	map_free(&seen);
-	free(mappings.items);
-	error_clear(&ignored);
 }
 
 static void list_tables(const struct bundle *bundle, const struct run *run, struct toc_run *entry)
@@ -195,8 +197,8 @@ static void list_tables(const struct bundle *bundle, const struct run *run, stru
 
 		table->counted = store->counted;
 		table->rows = store->row_count;
-		for (size_t k = 0; k < store->settings.count; k++)
-			LIST_PUSH(table->settings, store->settings.items[k]);
+		for (size_t k = 0; k < store->spec.settings.count; k++)
+			LIST_PUSH(table->settings, store->spec.settings.items[k]);
 	}
 	for (size_t i = 0; i < COUNT_OF(details); i++)
 		if (form_has_instrument(&run->form, details[i].track) ||
@@ -205,13 +207,15 @@ static void list_tables(const struct bundle *bundle, const struct run *run, stru
 	free(own_folder);
 }
 
-static bool describe(struct bundle *bundle, struct error *error)
+static void describe(struct bundle *bundle)
 {
-	if (bundle->runs.count && member_exists(bundle->root, FORM)) {
-		bundle->form = archive_open(bundle->root, FORM, error);
-		if (!bundle->form)
-			return false;
-	}
+	struct error error = {0};
+
+	if (bundle->runs.count)
+		bundle->form = archive_open(bundle->root, FORM, &error);
+	note_loss(bundle->root, &error,
+		  "the length and template of runs and the clusters of cores are unknown, and some "
+		  "names may be");
 	for (size_t i = 0; i < bundle->runs.count; i++) {
 		struct run *run = bundle->runs.items[i];
 
@@ -226,7 +230,6 @@ static bool describe(struct bundle *bundle, struct error *error)
 		list_processes(run, entry);
 		list_tables(bundle, run, entry);
 	}
-	return true;
 }
 
 static bool explain_no_run(const struct bundle *bundle, struct error *error)
@@ -248,9 +251,12 @@ struct bundle *bundle_open(const char *path, struct error *error)
 	struct bundle *bundle = NEW(struct bundle);
 
 	bundle->root = str_dup(str_of(path));
-	if (load_runs(bundle, error) && describe(bundle, error) &&
-	    (bundle->toc.runs.count || explain_no_run(bundle, error)))
-		return bundle;
+	if (load_runs(bundle, error)) {
+		describe(bundle);
+		if (bundle->toc.runs.count)
+			return bundle;
+		explain_no_run(bundle, error);
+	}
 	bundle_close(bundle);
 	return NULL;
 }
@@ -320,5 +326,7 @@ bool bundle_images(struct bundle *bundle, uint64_t number, struct image_loads *l
 	const struct toc_run *entry;
 	struct run *run = find_run(bundle, number, &entry, error);
 
-	return run && images_list(run->images, loads, error);
+	if (run)
+		images_list(run->images, loads);
+	return run;
 }

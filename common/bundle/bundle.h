@@ -2,6 +2,7 @@
  * A .trace directory, read without Xcode. An error of kind ERROR_UNSUPPORTED means that the bundle
  * may be sound but cannot be decoded with certainty, so the caller should try xctrace; its message
  * gives only the cause. Any other error means damage. Messages leave out the bundle's own path.
+ * A file that the rows can do without is no error: what its loss costs is noted.
  */
 #ifndef XT_BUNDLE_BUNDLE_H
 #define XT_BUNDLE_BUNDLE_H

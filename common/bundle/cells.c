@@ -30,8 +30,7 @@ struct cells {
 	uint64_t time; /* of the row */
 
 	LIST(struct source_column) headings;
-	LIST(struct str) counter_names;
-	uint64_t shape; /* a hash of those two and the trigger */
+	uint64_t shape; /* a hash of those, the counters' names and the trigger */
 	struct cell *row;
 	LIST(struct column) columns;
 	struct stacks *stacks;
@@ -140,7 +139,7 @@ static void drop_columns(struct cells *cells)
 {
 	for (size_t i = 0; i < cells->columns.count; i++)
 		buf_free(&cells->columns.items[i].text);
-	cells->columns.count = cells->headings.count = cells->counter_names.count = 0;
+	cells->columns.count = cells->headings.count = 0;
 	free(cells->row);
 }
 
@@ -149,27 +148,14 @@ static uint64_t hash_text(uint64_t hash, struct str text)
 	return hash_mix(hash, hash_bytes(text.data, text.size));
 }
 
-/* Returns a hash of what it found. */
-static uint64_t bind_counters(struct cells *cells, const struct store *store)
-{
-	struct str names = store_setting(store, "pmc-events");
-	struct str trigger = store_setting(store, "pmi-event");
-	uint64_t hash = hash_text(0, names);
-
-	while (names.size)
-		LIST_PUSH(cells->counter_names, str_keep(setting_next_item(&names)));
-	cells->source.counter_names = cells->counter_names.items;
-	cells->source.counter_name_count = cells->counter_names.count;
-	cells->source.trigger_event = str_keep(setting_next_item(&trigger));
-	return hash_text(hash, cells->source.trigger_event);
-}
-
 static void bind_store(struct cells *cells, const struct store *store)
 {
 	drop_columns(cells);
 	cells->row = xcalloc(store->fields.count + 1, sizeof(*cells->row));
+	source_take_settings(&cells->source, &store->spec);
 
-	uint64_t shape = bind_counters(cells, store);
+	uint64_t shape = hash_text(hash_text(0, toc_setting(&store->spec, "pmc-events")),
+				   cells->source.trigger_event);
 
 	for (size_t i = 0; i < store->fields.count; i++) {
 		const struct field *field = &store->fields.items[i];
@@ -258,7 +244,6 @@ static void close_cells(struct source *source)
 	intern_free(&cells->needed);
 	free(cells->stores.items);
 	free(cells->headings.items);
-	free(cells->counter_names.items);
 	free(cells->columns.items);
 	free(cells);
 }

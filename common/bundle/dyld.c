@@ -7,11 +7,14 @@
 #include "base/number.h"
 #include "bundle/actors.h"
 #include "bundle/mapping.h"
+#include "bundle/member.h"
 #include "bundle/rows.h"
 #include "table/escape.h"
 
 enum { DYLD_CLASS = 31, IMAGE_SUBCLASS = 5 };
 enum { MAP = 0, MAP_PATH = 1, UNMAP = 5, UNMAP_PATH = 6 };
+
+#define IMAGES_LOST "frames may lack their images and names"
 
 enum column { CLASS, SUBCLASS, CODE, TIME, THREAD, ARG1, ARG2, ARG3, STRING = TIME, STRING_ID };
 
@@ -72,12 +75,12 @@ static bool code_may_be(struct str text, uint64_t wanted)
 /* The other kdebug stores can be the bulk of a recording. */
 static bool may_hold_images(const struct store *store)
 {
-	struct str codes = store_setting(store, "codes");
+	struct str codes = toc_setting(&store->spec, "codes");
 
 	if (!codes.size)
 		return true;
 	while (codes.size) {
-		struct str item = setting_next_item(&codes);
+		struct str item = toc_next_item(&codes);
 
 		if (code_may_be(str_cut(&item, ','), DYLD_CLASS) &&
 		    code_may_be(item, IMAGE_SUBCLASS))
@@ -86,32 +89,35 @@ static bool may_hold_images(const struct store *store)
 	return false;
 }
 
-static bool gather(const struct store *store, const char *const *columns,
+/* Takes nothing from a store that turns out to be damaged. */
+static void gather(const struct store *store, const char *const *columns,
 		   void (*take)(struct gathered *, const uint64_t *), struct gathered *gathered,
-		   struct error *error)
+		   const char *loss)
 {
 	const struct field *fields[COUNT_OF(event_columns)];
-	uint64_t values[COUNT_OF(event_columns)] = {0};
+	LIST(uint64_t) values = {0};
+	struct error error = {0};
 	struct rows rows = {0};
 	size_t count = 0;
 
 	if (!may_hold_images(store))
-		return true;
+		return;
 	for (; columns[count]; count++) {
 		fields[count] = store_field(store, columns[count]);
-		if (!fields[count])
-			return true;
+		if (!fields[count] && store_check(store, &error))
+			return;
 	}
-	if (rows_open(&rows, store, error)) {
-		for (const char *row; (row = rows_next(&rows, error));) {
-			for (size_t i = 0; i < count; i++)
-				values[i] = field_value(fields[i], row);
-			if (values[CLASS] == DYLD_CLASS && values[SUBCLASS] == IMAGE_SUBCLASS)
-				take(gathered, values);
-		}
-	}
+	if (rows_open(&rows, store, &error))
+		for (const char *row; (row = rows_next(&rows, &error));)
+			if (field_value(fields[CLASS], row) == DYLD_CLASS &&
+			    field_value(fields[SUBCLASS], row) == IMAGE_SUBCLASS)
+				for (size_t i = 0; i < count; i++)
+					LIST_PUSH(values, field_value(fields[i], row));
 	rows_close(&rows);
-	return !error->message;
+	for (size_t at = 0; !error.message && at < values.count; at += count)
+		take(gathered, values.items + at);
+	note_loss(store->root, &error, loss);
+	free(values.items);
 }
 
 static int compare_events(const void *a, const void *b)
@@ -176,27 +182,32 @@ static bool apply(struct run *run, const struct gathered *gathered, const struct
 	return true;
 }
 
-bool mappings_from_dyld(struct run *run, struct mappings *to, struct error *error)
+void mappings_from_dyld(struct run *run, struct mappings *to)
 {
 	struct gathered gathered = {0};
 	struct intern places = {0};
+	struct error error = {0};
+	size_t before = to->count;
 	bool sound = true;
 
-	for (size_t i = 0; sound && i < run->stores.count; i++) {
+	for (size_t i = 0; i < run->stores.count; i++) {
 		const struct store *store = &run->stores.items[i];
 
 		if (str_is(store->schema, "kdebug"))
-			sound = gather(store, event_columns, take_event, &gathered, error);
+			gather(store, event_columns, take_event, &gathered, IMAGES_LOST);
 		else if (str_is(store->schema, "kdebug-strings"))
-			sound = gather(store, string_columns, take_string, &gathered, error);
+			gather(store, string_columns, take_string, &gathered,
+			       "images may go by their UUIDs");
 	}
 	sort_array(gathered.events.items, gathered.events.count, sizeof(struct event),
 		   compare_events);
 	for (size_t i = 0; sound && i < gathered.events.count; i++)
-		sound = apply(run, &gathered, &gathered.events.items[i], &places, to, error);
+		sound = apply(run, &gathered, &gathered.events.items[i], &places, to, &error);
+	if (!sound)
+		to->count = before;
+	note_loss(run->root, &error, IMAGES_LOST);
 	intern_free(&places);
 	map_free(&gathered.latest);
 	map_free(&gathered.paths);
 	free(gathered.events.items);
-	return sound;
 }

@@ -189,6 +189,15 @@ void form_describe(const struct form *form, struct toc_run *run)
 	free(lines.items);
 }
 
+uint64_t form_release(const struct form *form)
+{
+	struct toc_run run = {0};
+	uint64_t release = 0;
+
+	form_describe(form, &run);
+	return parse_u64(str_cut(&run.facts[TOC_INSTRUMENTS], '.'), &release) ? release : 0;
+}
+
 bool form_has_instrument(const struct form *form, const char *name)
 {
 	struct entries stubs = object_entries(archive_top(form->archive, "stubInfoByUUID"));

@@ -37,6 +37,8 @@ void form_free(struct form *form);
 
 /* Fills in the duration and the facts. */
 void form_describe(const struct form *form, struct toc_run *run);
+/* The major version of Instruments, or 0. */
+uint64_t form_release(const struct form *form);
 bool form_has_instrument(const struct form *form, const char *name);
 
 /* Raw text; empty if unknown. */

@@ -2,13 +2,18 @@
 
 #include "base/intern.h"
 #include "base/number.h"
+#include "bundle/member.h"
 #include "bundle/symbols.h"
 
 enum { CPU_ARM64 = 0x0100000c, CPU_ARM64_32 = 0x0200000c, KERNEL_PID = 0 };
+/* The __TEXT of a web browser is some 200 MiB. */
+enum { LARGEST_TEXT = 256 << 20 };
+enum { MOST_IMAGES_NOTED = 3 };
 
 struct build {
 	struct symbols *symbols;   /* NULL until wanted */
 	const struct image *image; /* NULL until every process has been listed */
+	bool noted;
 };
 
 struct images {
@@ -20,6 +25,7 @@ struct images {
 	struct intern uuids;
 	LIST(struct build) builds; /* by the number of the UUID */
 	bool has_names;
+	size_t noted; /* builds */
 	struct resolution found;
 };
 
@@ -31,16 +37,12 @@ struct images *images_new(struct run *run)
 	return images;
 }
 
-static void space_free(struct space *space)
-{
-	free(space->mappings.items);
-	free(space);
-}
-
 void images_free(struct images *images)
 {
-	for (size_t i = 0; i < images->spaces.count; i++)
-		space_free(images->spaces.items[i]);
+	for (size_t i = 0; i < images->spaces.count; i++) {
+		free(images->spaces.items[i]->mappings.items);
+		free(images->spaces.items[i]);
+	}
 	for (size_t i = 0; i < images->builds.count; i++)
 		symbols_close(images->builds.items[i].symbols);
 	free(images->spaces.items);
@@ -62,55 +64,86 @@ static struct build *build_of(struct images *images, struct uuid uuid)
 	return &images->builds.items[number];
 }
 
-static const struct symbols *symbols_of(struct images *images, struct uuid uuid,
-					struct error *error)
+static const struct symbols *symbols_of(struct images *images, struct uuid uuid)
 {
 	struct build *build = build_of(images, uuid);
 
 	if (!build->symbols)
-		build->symbols = symbols_open(images->run->root, uuid, error);
+		build->symbols = symbols_open(images->run->root, uuid);
 	return build->symbols;
 }
 
-static bool load_dyld(struct images *images, struct error *error)
+/* Most images were never hit and so have no archive; only a look-up shows that one is wanted. */
+static void look_up(struct images *images, const struct image *image, uint64_t offset)
 {
-	if (!images->has_dyld) {
-		images->dyld.count = 0;
-		images->has_dyld = mappings_from_dyld(images->run, &images->dyld, error);
+	struct error error = {0};
+
+	if (symbols_lookup(symbols_of(images, image->uuid), offset, &images->found, &error))
+		return;
+
+	struct build *build = build_of(images, image->uuid);
+
+	if (!build->noted) {
+		struct str name =
+			images->noted++ < MOST_IMAGES_NOTED ? image->name : STR("further images");
+		char *loss = format_new(
+			"frames in %.*s lack their names; add them with %sxt-symbolize --binary",
+			STR_ARG(name), error.kind == ERROR_UNSUPPORTED ? "--via xctrace, or " : "");
+
+		note_loss(images->run->root, &error, loss);
+		free(loss);
 	}
-	return images->has_dyld;
+	build->noted = true;
+	error_clear(&error);
 }
 
-/* NULL unless form.template lists the images of that process. */
-static const struct form_process *listed(const struct form *form, uint64_t pid)
+const struct mappings *images_from_dyld(struct images *images)
 {
-	for (size_t i = 0; i < form->processes.count; i++)
-		if (form->processes.items[i].pid == pid && form->processes.items[i].signature.size)
-			return &form->processes.items[i];
-	return NULL;
+	if (!images->has_dyld)
+		mappings_from_dyld(images->run, &images->dyld);
+	images->has_dyld = true;
+	return &images->dyld;
+}
+
+/* False, with nothing added, unless form.template has a sound list of the process's images. */
+static bool add_listed_mappings(struct images *images, uint64_t pid, struct mappings *to)
+{
+	const struct form *form = &images->run->form;
+	struct error error = {0};
+	size_t before = to->count;
+
+	for (size_t i = 0; i < form->processes.count; i++) {
+		const struct form_process *process = &form->processes.items[i];
+
+		if (process->pid != pid || !process->signature.size)
+			continue;
+		if (mappings_from_signatures(form, process, to, &error))
+			return true;
+		to->count = before;
+		note_loss(
+			images->run->root, &error,
+			"only the images in dyld's events are known; --via xctrace may find more");
+	}
+	return false;
 }
 
 /* dyld's events give no sizes, but an image that was hit has an archive, which does. */
-static bool add_dyld_mappings(struct images *images, struct space *space, struct error *error)
+static void add_dyld_mappings(struct images *images, struct space *space)
 {
-	if (!load_dyld(images, error))
-		return false;
-	for (size_t i = 0; i < images->dyld.count; i++) {
-		struct mapping mapping = images->dyld.items[i];
+	const struct mappings *all = images_from_dyld(images);
+
+	for (size_t i = 0; i < all->count; i++) {
+		struct mapping mapping = all->items[i];
 
 		if (mapping.pid != space->pid)
 			continue;
 
-		const struct symbols *symbols = symbols_of(images, mapping.image->uuid, error);
+		const struct symbols *symbols = symbols_of(images, mapping.image->uuid);
 
-		if (!symbols)
-			return false;
 		mapping.size = symbols_segment(symbols, str_of(mapping.segment)).size;
 		mapping.cpu_type = symbols_cpu_type(symbols);
-		if (mapping.size)
-			LIST_PUSH(space->mappings, mapping);
+		LIST_PUSH(space->mappings, mapping);
 	}
-	return true;
 }
 
 static int compare_mappings(const void *a, const void *b)
@@ -124,29 +157,44 @@ static int compare_mappings(const void *a, const void *b)
 				  : COMPARE(x->image->number, y->image->number);
 }
 
-static bool fill_space(struct images *images, struct space *space, struct error *error)
+/*
+ * Without its archive an image is taken to reach the next one that was there at the same time.
+ * Too much cannot lead to a wrong name, since its binary knows nothing past its own code.
+ */
+static uint64_t greatest_size(const struct mapping *mapping, const struct mapping *end)
 {
-	const struct form *form = &images->run->form;
-	const struct form_process *process = listed(form, space->pid);
+	for (const struct mapping *next = mapping + 1;
+	     next < end && next->start - mapping->start < LARGEST_TEXT; next++)
+		if (next->start > mapping->start && next->from < mapping->until &&
+		    mapping->from < next->until)
+			return next->start - mapping->start;
+	return LARGEST_TEXT;
+}
+
+static void fill_space(struct images *images, struct space *space)
+{
 	struct mappings *mappings = &space->mappings;
+	bool has_others = false;
 
-	if (!(process ? mappings_from_signatures(form, process, mappings, error)
-		      : add_dyld_mappings(images, space, error)))
-		return false;
+	if (!add_listed_mappings(images, space->pid, mappings))
+		add_dyld_mappings(images, space);
 	sort_array(mappings->items, mappings->count, sizeof(struct mapping), compare_mappings);
-	/* Under Rosetta a process has images of both kinds, and its callers are not aligned. */
-	space->arm64 = mappings->count > 0;
 	for (size_t i = 0; i < mappings->count; i++) {
-		const struct mapping *mapping = &mappings->items[i];
+		struct mapping *mapping = &mappings->items[i];
+		bool arm64 = mapping->cpu_type == CPU_ARM64 || mapping->cpu_type == CPU_ARM64_32;
 
-		space->arm64 &= mapping->cpu_type == CPU_ARM64 || mapping->cpu_type == CPU_ARM64_32;
+		space->arm64 |= arm64;
+		has_others |= mapping->cpu_type && !arm64;
+		if (!mapping->size)
+			mapping->size = greatest_size(mapping, mappings->items + mappings->count);
 		if (mapping->size > space->largest)
 			space->largest = mapping->size;
 	}
-	return true;
+	/* Under Rosetta a process has images of both kinds, and its callers are not aligned. */
+	space->arm64 &= !has_others;
 }
 
-const struct space *images_space(struct images *images, uint64_t pid, struct error *error)
+const struct space *images_space(struct images *images, uint64_t pid)
 {
 	uint64_t known = map_get(&images->space_numbers, pid);
 
@@ -156,10 +204,7 @@ const struct space *images_space(struct images *images, uint64_t pid, struct err
 	struct space *space = NEW(struct space);
 
 	*space = (struct space){.number = (uint32_t)images->spaces.count, .pid = pid};
-	if (!fill_space(images, space, error)) {
-		space_free(space);
-		return NULL;
-	}
+	fill_space(images, space);
 	LIST_PUSH(images->spaces, space);
 	map_put(&images->space_numbers, pid, images->spaces.count);
 	return space;
@@ -208,67 +253,58 @@ static struct place nowhere(struct images *images, uint64_t address)
 	return (struct place){.offset = address, .found = &images->found};
 }
 
-bool images_locate(struct images *images, const struct space *space, uint64_t address,
-		   uint64_t time, struct place *place, struct error *error)
+struct place images_locate(struct images *images, const struct space *space, uint64_t address,
+			   uint64_t time)
 {
-	*place = nowhere(images, address);
-	if (address >> 63)
-		space = images_space(images, KERNEL_PID, error);
-	if (!space)
-		return false;
+	struct place place = nowhere(images, address);
 
-	const struct mapping *mapping = find_mapping(space, address, time, &place->depends_on_time);
+	if (address >> 63)
+		space = images_space(images, KERNEL_PID);
+
+	const struct mapping *mapping = find_mapping(space, address, time, &place.depends_on_time);
 
 	if (!mapping || address < mapping->load)
-		return true;
-	place->image = mapping->image;
-	place->offset = address - mapping->load;
+		return place;
+	place.image = mapping->image;
+	place.offset = address - mapping->load;
 
-	const struct symbols *symbols = symbols_of(images, mapping->image->uuid, error);
-
-	if (!symbols)
-		return false;
-
-	struct segment segment = symbols_segment(symbols, str_of(mapping->segment));
+	struct segment segment =
+		symbols_segment(symbols_of(images, mapping->image->uuid), str_of(mapping->segment));
 	uint64_t archived = segment.offset + (address - mapping->start);
 
+	/* An archive that lacks the segment has nothing there. */
 	if (!segment.size && mapping->start != mapping->load)
-		return true;
-	if (!symbols_lookup(symbols, archived, &images->found, error))
-		return false;
+		archived = UINT64_MAX;
+	look_up(images, mapping->image, archived);
 	if (images->found.has_start) {
-		images->found.start += place->offset - archived;
-		place->function = mapping->load + images->found.start;
+		images->found.start += place.offset - archived;
+		place.function = mapping->load + images->found.start;
 	}
-	return true;
+	return place;
 }
 
-static bool load_names(struct images *images, struct error *error)
+struct place images_locate_by_uuid(struct images *images, struct uuid uuid, uint64_t offset)
 {
-	struct image_loads loads = {0};
+	struct place place = nowhere(images, offset);
 
-	images->has_names = images_list(images, &loads, error);
-	free(loads.items);
-	return images->has_names;
-}
-
-bool images_locate_by_uuid(struct images *images, struct uuid uuid, uint64_t offset,
-			   struct place *place, struct error *error)
-{
-	*place = nowhere(images, offset);
 	if (!uuid_is_known(uuid))
-		return true;
-	if (!images->has_names && !load_names(images, error))
-		return false;
+		return place;
+	if (!images->has_names) {
+		struct image_loads loads = {0};
 
-	const struct symbols *symbols = symbols_of(images, uuid, error);
+		images_list(images, &loads);
+		images->has_names = true;
+		free(loads.items);
+	}
+
 	struct build *build = build_of(images, uuid);
 	struct uuid_text stand_in = uuid_format(uuid);
 
 	if (!build->image)
 		build->image = image_keep(str_of(stand_in.text), uuid);
-	place->image = build->image;
-	return symbols && symbols_lookup(symbols, offset, &images->found, error);
+	place.image = build->image;
+	look_up(images, place.image, offset);
+	return place;
 }
 
 static void add_load(struct images *images, const struct mapping *mapping,
@@ -284,24 +320,25 @@ static void add_load(struct images *images, const struct mapping *mapping,
 				      mapping->image->name, mapping->image->uuid, mapping->load});
 }
 
-bool images_list(struct images *images, struct image_loads *loads, struct error *error)
+void images_list(struct images *images, struct image_loads *loads)
 {
 	const struct form *form = &images->run->form;
+	const struct mappings *dyld = images_from_dyld(images);
 	struct mappings mappings = {0};
-	bool sound = load_dyld(images, error);
+	struct map listed = {0};
 
-	for (size_t i = 0; sound && i < images->dyld.count; i++)
-		if (!listed(form, images->dyld.items[i].pid))
-			add_load(images, &images->dyld.items[i], loads);
-	for (size_t i = 0; sound && i < form->processes.count; i++) {
-		const struct form_process *process = &form->processes.items[i];
+	for (size_t i = 0; i < form->processes.count; i++) {
+		uint64_t pid = form->processes.items[i].pid;
 
 		mappings.count = 0;
-		sound = !process->signature.size ||
-			mappings_from_signatures(form, process, &mappings, error);
-		for (size_t k = 0; sound && k < mappings.count; k++)
+		if (add_listed_mappings(images, pid, &mappings))
+			map_put(&listed, pid, 1);
+		for (size_t k = 0; k < mappings.count; k++)
 			add_load(images, &mappings.items[k], loads);
 	}
+	for (size_t i = 0; i < dyld->count; i++)
+		if (!map_get(&listed, dyld->items[i].pid))
+			add_load(images, &dyld->items[i], loads);
+	map_free(&listed);
 	free(mappings.items);
-	return sound;
 }

@@ -25,16 +25,20 @@ struct place {
 struct images *images_new(struct run *run);
 void images_free(struct images *images);
 
-/* Lasts as long as `images`; NULL on an error. A process that is not known has no images. */
-const struct space *images_space(struct images *images, uint64_t pid, struct error *error);
+/*
+ * Nothing below fails: rows can do without images and names, so what cannot be read is noted.
+ * A space lasts as long as `images`. A process that is not known has no images.
+ */
+const struct space *images_space(struct images *images, uint64_t pid);
 
-/* These fill in `place`, whose resolution lasts until the next call. */
-bool images_locate(struct images *images, const struct space *space, uint64_t address,
-		   uint64_t time, struct place *place, struct error *error);
-bool images_locate_by_uuid(struct images *images, struct uuid uuid, uint64_t offset,
-			   struct place *place, struct error *error);
+/* The resolution of a place lasts until the next call. */
+struct place images_locate(struct images *images, const struct space *space, uint64_t address,
+			   uint64_t time);
+struct place images_locate_by_uuid(struct images *images, struct uuid uuid, uint64_t offset);
 
+/* What dyld's events show, for every process. */
+const struct mappings *images_from_dyld(struct images *images);
 /* Adds the images of every process. */
-bool images_list(struct images *images, struct image_loads *loads, struct error *error);
+void images_list(struct images *images, struct image_loads *loads);
 
 #endif

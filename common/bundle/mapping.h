@@ -8,7 +8,7 @@
 /* One segment of code. */
 struct mapping {
 	uint64_t start;
-	uint64_t size;	/* 0 if only the image's symbol archive can tell */
+	uint64_t size;	/* 0 in dyld's events, which do not tell */
 	uint64_t load;	/* the image's load address */
 	uint64_t from;	/* ns into the run */
 	uint64_t until; /* likewise, or UINT64_MAX */
@@ -28,7 +28,7 @@ struct mappings {
 bool mappings_from_signatures(const struct form *form, const struct form_process *process,
 			      struct mappings *to, struct error *error);
 
-/* Adds what dyld's kdebug events show, for every process. */
-bool mappings_from_dyld(struct run *run, struct mappings *to, struct error *error);
+/* Adds what dyld's kdebug events show, for every process. It notes what cannot be read. */
+void mappings_from_dyld(struct run *run, struct mappings *to);
 
 #endif

@@ -1,42 +1,32 @@
 #include "bundle/markup.h"
 
 #include "base/program.h"
-#include "base/utf8.h"
 #include "bundle/member.h"
+#include "xml/repair.h"
 
-enum { BLOCK = 32 * 1024, LONGEST_CHARACTER = 4 };
+enum { BLOCK = 32 * 1024 };
 
-struct cleaner {
-	struct buf clean;
-	bool replacing; /* a run of bad bytes gets one replacement */
-};
-
-/* Cleans what is certain to be whole characters, and returns the rest. */
-static struct str clean(struct cleaner *cleaner, struct str text, bool last)
+/* Expat would turn a carriage return into a newline, but not a reference to one. */
+static bool feed(XML_Parser parser, struct str text, bool last)
 {
-	cleaner->clean.size = 0;
-	while (text.size >= (last ? 1 : LONGEST_CHARACTER)) {
-		size_t span = utf8_printable_span(text);
-		char first = text.data[0];
-		bool bad = !span && !is_space(first);
+	static const char reference[] = "&#13;";
 
-		if (span)
-			buf_add_bytes(&cleaner->clean, text.data, span);
-		else if (first == '\r')
-			buf_add(&cleaner->clean, STR("&#13;"));
-		else if (!bad)
-			buf_add_char(&cleaner->clean, first);
-		else if (!cleaner->replacing)
-			buf_add(&cleaner->clean, STR(UTF8_REPLACEMENT));
-		cleaner->replacing = bad;
-		text = str_skip(text, span ? span : 1);
+	while (text.size) {
+		struct str block = {text.data, text.size < BLOCK ? text.size : BLOCK};
+		size_t size = block.size;
+		struct str line = str_cut(&block, '\r');
+		bool has_return = line.size < size;
+
+		if (!XML_Parse(parser, line.data, (int)line.size, false) ||
+		    (has_return && !XML_Parse(parser, reference, sizeof(reference) - 1, false)))
+			return false;
+		text = str_skip(text, line.size + has_return);
 	}
-	return text;
+	return !last || XML_Parse(parser, "", 0, true);
 }
 
 static bool parse(XML_Parser parser, struct member *member, const char *name, struct error *error)
 {
-	struct cleaner cleaner = {0};
 	struct buf raw = {0};
 	bool last = false;
 	bool sound = true;
@@ -45,24 +35,28 @@ static bool parse(XML_Parser parser, struct member *member, const char *name, st
 		size_t kept = raw.size;
 
 		sound = member_read(member, &raw, BLOCK, error);
-		if (!sound)
-			break;
 		last = raw.size - kept < BLOCK;
 
-		struct str rest = clean(&cleaner, buf_str(&raw), last);
-		struct str text = buf_str(&cleaner.clean);
+		/* No character or reference runs across the start of a tag. */
+		const char *end =
+			last ? raw.data + raw.size : str_find_last(buf_since(&raw, kept), STR("<"));
 
-		memmove(raw.data, rest.data, rest.size);
-		raw.size = rest.size;
+		if (!sound || !end)
+			continue;
+
+		struct str whole = str_between(raw.data, end);
+
+		xml_repair(raw.data, whole.size, true);
 		/* A bad checksum is the deeper cause of bad XML. */
-		if (XML_Parse(parser, text.data, (int)text.size, last) != XML_STATUS_OK)
+		if (!feed(parser, whole, last))
 			sound = member_finish(member, error) &&
 				fail_damaged(error, "%s: bad XML at line %lu (%s)", name,
 					     (unsigned long)XML_GetCurrentLineNumber(parser),
 					     XML_ErrorString(XML_GetErrorCode(parser)));
+		raw.size -= whole.size;
+		memmove(raw.data, end, raw.size);
 	}
 	buf_free(&raw);
-	buf_free(&cleaner.clean);
 	return sound;
 }
 

@@ -14,8 +14,8 @@ struct markup_handlers {
 };
 
 /*
- * Apple writes names and log messages as they are, so bytes that XML forbids are replaced here
- * as the stream would replace them, and a carriage return is kept.
+ * Apple writes names and log messages as they are, so bytes that XML forbids are repaired
+ * (xml/repair.h), and a carriage return is kept.
  */
 bool markup_read(const char *root, const char *name, struct markup_handlers handlers, void *user,
 		 struct error *error);

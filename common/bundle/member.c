@@ -8,6 +8,7 @@
 
 #include "base/ahead.h"
 #include "base/file.h"
+#include "base/intern.h"
 #include "base/mem.h"
 #include "base/program.h"
 
@@ -21,6 +22,8 @@ struct member {
 	uint64_t offset;
 	bool compressed;
 	bool ended;
+	uint64_t used; /* these two as expected; 0 if nothing is */
+	uint64_t padded_size;
 	struct ahead *ahead; /* inflates, which is half the work on a large store */
 	struct str inflated; /* and not yet read */
 	z_stream zlib;
@@ -58,6 +61,22 @@ static bool refill(struct member *member, struct error *error)
 	return true;
 }
 
+/* A zero leaves the low half of an Adler-32 sum as it is, and adds that to the high half. */
+static bool rest_is_padding(const struct member *member)
+{
+	enum { MODULUS = 65521 };
+	uint64_t done = member->zlib.total_out;
+	uint64_t low = member->zlib.adler & 0xffff;
+	uint64_t high = member->zlib.adler >> 16;
+	uint8_t sum[4];
+
+	if (done < member->used || done >= member->padded_size ||
+	    !read_at(member->fd, sum, sizeof(sum), member->file_size - sizeof(sum)))
+		return false;
+	high = (high + (member->padded_size - done) % MODULUS * low) % MODULUS;
+	return sum[0] * 256U + sum[1] == high && sum[2] * 256U + sum[3] == low;
+}
+
 static bool inflate_block(void *user, struct buf *block, struct error *error)
 {
 	struct member *member = user;
@@ -82,7 +101,7 @@ static bool inflate_block(void *user, struct buf *block, struct error *error)
 		member->ended = status == Z_STREAM_END;
 	}
 	block->size = INFLATED_BLOCK - zlib->avail_out;
-	return !member->ended;
+	return !member->ended && !rest_is_padding(member);
 }
 
 static bool read_inflated(struct member *member, char *to, size_t *size, struct error *error)
@@ -155,6 +174,12 @@ void member_close(struct member *member)
 	free(member);
 }
 
+void member_expect_padding(struct member *member, uint64_t used, uint64_t size)
+{
+	member->used = used;
+	member->padded_size = size;
+}
+
 bool member_read(struct member *member, struct buf *to, size_t size, struct error *error)
 {
 	char *room = buf_reserve(to, size);
@@ -193,4 +218,23 @@ bool member_load(const char *root, const char *name, struct buf *to, struct erro
 	}
 	member_close(member);
 	return sound;
+}
+
+void note_loss(const char *root, struct error *cause, const char *loss)
+{
+	static struct intern told;
+	struct str text = str_of(cause->message);
+	size_t before = told.count;
+
+	if (!cause->message)
+		return;
+
+	char *key = format_new("%s: %s", root, loss);
+
+	if (str_ends(text, DAMAGE_ADVICE))
+		text.size -= strlen(DAMAGE_ADVICE);
+	if (intern_add(&told, str_of(key)) == before)
+		note("%s: %.*s; %s", root, STR_ARG(text), loss);
+	free(key);
+	error_clear(cause);
 }

@@ -6,9 +6,20 @@
 #include "base/program.h"
 #include "bundle/member.h"
 
-enum { MAGIC = 0x12340a0a, VERSION = 3, HEADER_SIZE = 20, LARGEST_HEADER = 1024 * 1024 };
+enum { MAGIC = 0x12340a0a, VERSION = 3, HEADER_SIZE = 24, LARGEST_HEADER = 1024 * 1024 };
 /* Small enough to stay in the processor's cache between inflating and decoding. */
 enum { BLOCK = 128 * 1024 };
+
+/* Rows fill whole blocks, of megabytes. check_end looks at one row more than there are. */
+static void expect_padding(struct rows *rows, uint64_t first_row, uint64_t block_size)
+{
+	uint64_t size = rows->store->row_count * rows->row_size;
+
+	if (block_size)
+		member_expect_padding(rows->member, first_row + size + rows->row_size,
+				      first_row +
+					      (size + block_size - 1) / block_size * block_size);
+}
 
 static bool read_header(struct rows *rows, struct error *error)
 {
@@ -24,6 +35,7 @@ static bool read_header(struct rows *rows, struct error *error)
 	uint32_t first_row = cursor_u32(&header);
 	uint32_t row_size = cursor_u32(&header);
 
+	expect_padding(rows, first_row, cursor_u32(&header));
 	if (magic == MAGIC && version == VERSION && row_size == rows->row_size &&
 	    first_row >= HEADER_SIZE && first_row <= LARGEST_HEADER)
 		return member_read(rows->member, &rows->block, first_row - HEADER_SIZE, error);

@@ -30,6 +30,7 @@ struct slot {
 
 struct stacks {
 	struct run *run;
+	uint64_t release; /* 0 until wanted */
 	uint64_t key_space;
 	struct cache by_reference;
 	/* A count of frames in the high half; in the low the one frame, or a place in `chains`. */
@@ -93,9 +94,11 @@ bool location_decode(struct run *run, uint64_t value, struct place *place, struc
 {
 	struct uuid uuid = {{0}};
 
-	return (value >> 32 == UINT32_MAX || uuid_decode(run, value >> 32, &uuid, error)) &&
-	       images_locate_by_uuid(run->images, uuid,
-				     bias_caller((struct bias){0}, (uint32_t)value), place, error);
+	if (value >> 32 != UINT32_MAX && !uuid_decode(run, value >> 32, &uuid, error))
+		return false;
+	*place = images_locate_by_uuid(run->images, uuid,
+				       bias_caller((struct bias){0}, (uint32_t)value));
+	return true;
 }
 
 static const struct space *space_of(struct stacks *stacks, uint64_t process, struct error *error)
@@ -107,7 +110,7 @@ static const struct space *space_of(struct stacks *stacks, uint64_t process, str
 	if (!actors_process_pid(stacks->run->actors, process, &pid, error))
 		return NULL;
 	stacks->last_process = process;
-	stacks->last_space = images_space(stacks->run->images, pid, error);
+	stacks->last_space = images_space(stacks->run->images, pid);
 	return stacks->last_space;
 }
 
@@ -192,13 +195,12 @@ static bool gather_kperf(struct stacks *stacks, uint64_t reference, struct error
 	return true;
 }
 
-static bool locate(struct stacks *stacks, const struct slot *slot, uint64_t address,
-		   struct place *place, struct error *error)
+static struct place locate(struct stacks *stacks, const struct slot *slot, uint64_t address)
 {
-	if (!images_locate(stacks->run->images, slot->space, address, stacks->time, place, error))
-		return false;
-	stacks->depends_on_time |= place->depends_on_time;
-	return true;
+	struct place place = images_locate(stacks->run->images, slot->space, address, stacks->time);
+
+	stacks->depends_on_time |= place.depends_on_time;
+	return place;
 }
 
 /* A user address has 47 bits. Those of the kernel are the same in every process. */
@@ -207,18 +209,16 @@ static uint64_t address_key(const struct slot *slot, uint64_t address)
 	return address >> 63 ? address : address | (uint64_t)slot->space->number << 47;
 }
 
-static NOINLINE bool add_new_address(struct stacks *stacks, const struct slot *slot,
-				     uint64_t address, struct error *error)
+static NOINLINE void add_new_address(struct stacks *stacks, const struct slot *slot,
+				     uint64_t address)
 {
 	struct frames *frames = &stacks->frames;
 	size_t before = frames->count;
-	struct place place;
+	struct place place = locate(stacks, slot, address);
 
-	if (!locate(stacks, slot, address, &place, error))
-		return false;
 	frames_add_resolved(frames, place.image, place.offset, 0, place.found);
 	if (place.depends_on_time || slot->space->number > UINT16_MAX)
-		return true;
+		return;
 	if (stacks->by_address.count + stacks->chains.count / 8 >= MOST_ADDRESSES) {
 		map_clear(&stacks->by_address);
 		stacks->chains.count = 0;
@@ -230,51 +230,44 @@ static NOINLINE bool add_new_address(struct stacks *stacks, const struct slot *s
 		count << 32 | (count == 1 ? frames->items[before] : stacks->chains.count));
 	for (size_t i = before; count > 1 && i < frames->count; i++)
 		LIST_PUSH(stacks->chains, frames->items[i]);
-	return true;
 }
 
-static inline bool add_address(struct stacks *stacks, const struct slot *slot, uint64_t address,
-			       struct error *error)
+static inline void add_address(struct stacks *stacks, const struct slot *slot, uint64_t address)
 {
 	uint64_t known = map_get(&stacks->by_address, address_key(slot, address));
 	uint64_t count = known >> 32;
 
 	if (!known)
-		return add_new_address(stacks, slot, address, error);
+		add_new_address(stacks, slot, address);
 	for (size_t i = 0; i < count; i++)
 		LIST_PUSH(stacks->frames,
 			  count == 1 ? (frame_id)known : stacks->chains.items[(uint32_t)known + i]);
-	return true;
 }
 
 /* The second slot. Where both functions are known they settle it; else it is left marked. */
-static bool add_link_register(struct stacks *stacks, uint64_t address, struct error *error)
+static void add_link_register(struct stacks *stacks, uint64_t address)
 {
 	const struct slot *slots = stacks->slots.items;
 	uint64_t caller = stacks->slots.count > 2 ? slots[2].address : 0;
-	struct place leaf;
-	struct place place;
 
 	if (!link_register_may_be_caller(slots[1].address, stacks->pc, caller))
-		return true;
-	if (!locate(stacks, &slots[0], stacks->pc, &leaf, error) ||
-	    !locate(stacks, &slots[1], address, &place, error))
-		return false;
+		return;
 
+	struct place leaf = locate(stacks, &slots[0], stacks->pc);
+	struct place place = locate(stacks, &slots[1], address);
 	bool settled = leaf.function && place.function;
 
 	if (!settled || leaf.function != place.function)
 		frames_add_resolved(&stacks->frames, place.image, place.offset,
 				    settled ? 0 : FRAME_LINK_REGISTER, place.found);
-	return true;
 }
 
-static bool resolve_slots(struct stacks *stacks, bool leaf_plus_one, struct error *error)
+static void resolve_slots(struct stacks *stacks, bool leaf_plus_one)
 {
 	const struct slot *slots = stacks->slots.items;
 
 	if (!stacks->slots.count)
-		return true;
+		return;
 
 	struct bias bias = {.leaf_plus_one = leaf_plus_one, .arm64 = slots[0].space->arm64};
 
@@ -282,20 +275,41 @@ static bool resolve_slots(struct stacks *stacks, bool leaf_plus_one, struct erro
 	for (size_t i = stacks->slots.count - 1; i > 0; i--) {
 		uint64_t address = bias_caller(bias, slots[i].address);
 
-		if (!(slots[i].link_register ? add_link_register(stacks, address, error)
-					     : add_address(stacks, &slots[i], address, error)))
-			return false;
+		if (slots[i].link_register)
+			add_link_register(stacks, address);
+		else
+			add_address(stacks, &slots[i], address);
 	}
-	return add_address(stacks, &slots[0], stacks->pc, error);
+	add_address(stacks, &slots[0], stacks->pc);
+}
+
+/* Of Instruments. All from 15 on record stacks alike, and may count as 15. */
+static uint64_t find_release(struct run *run)
+{
+	struct error error = {0};
+	const struct type_names *types = uniquers_type_names(run->uniquers, &error);
+
+	if (types)
+		return types->count < FEWEST_TYPES_IN_14   ? 13
+		       : types->count < FEWEST_TYPES_IN_15 ? 14
+							   : 15;
+
+	uint64_t release = form_release(&run->form);
+
+	note_loss(run->root, &error,
+		  release ? "stacks are read by the version in form.template"
+			  : "stacks are read as those of Instruments 15 or later");
+	return release ? release : 15;
 }
 
 static bool build_modelled(struct stacks *stacks, uint64_t reference, struct error *error)
 {
-	const struct type_names *types = uniquers_type_names(stacks->run->uniquers, error);
-
-	return types &&
-	       gather_fragments(stacks, reference, types->count < FEWEST_TYPES_IN_15, error) &&
-	       resolve_slots(stacks, types->count >= FEWEST_TYPES_IN_14, error);
+	if (!stacks->release)
+		stacks->release = find_release(stacks->run);
+	if (!gather_fragments(stacks, reference, stacks->release < 15, error))
+		return false;
+	resolve_slots(stacks, stacks->release >= 14);
+	return true;
 }
 
 /* A list of return locations, leaf first. */
@@ -326,8 +340,10 @@ static bool build(struct stacks *stacks, enum decoding kind, uint64_t reference,
 				     error) &&
 		       build_modelled(stacks, tagged[0], error);
 	case AS_KPERF_BACKTRACE:
-		return gather_kperf(stacks, reference, error) &&
-		       resolve_slots(stacks, false, error);
+		if (!gather_kperf(stacks, reference, error))
+			return false;
+		resolve_slots(stacks, false);
+		return true;
 	case AS_TEXT_BACKTRACE:
 		return build_from_locations(stacks, reference, error);
 	default:

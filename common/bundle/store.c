@@ -197,13 +197,15 @@ static bool read_settings(struct store *store, const char *name, struct error *e
 	if (!archive)
 		return false;
 
-	struct entries all = object_entries(object_get(archive_top(archive, "root"), "attributes"));
+	struct object top = archive_top(archive, "root");
+	struct entries all = object_entries(object_get(top, "attributes"));
 
+	store->spec.schema = escape_keep(object_text(object_get(top, "schemaName")));
 	for (size_t i = 0; i < all.count; i++) {
 		struct toc_setting setting = {escape_keep(object_text(all.items[i].key)),
 					      setting_text(all.items[i].value)};
 
-		LIST_PUSH(store->settings, setting);
+		LIST_PUSH(store->spec.settings, setting);
 	}
 	free(all.items);
 	archive_close(archive);
@@ -224,10 +226,22 @@ static bool read_member(struct store *store, const char *file,
 bool store_load(struct store *store, const char *root, const char *folder, struct error *error)
 {
 	*store = (struct store){.root = root, .folder = str_dup(str_of(folder))};
-	if (!read_member(store, "schema.xml", read_schema, error))
-		return false;
-	if (read_member(store, "bulkstore_descriptor", read_descriptor, &store->problem))
-		read_member(store, "spec.plist", read_settings, &store->problem);
+	if (read_member(store, "schema.xml", read_schema, &store->problem)) {
+		if (read_member(store, "bulkstore_descriptor", read_descriptor, &store->problem))
+			read_member(store, "spec.plist", read_settings, &store->problem);
+		return true;
+	}
+	if (store->problem.kind == ERROR_UNSUPPORTED)
+		return store_check(store, error);
+
+	/* Whoever wants this table must still meet the problem, and not get the table's other
+	 * parts. */
+	struct error cause = {0};
+
+	read_member(store, "spec.plist", read_settings, &store->problem);
+	store->schema = store->spec.schema;
+	store_check(store, &cause);
+	note_loss(root, &cause, "tables without their schema cannot be read");
 	return true;
 }
 
@@ -235,7 +249,7 @@ void store_free(struct store *store)
 {
 	free(store->folder);
 	free(store->fields.items);
-	free(store->settings.items);
+	free(store->spec.settings.items);
 	error_clear(&store->problem);
 }
 
@@ -252,24 +266,4 @@ const struct field *store_field(const struct store *store, const char *mnemonic)
 		if (str_is(store->fields.items[i].mnemonic, mnemonic))
 			return &store->fields.items[i];
 	return NULL;
-}
-
-struct str store_setting(const struct store *store, const char *name)
-{
-	for (size_t i = 0; i < store->settings.count; i++)
-		if (str_is(store->settings.items[i].name, name))
-			return store->settings.items[i].value;
-	return STR("");
-}
-
-struct str setting_next_item(struct str *rest)
-{
-	bool quoted = str_starts(*rest, "\"");
-
-	*rest = str_skip(*rest, quoted);
-
-	struct str item = str_cut(rest, quoted ? '"' : ' ');
-
-	*rest = str_trim(*rest);
-	return item;
 }

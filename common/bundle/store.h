@@ -29,7 +29,7 @@ struct store {
 	bool counted;
 	uint64_t row_count;
 	size_t row_size;
-	LIST(struct toc_setting) settings;
+	struct toc_table spec; /* the settings, and the schema that they are for */
 	/* Why the rows cannot be read. It troubles only those who want this table. */
 	struct error problem;
 };
@@ -40,7 +40,10 @@ struct stores {
 	size_t capacity;
 };
 
-/* Fails only if the schema is unknown or the format too old. Free the store in either case. */
+/*
+ * Fails only if the format is too old. `schema` is empty if no file tells it. Free the store in
+ * any case.
+ */
 bool store_load(struct store *store, const char *root, const char *folder, struct error *error);
 void store_free(struct store *store);
 
@@ -48,10 +51,6 @@ void store_free(struct store *store);
 bool store_check(const struct store *store, struct error *error);
 /* NULL if there is none. */
 const struct field *store_field(const struct store *store, const char *mnemonic);
-/* Spelt as in xctrace's table of contents; empty if absent. */
-struct str store_setting(const struct store *store, const char *name);
-/* Removes the first item from a setting that is a list, and returns it without its quotes. */
-struct str setting_next_item(struct str *rest);
 
 static inline uint64_t field_value(const struct field *field, const char *row)
 {

@@ -33,6 +33,7 @@ enum word {
 
 struct symbols {
 	char *name;
+	struct error problem;
 	struct buf bytes;
 	uint32_t cpu_type;
 	uint32_t counts[TABLES];
@@ -68,17 +69,18 @@ static bool parse(struct symbols *symbols, struct uuid uuid, struct error *error
 	return true;
 }
 
-struct symbols *symbols_open(const char *root, struct uuid uuid, struct error *error)
+struct symbols *symbols_open(const char *root, struct uuid uuid)
 {
 	struct symbols *symbols = NEW(struct symbols);
 
 	symbols->name = format_new("symbols/stores/%s.symbolsarchive", uuid_format(uuid).text);
-	if (!uuid_is_known(uuid) || !member_exists(root, symbols->name) ||
-	    (member_load(root, symbols->name, &symbols->bytes, error) &&
-	     parse(symbols, uuid, error)))
+	if (!uuid_is_known(uuid) ||
+	    (member_load(root, symbols->name, &symbols->bytes, &symbols->problem) &&
+	     parse(symbols, uuid, &symbols->problem)))
 		return symbols;
-	symbols_close(symbols);
-	return NULL;
+	buf_free(&symbols->bytes);
+	*symbols = (struct symbols){symbols->name, symbols->problem};
+	return symbols;
 }
 
 void symbols_close(struct symbols *symbols)
@@ -86,6 +88,7 @@ void symbols_close(struct symbols *symbols)
 	if (!symbols)
 		return;
 	free(symbols->name);
+	error_clear(&symbols->problem);
 	buf_free(&symbols->bytes);
 	free(symbols);
 }
@@ -228,8 +231,10 @@ bool symbols_lookup(const struct symbols *symbols, uint64_t offset, struct resol
 	found->chain.count = 0;
 	found->detailed = false;
 	found->has_start = function != NO_RECORD;
+	if (symbols->problem.message)
+		error_set(error, symbols->problem.kind, "%s", symbols->problem.message);
 	if (function == NO_RECORD)
-		return true;
+		return !symbols->problem.message;
 	/* The linker merged identical functions here. Their own names may follow. */
 	if (str_is(function_name(&lookup, FUNCTIONS, function), "<deduplicated_symbol>") &&
 	    covers(symbols, FUNCTIONS, function + 1, offset))
@@ -253,7 +258,10 @@ bool symbols_lookup(const struct symbols *symbols, uint64_t offset, struct resol
 	/* A stripped function has a start and no name. */
 	if (found->chain.count == 1 && !chain[0].function.size)
 		found->chain.count = 0;
-	return !lookup.failed ||
-	       fail_damaged(error, "%s: the symbol at 0x%" PRIx64 " refers to nothing",
+	if (!lookup.failed)
+		return true;
+	found->chain.count = 0;
+	found->has_start = found->detailed = false;
+	return fail_damaged(error, "%s: the symbol at 0x%" PRIx64 " refers to nothing",
 			    symbols->name, offset);
 }

@@ -8,8 +8,8 @@
 
 struct symbols;
 
-/* An image that has no archive gets one that knows nothing. */
-struct symbols *symbols_open(const char *root, struct uuid uuid, struct error *error);
+/* An archive that is missing, damaged or of an unknown version knows nothing. */
+struct symbols *symbols_open(const char *root, struct uuid uuid);
 void symbols_close(struct symbols *symbols);
 
 /* As in Mach-O; 0 if unknown. */
@@ -23,7 +23,7 @@ struct segment {
 
 struct segment symbols_segment(const struct symbols *symbols, struct str name);
 
-/* The texts in `found` last as long as the archive. False means damage. */
+/* The texts in `found` last as long as the archive. If it is at fault, the error says how. */
 bool symbols_lookup(const struct symbols *symbols, uint64_t offset, struct resolution *found,
 		    struct error *error);
 

@@ -17,7 +17,7 @@ from bundle_run import Process, Run, Thread
 
 ESCAPES = {"\\t": "\t", "\\n": "\n", "\\r": "\r", "\\\\": "\\", "\\x3b": ";"}
 ESCAPE = re.compile("|".join(map(re.escape, ESCAPES)))
-ITEM = re.compile(r"(?:(?:(.*)@([0-9A-Fa-f]{32}|)|(\d*))\+|(0x))([0-9A-Fa-f]+)(i?)r?")
+ITEM = re.compile(r"(?:(?:(.*)@([0-9A-Fa-f]{32}|)|(\d+))\+|(0x))([0-9A-Fa-f]+)(i?)r?")
 UNNAMED = re.compile(r"(.*\+)?0x[0-9a-f]+")
 # Where an image goes if no sample's pc shows its load address.
 FREE_ADDRESSES = 0x600000000000
@@ -50,7 +50,6 @@ class StackBuilder:
     def frames(self, addrs: str) -> Iterator[tuple[tuple[str, str] | None, int, bool]]:
         """The image, the offset, and whether it is inlined; from the root."""
         introduced: list[tuple[str, str]] = []
-        image = None
         for item in addrs.split(";"):
             if item not in self.items:
                 match = ITEM.fullmatch(item)
@@ -59,11 +58,9 @@ class StackBuilder:
                 self.items[item] = match.groups()
             name, identity, index, bare, offset, inlined = self.items[item]
             if name is not None:
-                image = unescape(name), identity or ""
-                introduced.append(image)
-            elif index:
-                image = introduced[int(index) - 1]
-            yield None if bare else image, int(offset or "0", 16), bool(inlined)
+                introduced.append((unescape(name), identity or ""))
+            image = None if bare else introduced[int(index) - 1 if index else -1]
+            yield image, int(offset or "0", 16), bool(inlined)
 
     def build(self, key: tuple[str, str]) -> Image:
         if key not in self.builds:
