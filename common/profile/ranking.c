@@ -140,7 +140,8 @@ static inline void add_to_total(struct ranking *ranking, uint32_t key, uint64_t 
 {
 	struct slot *slot = &ranking->slots.items[key];
 
-	slot->tally.total += slot->last_sample == ranking->samples ? 0 : weight;
+	/* Multiplied, as a branch here would wait for memory. */
+	slot->tally.total += weight * (slot->last_sample != ranking->samples);
 	slot->last_sample = ranking->samples;
 }
 
@@ -148,25 +149,24 @@ static inline void add_to_total(struct ranking *ranking, uint32_t key, uint64_t 
 static uint32_t add_frames(struct ranking *ranking, const struct sample *sample)
 {
 	const uint64_t weight = sample->weight;
-	uint32_t key = 0;
-
 	if (!sample->stack.depth) {
-		key = function_key(ranking, NULL);
+		uint32_t key = function_key(ranking, NULL);
 		add_to_total(ranking, key, weight);
 		return key;
 	}
 	GROW(ranking->frame_keys, ranking->frame_capacity, frame_limit());
 
 	uint32_t *keys = ranking->frame_keys;
+	const frame_id *end = sample->stack.frames + sample->stack.depth;
 
-	for (const frame_id *at = sample->stack.frames, *end = at + sample->stack.depth; at < end;
-	     at++) {
+	for (const frame_id *at = sample->stack.frames; at < end; at++) {
 		if (UNLIKELY(!keys[*at]))
 			keys[*at] = function_key(ranking, function_at(frame_at(*at)->function)) + 1;
-		key = keys[*at] - 1;
-		add_to_total(ranking, key, weight);
+		__builtin_prefetch(&ranking->slots.items[keys[*at] - 1]);
 	}
-	return key;
+	for (const frame_id *at = sample->stack.frames; at < end; at++)
+		add_to_total(ranking, keys[*at] - 1, weight);
+	return keys[end[-1]] - 1;
 }
 
 static uint32_t add_fields(struct ranking *ranking, const struct sample *sample)

@@ -10,8 +10,10 @@
 enum {
 	/* An item that names its image by number. One with a UUID is longer. */
 	LONGEST_REPEAT = 32,
-	/* Longer stacks seldom come again soon, and would push out those that do. */
-	CACHED_TEXT = 1024,
+	/* Hashing a whole stack pays only if enough come again, so it rests when too few have. */
+	TRIAL_STACKS = 2048,
+	LEAST_HITS = TRIAL_STACKS / 3,
+	RESTING_STACKS = 16 * TRIAL_STACKS,
 	CACHE_MEMORY = 2 * 1024 * 1024,
 };
 
@@ -29,6 +31,9 @@ struct stack_decoder {
 	LIST(const struct image *) images;
 	LIST(const struct image *) row_images;
 	struct cache stacks;
+	size_t tried;
+	size_t hits;
+	size_t resting;
 	struct piece_ends name_ends;
 	struct piece_ends address_ends;
 	LIST(struct item) items;
@@ -201,18 +206,32 @@ static bool decode_frames(struct stack_decoder *decoder, struct str names, struc
 	return true;
 }
 
+static bool is_worth_caching(struct stack_decoder *decoder)
+{
+	if (decoder->resting) {
+		decoder->resting--;
+		return false;
+	}
+	if (++decoder->tried == TRIAL_STACKS) {
+		decoder->resting = decoder->hits < LEAST_HITS ? RESTING_STACKS : 0;
+		decoder->tried = decoder->hits = 0;
+	}
+	return true;
+}
+
 bool decode_stack(struct stack_decoder *decoder, struct str names, struct str addrs,
 		  struct stack *stack, struct error *error)
 {
 	uint64_t key = 0;
 
-	if (names.size && names.size + addrs.size <= CACHED_TEXT) {
+	if (names.size && is_worth_caching(decoder)) {
 		key = hash_mix(hash_bytes(names.data, names.size),
 			       hash_bytes(addrs.data, addrs.size));
 
 		struct str known = cache_get(&decoder->stacks, key);
 
 		if (known.data) {
+			decoder->hits++;
 			*stack = (struct stack){(const void *)known.data,
 						known.size / sizeof(frame_id), 0, key};
 			return true;

@@ -133,11 +133,14 @@ static size_t print_bar(struct layout *layout, struct str percent)
 
 /* How much of its start a name keeps when cut. With parameters it says most there, and else last.
  */
-static size_t head_of(struct str text, size_t width)
+static size_t head_of(const struct view_column *column, struct str text, size_t width)
 {
 	size_t indent = text.size - str_trim(text).size;
 
-	if (str_ends(text, ")") || str_ends(text, "const") || indent >= width)
+	if (column->style & STYLE_PATH)
+		return 0;
+	if ((column->style & STYLE_DIM) || str_ends(text, ")") || str_ends(text, "const") ||
+	    indent >= width)
 		return width;
 	return indent + (width - indent) / 3;
 }
@@ -165,9 +168,7 @@ static void print_line(struct layout *layout, size_t row, bool headings)
 			buf_repeat(&output, STR(" "), owed);
 			owed = 0;
 			paint(layout, code);
-			used += text_add_fitted(&output, text, width,
-						column->style & STYLE_PATH ? 0
-									   : head_of(text, width));
+			used += text_add_fitted(&output, text, width, head_of(column, text, width));
 			paint(layout, code ? ANSI_RESET : NULL);
 		}
 		owed += width - used + GAP;
