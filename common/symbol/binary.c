@@ -74,6 +74,7 @@ bool binary_lookup(struct binary *binary, uint64_t offset, struct resolution *fo
 	found->chain.count = 0;
 	if (offset >= binary->info.text_size)
 		return true;
+	spans_prefetch(&binary->symbols.functions, address);
 	if (binary->dwarf && !dwarf_lookup(binary->dwarf, address, found, error)) {
 		found->chain.count = 0;
 		error_prefix(error, "%s", binary->dsym.path);

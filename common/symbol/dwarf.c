@@ -1,6 +1,7 @@
 #include "symbol/dwarf.h"
 
 #include "base/intern.h"
+#include "base/map.h"
 #include "symbol/dwarf_line.h"
 #include "symbol/dwarf_scope.h"
 
@@ -201,14 +202,34 @@ static struct str find_name(struct dwarf *dwarf, uint64_t place)
 	return plain;
 }
 
+/* All at once, while the unit's entries are still in the processor's cache. */
+static void name_scopes(struct dwarf *dwarf, struct scope_table *table)
+{
+	struct scope *scopes = table->scopes.items;
+	struct map named = {0}; /* by entry: one more than the first scope with its name */
+
+	for (size_t i = 0; i < table->scopes.count; i++) {
+		uint64_t place = scopes[i].named_at;
+		uint64_t first = map_get(&named, place);
+
+		scopes[i].name = first ? scopes[first - 1].name : find_name(dwarf, place);
+		if (!first)
+			map_put(&named, place, i + 1);
+	}
+	map_free(&named);
+}
+
 static void add_chain(struct dwarf *dwarf, struct known_unit *known, uint64_t address,
 		      struct resolution *found)
 {
 	if (!known->tables_read && start_unit(dwarf, &known->unit)) {
 		known->tables_read = true;
 		scope_table_read(&known->scopes, &known->unit);
+		name_scopes(dwarf, &known->scopes);
 		line_table_read(&known->lines, &known->unit);
 	}
+	spans_prefetch(&known->scopes.innermost, address);
+	spans_prefetch(&known->lines.rows, address);
 
 	struct location location = {STR(""), STR("")};
 	uint32_t index = scope_table_find(&known->scopes, address);
@@ -216,10 +237,9 @@ static void add_chain(struct dwarf *dwarf, struct known_unit *known, uint64_t ad
 	if (line_table_find(&known->lines, address, &location) && index == NO_SCOPE)
 		LIST_PUSH(found->chain, location);
 	while (index != NO_SCOPE) {
-		struct scope *scope = &known->scopes.scopes.items[index];
+		const struct scope *scope = &known->scopes.scopes.items[index];
 
-		if (!scope->name.data)
-			scope->name = find_name(dwarf, scope->named_at);
+		__builtin_prefetch(scope->name.data);
 		location.function = scope->name;
 		LIST_PUSH(found->chain, location);
 		index = scope->caller;

@@ -7,9 +7,12 @@
 #define NO_SCOPE UINT32_MAX
 
 struct scope {
-	struct str name;   /* for the caller to fill in; `data` is NULL until then */
-	uint64_t named_at; /* the entry in .debug_info at which the search for a name starts */
-	uint32_t caller;   /* the scope that this was inlined into, or NO_SCOPE */
+	union {
+		uint64_t named_at; /* the entry in .debug_info at which the search for a name starts
+				    */
+		struct str name;   /* for the caller to put in its place */
+	};
+	uint32_t caller; /* the scope that this was inlined into, or NO_SCOPE */
 	uint32_t call_file;
 	uint32_t call_line;
 };

@@ -94,9 +94,9 @@ static void make_guide(struct spans *spans)
 		while (at + 1 < spans->count &&
 		       spans->items[at + 1].start - first <= i << spans->shift)
 			at++;
-		spans->guide[i] = at;
+		spans->guide[i] = (uint32_t)at;
 	}
-	spans->guide[stretches] = spans->count - 1;
+	spans->guide[stretches] = (uint32_t)(spans->count - 1);
 }
 
 void spans_finish(struct spans *spans)
@@ -118,12 +118,24 @@ const struct span *spans_find(const struct spans *spans, uint64_t address)
 	if (address < spans->start || address >= spans->end)
 		return NULL;
 
-	const size_t *guide = &spans->guide[(address - spans->start) >> spans->shift];
+	const uint32_t *guide = &spans->guide[(address - spans->start) >> spans->shift];
 	const struct span *span = &spans->items[guide[0]];
 
 	for (size_t count = guide[1] - guide[0] + 1; count > 1; count -= count / 2)
 		span += span[count / 2].start <= address ? count / 2 : 0;
 	return address < span->end ? span : NULL;
+}
+
+void spans_prefetch(const struct spans *spans, uint64_t address)
+{
+	if (address < spans->start || address >= spans->end)
+		return;
+
+	const uint32_t *guide = &spans->guide[(address - spans->start) >> spans->shift];
+
+	__builtin_prefetch(&spans->items[guide[0]]);
+	__builtin_prefetch(&spans->items[(guide[0] + guide[1]) / 2]);
+	__builtin_prefetch(&spans->items[guide[1]]);
 }
 
 void spans_free(struct spans *spans)

@@ -21,7 +21,7 @@ struct spans {
 	uint64_t start;
 	uint64_t end;
 	/* For each stretch of 2^shift addresses, the last range that starts at or before it. */
-	size_t *guide;
+	uint32_t *guide;
 	unsigned shift;
 };
 
@@ -38,6 +38,8 @@ void spans_sort(struct spans *spans);
 void spans_finish(struct spans *spans);
 /* Only after spans_finish. NULL if nothing covers the address. */
 const struct span *spans_find(const struct spans *spans, uint64_t address);
+/* Starts to fetch what spans_find will read, so that the misses of several tables overlap. */
+void spans_prefetch(const struct spans *spans, uint64_t address);
 void spans_free(struct spans *spans);
 
 #endif
