@@ -328,7 +328,7 @@ figures() {
 @test "strings and arrays that outgrow memory are all still found" {
 	awk 'BEGIN {
 		print "time\tpid\ttid\tstate\tweight\tstack\taddrs"
-		for (i = 1; i <= 70000; i++) {
+		for (i = 1; i <= 120000; i++) {
 			stack = sprintf("0x%x;0x%x;0x%x", 4096 + i % 7, 8192 + i, 16384 + i * 3)
 			printf "%d\t1\t2\t%040d\t%d\t%s\t%s\n", i * 977, i, i * i % 9973, stack, stack
 		}

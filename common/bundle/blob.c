@@ -7,7 +7,9 @@
 #include "base/program.h"
 #include "bundle/member.h"
 
-enum { STEP = 256 * 1024, MEMORY = 2 * 1024 * 1024, PAGE = 2048 };
+enum { STEP = 256 * 1024, MEMORY = 4 * 1024 * 1024 };
+/* Few pages, so that they stay in the processor's cache. */
+enum { PAGE = 512, PAGE_MEMORY = 512 * 1024, PAGES_AHEAD = 64, PAGES_IN_TURN = 4 };
 
 static bool spill(struct blob *blob, struct error *error)
 {
@@ -43,7 +45,7 @@ bool blob_load(struct blob *blob, const char *root, const char *name, struct err
 {
 	struct member *member = member_open(root, name, error);
 
-	*blob = (struct blob){.pages.limit = MEMORY};
+	*blob = (struct blob){.pages.limit = PAGE_MEMORY};
 
 	bool loaded = member && copy_member(blob, member, error);
 
@@ -62,19 +64,32 @@ void blob_free(struct blob *blob)
 	*blob = (struct blob){0};
 }
 
+/* Arrays are stored in the order of their first use, so half of all reads go straight on. */
+static bool reads_in_turn(const struct blob *blob, uint64_t number)
+{
+	for (uint64_t back = 1; back <= PAGES_IN_TURN; back++)
+		if (!cache_get(&blob->pages, number - back).data)
+			return false;
+	return true;
+}
+
 static const char *page_at(struct blob *blob, uint64_t number)
 {
 	const char *known = cache_get(&blob->pages, number).data;
 
 	if (known)
 		return known;
-	cache_trim(&blob->pages);
 
-	char *page = cache_put(&blob->pages, number, PAGE);
+	char bytes[PAGES_AHEAD * PAGE];
+	size_t count = reads_in_turn(blob, number) ? PAGES_AHEAD : 1;
 
-	if (!read_at(blob->fd, page, PAGE, number * PAGE))
+	if (!read_at(blob->fd, bytes, count * PAGE, number * PAGE))
 		die("cannot read a temporary file: %s", strerror(errno));
-	return page;
+	cache_trim(&blob->pages);
+	while (count--)
+		known = memcpy(cache_put(&blob->pages, number + count, PAGE), bytes + count * PAGE,
+			       PAGE);
+	return known;
 }
 
 bool blob_read(struct blob *blob, uint64_t offset, void *to, size_t size)

@@ -214,8 +214,8 @@ static void describe(struct bundle *bundle)
 	if (bundle->runs.count)
 		bundle->form = archive_open(bundle->root, FORM, &error);
 	note_loss(bundle->root, &error,
-		  "the length and template of runs and the clusters of cores are unknown, and some "
-		  "names may be");
+		  "the run's length and template, the clusters of cores and perhaps some names are "
+		  "lost");
 	for (size_t i = 0; i < bundle->runs.count; i++) {
 		struct run *run = bundle->runs.items[i];
 

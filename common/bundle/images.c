@@ -268,13 +268,15 @@ struct place images_locate(struct images *images, const struct space *space, uin
 	place.image = mapping->image;
 	place.offset = address - mapping->load;
 
-	struct segment segment =
-		symbols_segment(symbols_of(images, mapping->image->uuid), str_of(mapping->segment));
-	uint64_t archived = segment.offset + (address - mapping->start);
+	uint64_t archived = place.offset;
 
-	/* An archive that lacks the segment has nothing there. */
-	if (!segment.size && mapping->start != mapping->load)
-		archived = UINT64_MAX;
+	if (mapping->start != mapping->load) {
+		struct segment segment = symbols_segment(symbols_of(images, mapping->image->uuid),
+							 str_of(mapping->segment));
+
+		/* An archive that lacks the segment has nothing there. */
+		archived = segment.size ? segment.offset + (address - mapping->start) : UINT64_MAX;
+	}
 	look_up(images, mapping->image, archived);
 	if (images->found.has_start) {
 		images->found.start += place.offset - archived;

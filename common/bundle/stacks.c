@@ -3,17 +3,22 @@
 #include <inttypes.h>
 
 #include "base/cache.h"
+#include "base/hash.h"
+#include "base/memo.h"
 #include "bundle/actors.h"
 #include "bundle/member.h"
 #include "stack/bias.h"
 
 enum { STACK_MEMORY = 4 * 1024 * 1024, MOST_ADDRESSES = 250000, DEEPEST = 1 << 20 };
+enum { MOST_LEAVES = 100000 };
 
 /*
  * Every release adds to the list of engineering types, so its length tells the recorder's version
  * even without form.template. 13 has 216, and 14 added Swift's tasks as number 225.
  */
 enum { FEWEST_TYPES_IN_14 = 226, FEWEST_TYPES_IN_15 = 249 };
+
+enum { CHAIN = 1 << (MEMO_NUMBER_BITS - 1) };
 
 struct cached_stack {
 	uint64_t pc;
@@ -25,6 +30,7 @@ struct cached_stack {
 struct slot {
 	uint64_t address;
 	const struct space *space;
+	uint64_t hash; /* of the address to look up, in its space */
 	bool link_register;
 };
 
@@ -33,9 +39,11 @@ struct stacks {
 	uint64_t release; /* 0 until wanted */
 	uint64_t key_space;
 	struct cache by_reference;
-	/* A count of frames in the high half; in the low the one frame, or a place in `chains`. */
-	struct map by_address;
+	/* The one frame, or CHAIN plus the place in `chains` of a count, which the frames follow.
+	 */
+	struct memo by_address;
 	struct frames chains;
+	struct map leaves; /* addresses, by the reference of an array that holds only that */
 
 	/* The stack under construction. */
 	LIST(struct slot) slots;
@@ -62,7 +70,8 @@ struct stacks *stacks_new(struct run *run)
 void stacks_free(struct stacks *stacks)
 {
 	cache_free(&stacks->by_reference);
-	map_free(&stacks->by_address);
+	memo_free(&stacks->by_address);
+	map_free(&stacks->leaves);
 	free(stacks->chains.items);
 	free(stacks->slots.items);
 	free(stacks->frames.items);
@@ -118,22 +127,43 @@ static const struct space *space_of(struct stacks *stacks, uint64_t process, str
 static void add_slots(struct stacks *stacks, const struct space *space, const uint64_t *addresses,
 		      size_t count)
 {
-	GROW(stacks->slots.items, stacks->slots.capacity, stacks->slots.count + count);
+	GROW(stacks->slots.items, stacks->slots.capacity, stacks->slots.count + count + 1);
+
+	struct slot *slot = stacks->slots.items + stacks->slots.count;
+
 	for (size_t i = 0; i < count; i++)
 		if (addresses[i])
-			stacks->slots.items[stacks->slots.count++] =
-				(struct slot){address_strip(addresses[i]), space};
+			*slot++ = (struct slot){address_strip(addresses[i]), space};
+	stacks->slots.count = (size_t)(slot - stacks->slots.items);
+}
+
+/* Fills `inner`. Leaves are shared, so they lie all over a file that may not be in memory. */
+static bool read_fragment(struct stacks *stacks, uint32_t reference, bool is_leaf,
+			  struct error *error)
+{
+	struct numbers *addresses = &stacks->inner;
+	uint64_t leaf = is_leaf ? map_get(&stacks->leaves, reference) : 0;
+
+	if (leaf) {
+		addresses->count = 0;
+		LIST_PUSH(*addresses, leaf);
+		return true;
+	}
+	if (!uniquers_array(stacks->run->uniquers, reference, addresses, error))
+		return false;
+	if (is_leaf && addresses->count == 1 && addresses->items[0] &&
+	    stacks->leaves.count < MOST_LEAVES)
+		map_put(&stacks->leaves, reference, addresses->items[0]);
+	return true;
 }
 
 /* A list of fragments, each with a process in its high half and addresses in its low. */
 static bool gather_fragments(struct stacks *stacks, uint64_t reference, bool raw_link_register,
 			     struct error *error)
 {
-	struct uniquers *uniquers = stacks->run->uniquers;
-
 	if ((uint32_t)reference == UINT32_MAX)
 		return true;
-	if (!uniquers_array(uniquers, reference, &stacks->outer, error))
+	if (!uniquers_array(stacks->run->uniquers, reference, &stacks->outer, error))
 		return false;
 	for (size_t i = 0; i < stacks->outer.count; i++) {
 		uint64_t fragment = stacks->outer.items[i];
@@ -143,7 +173,7 @@ static bool gather_fragments(struct stacks *stacks, uint64_t reference, bool raw
 
 		const struct space *space = space_of(stacks, fragment >> 32, error);
 
-		if (!space || !uniquers_array(uniquers, (uint32_t)fragment, &stacks->inner, error))
+		if (!space || !read_fragment(stacks, (uint32_t)fragment, i == 0, error))
 			return false;
 		if (stacks->slots.count + stacks->inner.count > DEEPEST)
 			return fail_damaged(error,
@@ -203,10 +233,10 @@ static struct place locate(struct stacks *stacks, const struct slot *slot, uint6
 	return place;
 }
 
-/* A user address has 47 bits. Those of the kernel are the same in every process. */
-static uint64_t address_key(const struct slot *slot, uint64_t address)
+static inline void prepare_slot(const struct stacks *stacks, struct slot *slot, uint64_t address)
 {
-	return address >> 63 ? address : address | (uint64_t)slot->space->number << 47;
+	slot->hash = hash_mix(slot->space->number, address);
+	memo_prefetch(&stacks->by_address, slot->hash);
 }
 
 static NOINLINE void add_new_address(struct stacks *stacks, const struct slot *slot,
@@ -217,31 +247,36 @@ static NOINLINE void add_new_address(struct stacks *stacks, const struct slot *s
 	struct place place = locate(stacks, slot, address);
 
 	frames_add_resolved(frames, place.image, place.offset, 0, place.found);
-	if (place.depends_on_time || slot->space->number > UINT16_MAX)
+	if (place.depends_on_time)
 		return;
-	if (stacks->by_address.count + stacks->chains.count / 8 >= MOST_ADDRESSES) {
-		map_clear(&stacks->by_address);
+	if (stacks->by_address.entries.count + stacks->chains.count / 8 >= MOST_ADDRESSES) {
+		memo_free(&stacks->by_address);
 		stacks->chains.count = 0;
 	}
-
-	uint64_t count = frames->count - before;
-
-	map_put(&stacks->by_address, address_key(slot, address),
-		count << 32 | (count == 1 ? frames->items[before] : stacks->chains.count));
-	for (size_t i = before; count > 1 && i < frames->count; i++)
+	if (frames->count - before == 1 && frames->items[before] < CHAIN) {
+		memo_put(&stacks->by_address, slot->hash, frames->items[before]);
+		return;
+	}
+	memo_put(&stacks->by_address, slot->hash, (uint32_t)(CHAIN + stacks->chains.count));
+	LIST_PUSH(stacks->chains, (uint32_t)(frames->count - before));
+	for (size_t i = before; i < frames->count; i++)
 		LIST_PUSH(stacks->chains, frames->items[i]);
 }
 
 static inline void add_address(struct stacks *stacks, const struct slot *slot, uint64_t address)
 {
-	uint64_t known = map_get(&stacks->by_address, address_key(slot, address));
-	uint64_t count = known >> 32;
+	uint32_t known = memo_get(&stacks->by_address, slot->hash);
 
-	if (!known)
+	if (!known) {
 		add_new_address(stacks, slot, address);
-	for (size_t i = 0; i < count; i++)
-		LIST_PUSH(stacks->frames,
-			  count == 1 ? (frame_id)known : stacks->chains.items[(uint32_t)known + i]);
+	} else if (known < CHAIN) {
+		LIST_PUSH(stacks->frames, known);
+	} else {
+		const uint32_t *chain = &stacks->chains.items[known - CHAIN];
+
+		for (size_t i = 1; i <= chain[0]; i++)
+			LIST_PUSH(stacks->frames, chain[i]);
+	}
 }
 
 /* The second slot. Where both functions are known they settle it; else it is left marked. */
@@ -264,7 +299,7 @@ static void add_link_register(struct stacks *stacks, uint64_t address)
 
 static void resolve_slots(struct stacks *stacks, bool leaf_plus_one)
 {
-	const struct slot *slots = stacks->slots.items;
+	struct slot *slots = stacks->slots.items;
 
 	if (!stacks->slots.count)
 		return;
@@ -272,6 +307,9 @@ static void resolve_slots(struct stacks *stacks, bool leaf_plus_one)
 	struct bias bias = {.leaf_plus_one = leaf_plus_one, .arm64 = slots[0].space->arm64};
 
 	stacks->pc = bias_leaf(bias, slots[0].address);
+	for (size_t i = stacks->slots.count - 1; i > 0; i--)
+		prepare_slot(stacks, &slots[i], bias_caller(bias, slots[i].address));
+	prepare_slot(stacks, &slots[0], stacks->pc);
 	for (size_t i = stacks->slots.count - 1; i > 0; i--) {
 		uint64_t address = bias_caller(bias, slots[i].address);
 

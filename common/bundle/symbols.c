@@ -111,13 +111,12 @@ struct segment symbols_segment(const struct symbols *symbols, struct str name)
 	return (struct segment){0};
 }
 
-static uint32_t word(const struct symbols *symbols, enum table table, uint32_t index,
-		     enum word which)
+static inline uint32_t word(const struct symbols *symbols, enum table table, uint32_t index,
+			    enum word which)
 {
-	struct cursor cursor = cursor_at(symbols->tables[table],
-					 index * record_sizes[table] + which * sizeof(uint32_t));
+	size_t at = index * record_sizes[table] + which * sizeof(uint32_t);
 
-	return cursor_u32(&cursor);
+	return index < symbols->counts[table] ? load_u32(symbols->tables[table].data + at) : 0;
 }
 
 static bool covers(const struct symbols *symbols, enum table table, uint32_t index, uint64_t offset)
