@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Exports that real Macs made, against what other tools made of them.
+# shellcheck disable=SC2154 # bats sets $stderr
 load helpers
 
 @test "every export in the corpus gives all its rows, the same with and without the recogniser" {

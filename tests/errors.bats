@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Bad input gets its own message and status 2 from every program, and never an empty result.
+# shellcheck disable=SC2154 # bats sets $stderr
 load helpers
 
 all_refuse() {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # xt-export on export XML.
+# shellcheck disable=SC2154 # bats sets $stderr
 load helpers
 
 THREAD='<thread id="2" fmt="io (pool) 0x1f (My App (beta), pid: 7)"><tid id="3" fmt="0x1f">31</tid>'

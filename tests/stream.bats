@@ -85,7 +85,7 @@ pipeline() {
 }
 
 @test "awkward text and large numbers survive NDJSON" {
-	samples '18446744073709551615 a\tb\\x3b;c\x3bd "é"\\' | with thread 'x\\x3b\n;' |
+	samples '18446744073709551615 a\tb\\x3b;c\x3bd "é"\\z' | with thread 'x\\x3b\n;' |
 		with function 'c;d' | with mine 007 >in.tsv
 	xt-samples --json in.tsv | xt-samples | diff - in.tsv
 	need jq

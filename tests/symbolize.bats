@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # xt-symbolize as a stage. symbol.bats has the reading of binaries.
+# shellcheck disable=SC2154 # bats sets $stderr
 load helpers
 load programs/programs
 

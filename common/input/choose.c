@@ -93,7 +93,8 @@ static void add_choices(struct buf *to, const struct toc_run *run, const char *l
 		const struct toc_table *table = &run->tables.items[i];
 		size_t before = listed.count;
 
-		if ((may_have_rows(table) || run->tables.count == 1) &&
+		if ((may_have_rows(table) ||
+		     (run->tables.count == 1 && !is_cpu_table(table->schema))) &&
 		    intern_add(&listed, table->schema) == before)
 			buf_printf(to, "%s%.*s", before ? ", " : lead, STR_ARG(table->schema));
 	}
@@ -148,12 +149,9 @@ static void explain_miss(const struct toc *toc, const struct toc_run *run,
 		buf_add(&text, STR("no CPU samples"));
 	else
 		buf_add(&text, has_rows(run) ? STR("several tables") : STR("no table with rows"));
-	if (find_only_table(run) != find_cpu_table(run, false) || !find_only_table(run) ||
-	    request->table)
-		add_choices(&text, run,
-			    request->samples_only && !request->table
-				    ? "; xt-export --table can give "
-				    : "; choose with --table from ");
+	add_choices(&text, run,
+		    request->samples_only && !request->table ? "; xt-export --table can give "
+							     : "; choose with --table from ");
 	fail(error, "%s", buf_cstr(&text));
 	buf_free(&text);
 }

@@ -67,7 +67,9 @@ void encode_addrs(struct buf *to, const struct stack *stack)
 	char *at = buf_reserve(to, room);
 	uint64_t introduced = 0;
 
-	GROW(all_mentions, capacity, image_limit());
+	if (!all_mentions || image_limit() > capacity)
+		all_mentions =
+			grow_array(all_mentions, &capacity, image_limit(), sizeof(*all_mentions));
 
 	struct mention *mentions = all_mentions;
 

@@ -106,7 +106,7 @@ void ndjson_add_row(struct buf *to, const struct columns *columns, const struct 
 	static struct buf key_text;
 	static struct fields keys;
 
-	if (columns != prepared) {
+	if (!prepared || columns != prepared) {
 		key_text.size = 0;
 		for (size_t i = 0; i < columns->count; i++) {
 			buf_add(&key_text, i ? STR("\t,") : STR("{"));
