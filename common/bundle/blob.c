@@ -7,59 +7,74 @@
 #include "base/program.h"
 #include "bundle/member.h"
 
-enum { STEP = 256 * 1024, MEMORY = 4 * 1024 * 1024 };
+enum {
+	STEP = 128 * 1024,
+	KEPT = 16 * 1024,
+	CHECKED_AT_ONCE = 1280 * 1024,
+	MEMORY = 4 * 1024 * 1024
+};
 /* Few pages, so that they stay in the processor's cache. */
 enum { PAGE = 512, PAGE_MEMORY = 512 * 1024, PAGES_AHEAD = 64, PAGES_IN_TURN = 4 };
 
-static bool spill(struct blob *blob, struct error *error)
+/* Writes what is not yet in the file. */
+static bool spill(struct blob *blob, size_t fresh, struct error *error)
 {
+	struct str unwritten =
+		buf_since(&blob->newest, blob->spilled ? blob->newest.size - fresh : 0);
+
 	if (!blob->spilled)
 		blob->fd = temp_file_open(error);
 	blob->spilled = blob->fd >= 0;
-	if (!blob->spilled)
-		return false;
-	if (!write_all(blob->fd, buf_str(&blob->whole)))
-		return fail(error,
-			    "cannot write a temporary file: %s; set TMPDIR to a folder with room",
-			    strerror(errno));
-	blob->whole.size = 0;
-	return true;
+	if (blob->spilled && !write_all(blob->fd, unwritten))
+		fail(error, "cannot write a temporary file: %s; set TMPDIR to a folder with room",
+		     strerror(errno));
+	return !error->message;
 }
 
-static bool copy_member(struct blob *blob, struct member *member, struct error *error)
+bool blob_extend(struct blob *blob, uint64_t end, struct error *error)
 {
-	for (;;) {
-		size_t before = blob->whole.size;
+	struct buf *newest = &blob->newest;
 
-		if (!member_read(member, &blob->whole, STEP, error))
+	while (blob->size < end && blob->member) {
+		if (blob->spilled && newest->size > KEPT) {
+			memmove(newest->data, newest->data + newest->size - KEPT, KEPT);
+			newest->size = KEPT;
+		}
+
+		size_t before = newest->size;
+
+		if (!member_read(blob->member, newest, STEP, error))
 			return false;
-		if (blob->whole.size == before)
-			return true;
-		blob->size += blob->whole.size - before;
-		if (blob->size > MEMORY && !spill(blob, error))
+		blob->size += newest->size - before;
+		if (blob->size > MEMORY && !spill(blob, newest->size - before, error))
 			return false;
+		if (newest->size == before) {
+			member_close(blob->member);
+			blob->member = NULL;
+		}
 	}
+	return end <= blob->size;
 }
 
-bool blob_load(struct blob *blob, const char *root, const char *name, struct error *error)
+bool blob_open(struct blob *blob, const char *root, const char *name, struct error *error)
 {
-	struct member *member = member_open(root, name, error);
+	*blob = (struct blob){.member = member_open(root, name, error), .pages.limit = PAGE_MEMORY};
+	blob_extend(blob, CHECKED_AT_ONCE, error);
+	return !error->message;
+}
 
-	*blob = (struct blob){.pages.limit = PAGE_MEMORY};
-
-	bool loaded = member && copy_member(blob, member, error);
-
-	if (blob->spilled)
-		buf_free(&blob->whole);
-	member_close(member);
-	return loaded;
+bool blob_finish(struct blob *blob, struct error *error)
+{
+	blob_extend(blob, UINT64_MAX, error);
+	return !error->message;
 }
 
 void blob_free(struct blob *blob)
 {
 	if (blob->spilled)
 		close(blob->fd);
-	buf_free(&blob->whole);
+	member_close(blob->member);
+	buf_free(&blob->newest);
 	cache_free(&blob->pages);
 	*blob = (struct blob){0};
 }
@@ -81,7 +96,9 @@ static const char *page_at(struct blob *blob, uint64_t number)
 		return known;
 
 	char bytes[PAGES_AHEAD * PAGE];
-	size_t count = reads_in_turn(blob, number) ? PAGES_AHEAD : 1;
+	/* A page that the file does not have whole yet must not be kept. */
+	bool ahead = (number + PAGES_AHEAD) * PAGE <= blob->size && reads_in_turn(blob, number);
+	size_t count = ahead ? PAGES_AHEAD : 1;
 
 	if (!read_at(blob->fd, bytes, count * PAGE, number * PAGE))
 		die("cannot read a temporary file: %s", strerror(errno));
@@ -92,14 +109,17 @@ static const char *page_at(struct blob *blob, uint64_t number)
 	return known;
 }
 
-bool blob_read(struct blob *blob, uint64_t offset, void *to, size_t size)
+bool blob_read(struct blob *blob, uint64_t offset, void *to, size_t size, struct error *error)
 {
 	char *out = to;
 
-	if (!blob_holds(blob, offset, size))
+	if (offset + size < offset || !blob_holds(blob, offset + size, error))
 		return false;
-	if (!blob->spilled) {
-		copy_bytes(out, buf_str(&blob->whole).data + offset, size);
+
+	uint64_t newest_start = blob->size - blob->newest.size;
+
+	if (offset >= newest_start) {
+		copy_bytes(out, buf_str(&blob->newest).data + (offset - newest_start), size);
 		return true;
 	}
 	while (size) {

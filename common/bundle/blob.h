@@ -1,6 +1,7 @@
 /*
  * A member that is read at any offset and may be far larger than memory. A small one is held
- * whole; a large one is inflated into a temporary file, of which a bounded part is cached.
+ * whole. A large one is inflated as far as it has been read, which overlaps that with its use, into
+ * a temporary file of which a bounded part is cached.
  */
 #ifndef XT_BUNDLE_BLOB_H
 #define XT_BUNDLE_BLOB_H
@@ -10,23 +11,29 @@
 #include "base/error.h"
 
 struct blob {
-	uint64_t size;
+	struct member *member; /* until its end */
+	uint64_t size;	       /* so far */
+	struct buf newest;     /* the last of those bytes; all, unless they are spilled */
 	bool spilled;
-	struct buf whole;
 	int fd;
 	struct cache pages;
 };
 
 /* Free the blob also after a failure. A zeroed one may be freed. */
-bool blob_load(struct blob *blob, const char *root, const char *name, struct error *error);
+bool blob_open(struct blob *blob, const char *root, const char *name, struct error *error);
 void blob_free(struct blob *blob);
 
-static inline bool blob_holds(const struct blob *blob, uint64_t offset, uint64_t size)
+/* Reads on to `end`. False, and perhaps no error, if there are fewer bytes. */
+bool blob_extend(struct blob *blob, uint64_t end, struct error *error);
+
+static inline bool blob_holds(struct blob *blob, uint64_t end, struct error *error)
 {
-	return offset <= blob->size && size <= blob->size - offset;
+	return end <= blob->size || blob_extend(blob, end, error);
 }
 
-/* False if the range is not all inside. A failure of the temporary file ends the program. */
-bool blob_read(struct blob *blob, uint64_t offset, void *to, size_t size);
+/* False as for blob_holds. A failure to read the temporary file ends the program. */
+bool blob_read(struct blob *blob, uint64_t offset, void *to, size_t size, struct error *error);
+/* Until this succeeds, what was read of a large one is not known to be sound. */
+bool blob_finish(struct blob *blob, struct error *error);
 
 #endif

@@ -194,6 +194,8 @@ static bool next(struct source *source, struct error *error)
 
 		if (LIKELY(row))
 			return decode_row(cells, row, error);
+		if (!error->message && cells->next_store == cells->stores.count)
+			uniquers_finish(cells->run->uniquers, error);
 		if (error->message || cells->next_store == cells->stores.count ||
 		    !start_store(cells, cells->next_store, error))
 			return false;

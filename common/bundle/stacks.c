@@ -9,7 +9,7 @@
 #include "bundle/member.h"
 #include "stack/bias.h"
 
-enum { STACK_MEMORY = 4 * 1024 * 1024, MOST_ADDRESSES = 250000, DEEPEST = 1 << 20 };
+enum { STACK_MEMORY = 2 * 1024 * 1024, MOST_ADDRESSES = 250000, DEEPEST = 1 << 20 };
 enum { MOST_LEAVES = 100000 };
 
 /*
@@ -39,6 +39,8 @@ struct stacks {
 	uint64_t release; /* 0 until wanted */
 	uint64_t key_space;
 	struct cache by_reference;
+	uint64_t unmet;	     /* no reference from this on has come yet */
+	struct arena of_row; /* stacks that are not worth caching */
 	/* The one frame, or CHAIN plus the place in `chains` of a count, which the frames follow.
 	 */
 	struct memo by_address;
@@ -70,6 +72,7 @@ struct stacks *stacks_new(struct run *run)
 void stacks_free(struct stacks *stacks)
 {
 	cache_free(&stacks->by_reference);
+	arena_free(&stacks->of_row);
 	memo_free(&stacks->by_address);
 	map_free(&stacks->leaves);
 	free(stacks->chains.items);
@@ -83,6 +86,8 @@ void stacks_free(struct stacks *stacks)
 void stacks_trim(struct stacks *stacks)
 {
 	cache_trim(&stacks->by_reference);
+	if (stacks->of_row.used)
+		arena_reset(&stacks->of_row);
 }
 
 bool uuid_decode(struct run *run, uint64_t reference, struct uuid *uuid, struct error *error)
@@ -400,12 +405,16 @@ static NOINLINE struct str build_and_keep(struct stacks *stacks, enum decoding k
 		return (struct str){0};
 
 	size_t size = stacks->frames.count * sizeof(frame_id);
-	/* Nothing is looked for under 0, so there it only lasts until the cache is trimmed. */
-	struct cached_stack *kept = cache_put(
-		&stacks->by_reference, stacks->depends_on_time ? 0 : key, sizeof(*kept) + size);
+	/* Most stacks never come a second time. */
+	bool lasting = !stacks->depends_on_time && reference < stacks->unmet;
+	struct cached_stack *kept =
+		lasting ? cache_put(&stacks->by_reference, key, sizeof(*kept) + size)
+			: arena_alloc(&stacks->of_row, sizeof(*kept) + size);
 
+	if (reference >= stacks->unmet)
+		stacks->unmet = reference + 1;
 	kept->pc = stacks->pc;
-	kept->key = stacks->depends_on_time ? 0 : stacks->key_space + key;
+	kept->key = lasting ? stacks->key_space + key : 0;
 	copy_bytes((char *)kept->frames, (const char *)stacks->frames.items, size);
 	return (struct str){(const char *)kept, sizeof(*kept) + size};
 }
@@ -417,7 +426,8 @@ bool stacks_get(struct stacks *stacks, enum decoding kind, uint64_t reference, u
 		return fail_damaged(error, "there is no backtrace %" PRIu64, reference);
 
 	uint64_t key = (uint64_t)kind << 32 | reference;
-	struct str bytes = cache_get(&stacks->by_reference, key);
+	struct str bytes =
+		reference < stacks->unmet ? cache_get(&stacks->by_reference, key) : (struct str){0};
 
 	if (!bytes.data) {
 		stacks->time = time;

@@ -5,7 +5,7 @@
 #include "bundle/actors.h"
 #include "bundle/member.h"
 #include "bundle/stacks.h"
-#include "symbol/demangle.h"
+
 #include "table/escape.h"
 
 /* Parts can hold parts, so a damaged text could go on for ever. */
@@ -161,7 +161,9 @@ static bool add_location(struct texts *texts, struct buf *to, uint64_t value, st
 	if (!location_decode(texts->run, value, &place, error))
 		return false;
 	if (place.found->chain.count)
-		escape_add(to, demangle(place.found->chain.items[0].function));
+		buf_add(to, function_at(function_named(place.image,
+						       place.found->chain.items[0].function))
+				    ->name);
 	else
 		buf_add_hex(to, (uint32_t)value);
 	if (place.image)

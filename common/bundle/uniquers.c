@@ -155,14 +155,14 @@ static bool arrays_load(struct arrays *arrays, const char *root, struct error *e
 
 	blob_free(&arrays->index);
 	blob_free(&arrays->data);
-	if (!blob_load(&arrays->index, root, arrays->index_name, error))
+	if (!blob_open(&arrays->index, root, arrays->index_name, error))
 		return false;
-	if (!blob_read(&arrays->index, 0, header, sizeof(header)) ||
+	if (!blob_read(&arrays->index, 0, header, sizeof(header), error) ||
 	    load_u32(header) != INDEX_MAGIC)
 		return fail_damaged(error, "%s: it does not begin like an index",
 				    arrays->index_name);
 	arrays->block_size = load_u32(header + BLOCK_SIZE_AT);
-	arrays->loaded = blob_load(&arrays->data, root, arrays->data_name, error);
+	arrays->loaded = blob_open(&arrays->data, root, arrays->data_name, error);
 	return arrays->loaded;
 }
 
@@ -176,7 +176,7 @@ static bool arrays_get(struct arrays *arrays, const char *root, uint64_t referen
 		return false;
 	if (reference < UINT32_MAX)
 		blob_read(&arrays->index, FIRST_ENTRY_AT + reference * ENTRY_SIZE, entry,
-			  ENTRY_SIZE);
+			  ENTRY_SIZE, error);
 
 	uint64_t place = entry[1] * arrays->block_size + entry[0];
 
@@ -184,13 +184,22 @@ static bool arrays_get(struct arrays *arrays, const char *root, uint64_t referen
 	if (!place)
 		return fail_damaged(error, "%s: there is no array %" PRIu64, arrays->index_name,
 				    reference);
-	if (!blob_read(&arrays->data, place, &count, sizeof(count)) ||
-	    !blob_holds(&arrays->data, place + sizeof(count), count * sizeof(uint64_t)))
+	if (!blob_read(&arrays->data, place, &count, sizeof(count), error) ||
+	    !blob_holds(&arrays->data, place + sizeof(count) + count * sizeof(uint64_t), error))
 		return fail_damaged(error, "%s: array %" PRIu64 " runs past the end",
 				    arrays->data_name, reference);
 	GROW(to->items, to->capacity, (size_t)count + 1);
 	to->count = count;
-	return blob_read(&arrays->data, place + sizeof(count), to->items, count * sizeof(uint64_t));
+	return blob_read(&arrays->data, place + sizeof(count), to->items, count * sizeof(uint64_t),
+			 error);
+}
+
+bool uniquers_finish(struct uniquers *uniquers, struct error *error)
+{
+	return blob_finish(&uniquers->plain.index, error) &&
+	       blob_finish(&uniquers->plain.data, error) &&
+	       blob_finish(&uniquers->typed.index, error) &&
+	       blob_finish(&uniquers->typed.data, error);
 }
 
 bool uniquers_array(struct uniquers *uniquers, uint64_t reference, struct numbers *to,

@@ -29,6 +29,8 @@ struct type_names {
 /* `root` must outlast the result. `folder` is inside the bundle. */
 struct uniquers *uniquers_new(const char *root, const char *folder);
 void uniquers_free(struct uniquers *uniquers);
+/* Verifies the checksums of the files that have been used. Call it after the last row. */
+bool uniquers_finish(struct uniquers *uniquers, struct error *error);
 
 /* The text is in stream form, and lasts until the next call. */
 bool uniquers_string(struct uniquers *uniquers, uint64_t reference, struct str *text,

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/intern.h"
+#include "base/memo.h"
 #include "base/number.h"
 #include "base/program.h"
 #include "stack/encoding.h"
@@ -91,18 +92,30 @@ function_id function_keep(struct str name, struct str image)
 	return (function_id)function_count++;
 }
 
-static function_id name_frame(const struct image *image, uint64_t address, struct str raw)
+function_id function_named(const struct image *image, struct str raw)
+{
+	/* A function has many frames, and demangling is slow. */
+	static struct memo known;
+	uint64_t hash = hash_mix(hash_bytes(raw.data, raw.size), image ? image->number : 0);
+	function_id function = memo_get(&known, hash);
+
+	if (!function) {
+		scratch.size = 0;
+		escape_add(&scratch, demangle(raw));
+		function = function_keep(buf_str(&scratch), image ? image->name : STR(""));
+		memo_put(&known, hash, function);
+	}
+	return function;
+}
+
+function_id function_unnamed(const struct image *image, uint64_t address)
 {
 	scratch.size = 0;
-	if (raw.size) {
-		escape_add(&scratch, demangle(raw));
-	} else {
-		if (image) {
-			buf_add(&scratch, image->name);
-			buf_add_char(&scratch, '+');
-		}
-		buf_add_hex(&scratch, address);
+	if (image) {
+		buf_add(&scratch, image->name);
+		buf_add_char(&scratch, '+');
 	}
+	buf_add_hex(&scratch, address);
 	return function_keep(buf_str(&scratch), image ? image->name : STR(""));
 }
 
@@ -132,7 +145,9 @@ static frame_id find_frame(struct frame frame, struct place place)
 frame_id frame_keep(const struct image *image, uint64_t address, unsigned flags,
 		    struct location location)
 {
-	struct frame frame = {address, name_frame(image, address, location.function),
+	struct frame frame = {address,
+			      location.function.size ? function_named(image, location.function)
+						     : function_unnamed(image, address),
 			      (image ? image->number : 0) & MOST_IMAGES, flags & UINT8_MAX};
 	struct place place = {.line = location.line};
 

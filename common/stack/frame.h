@@ -111,6 +111,9 @@ size_t function_limit(void);
 struct str frame_file(frame_id id);
 uint32_t frame_line(frame_id id);
 
+/* The function of a raw name, which is demangled; and the one that only an address can name. */
+function_id function_named(const struct image *image, struct str raw);
+function_id function_unnamed(const struct image *image, uint64_t address);
 /* A function that stands for something else, such as "[no stack]" or a thread. */
 function_id function_keep(struct str name, struct str image);
 

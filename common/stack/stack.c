@@ -14,12 +14,11 @@ void frames_add_resolved(struct frames *frames, const struct image *image, uint6
 		frame_id unnamed = frame_keep(image, address, flags, (struct location){0});
 
 		/* Named after its function's start, so that all its instructions count as one. */
-		if (found->has_start && image)
-			unnamed = frame_renamed(
-				unnamed, function_at(frame_at(frame_keep(image, found->start, 0,
-									 (struct location){0}))
-							     ->function)
-						 ->name);
+		if (found->has_start && image) {
+			function_id whole = function_unnamed(image, found->start);
+
+			unnamed = frame_renamed(unnamed, function_at(whole)->name);
+		}
 		LIST_PUSH(*frames, unnamed);
 	}
 	for (size_t i = found->chain.count; i-- > 0; flags |= FRAME_INLINED)

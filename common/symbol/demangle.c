@@ -1,10 +1,6 @@
 #include "symbol/demangle.h"
 
-#include "base/cache.h"
-#include "base/hash.h"
 #include "symbol/mangling.h"
-
-enum { REMEMBERED_BYTES = 16 << 20 };
 
 /* By how a name starts, after any underscores. The first that accepts the name has it. */
 static const struct scheme {
@@ -100,29 +96,14 @@ static void try_schemes(struct str name, struct buf *to)
 
 static NOINLINE struct str demangle_slowly(struct str name)
 {
-	static struct cache remembered = {.limit = REMEMBERED_BYTES};
 	static struct buf text;
-	uint64_t key = hash_bytes(name.data, name.size);
-	struct str known = cache_get(&remembered, key);
 
-	if (known.data)
-		return known.size ? known : name;
 	text.size = 0;
 	if (rust_is_half_demangled(name))
 		rust_finish(name, &text);
 	else
 		try_schemes(name, &text);
-
-	struct str result = buf_str(&text);
-
-	if (!result.size) {
-		/* No trimming here: the name goes back as it is, and may be an earlier result. */
-		cache_put(&remembered, key, 0);
-		return name;
-	}
-	cache_trim(&remembered);
-	result.data = memcpy(cache_put(&remembered, key, result.size), result.data, result.size);
-	return result;
+	return text.size ? buf_str(&text) : name;
 }
 
 struct str demangle(struct str name)
