@@ -11,16 +11,11 @@
 
 enum { MOST_IMAGES = (1 << 24) - 1 };
 
-struct place {
-	uint32_t file; /* a number in `files` + 1, or 0 */
-	uint32_t line;
-};
-
 struct frame_tables frame_tables;
 
 static size_t frame_count = 1;
 static size_t function_count = 1;
-static struct place *places; /* by frame */
+
 static struct intern files;
 static struct intern labels; /* of images */
 static struct buf scratch;
@@ -119,7 +114,7 @@ function_id function_unnamed(const struct image *image, uint64_t address)
 	return function_keep(buf_str(&scratch), image ? image->name : STR(""));
 }
 
-static frame_id find_frame(struct frame frame, struct place place)
+static frame_id find_frame(struct frame frame, struct frame_place place)
 {
 	static struct index ids;
 	static size_t capacities[3];
@@ -129,13 +124,13 @@ static frame_id find_frame(struct frame frame, struct place place)
 
 	for (frame_id id; (id = index_next(&search));)
 		if (str_eq(KEY_OF(frame_tables.frames[id]), KEY_OF(frame)) &&
-		    str_eq(KEY_OF(places[id]), KEY_OF(place)))
+		    str_eq(KEY_OF(frame_tables.places[id]), KEY_OF(place)))
 			return id;
 	GROW(frame_tables.frames, capacities[0], frame_count + 1);
-	GROW(places, capacities[1], frame_count + 1);
+	GROW(frame_tables.places, capacities[1], frame_count + 1);
 	GROW(frame_tables.unnamed, capacities[2], frame_count / 8 + 1);
 	frame_tables.frames[frame_count] = frame;
-	places[frame_count] = place;
+	frame_tables.places[frame_count] = place;
 	if (function_is_unnamed(function_at(frame.function)))
 		frame_tables.unnamed[frame_count / 8] |= (uint8_t)(1U << frame_count % 8);
 	index_add(&ids, hash, frame_count);
@@ -149,7 +144,7 @@ frame_id frame_keep(const struct image *image, uint64_t address, unsigned flags,
 			      location.function.size ? function_named(image, location.function)
 						     : function_unnamed(image, address),
 			      (image ? image->number : 0) & MOST_IMAGES, flags & UINT8_MAX};
-	struct place place = {.line = location.line};
+	struct frame_place place = {.line = location.line};
 
 	if (location.file.size) {
 		scratch.size = 0;
@@ -164,7 +159,7 @@ frame_id frame_renamed(frame_id id, struct str name)
 	struct frame frame = *frame_at(id);
 
 	frame.function = function_keep(name, function_at(frame.function)->image);
-	return find_frame(frame, places[id]);
+	return find_frame(frame, frame_tables.places[id]);
 }
 
 size_t image_limit(void)
@@ -184,10 +179,7 @@ size_t function_limit(void)
 
 struct str frame_file(frame_id id)
 {
-	return places[id].file ? files.items[places[id].file - 1] : STR("");
-}
+	uint32_t file = frame_tables.places[id].file;
 
-uint32_t frame_line(frame_id id)
-{
-	return places[id].line;
+	return file ? files.items[file - 1] : STR("");
 }

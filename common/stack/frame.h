@@ -73,6 +73,10 @@ struct frame_tables {
 	struct function *functions;
 	struct str *spellings; /* of each function, as `stack` has it */
 	struct frame *frames;
+	struct frame_place {
+		uint32_t file; /* see frame_file */
+		uint32_t line;
+	} * places;
 	uint8_t *unnamed; /* a bit for each frame */
 };
 
@@ -109,7 +113,10 @@ size_t function_limit(void);
 
 /* Empty or 0 if unknown. */
 struct str frame_file(frame_id id);
-uint32_t frame_line(frame_id id);
+static inline uint32_t frame_line(frame_id id)
+{
+	return frame_tables.places[id].line;
+}
 
 /* The function of a raw name, which is demangled; and the one that only an address can name. */
 function_id function_named(const struct image *image, struct str raw);

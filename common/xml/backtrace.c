@@ -267,6 +267,15 @@ static void mark_inlined(struct backtraces *backtraces, const xml_value *frames,
 	}
 }
 
+void backtrace_expect_leaf(const struct backtraces *backtraces, xml_value frame)
+{
+	struct frame_value value = unpack_frame(frame);
+
+	__builtin_prefetch(&backtraces->exported.items[value.index]);
+	__builtin_prefetch(&frame_tables.places[value.frame]);
+	__builtin_prefetch(frame_at(value.frame));
+}
+
 xml_value backtrace_of_frames(struct backtraces *backtraces, const xml_value *frames, size_t count,
 			      bool tagged)
 {
@@ -275,7 +284,6 @@ xml_value backtrace_of_frames(struct backtraces *backtraces, const xml_value *fr
 	unsigned variant = AS_LEAF;
 	bool may_inline = false;
 
-	__builtin_prefetch(leaf);
 	GROW(backtraces->frames.items, backtraces->frames.capacity, count);
 	backtraces->frames.count = count;
 

@@ -26,6 +26,9 @@ xml_value backtrace_source(struct backtraces *backtraces, uint32_t line, xml_val
 xml_value backtrace_frame(struct backtraces *backtraces, const struct frame_tag *tag,
 			  const xml_value *children, size_t count, struct error *error);
 
+/* Starts fetching what will be needed of this frame if it is a leaf. */
+void backtrace_expect_leaf(const struct backtraces *backtraces, xml_value frame);
+
 /* From one frame or more, leaf first. `tagged` is for those that sit directly in a
  * tagged-backtrace. */
 xml_value backtrace_of_frames(struct backtraces *backtraces, const xml_value *frames, size_t count,

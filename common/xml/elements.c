@@ -77,6 +77,9 @@ static inline const uint64_t *take_refs(struct elements *elements, const uint64_
 	xml_value *to = elements->children + elements->count;
 	const xml_value *end = elements->children + elements->capacity;
 
+	if (elements->open.count && event_operand(*at) < EARLIEST_IDS &&
+	    value_kind(earliest[event_operand(*at)]) == VALUE_FRAME)
+		backtrace_expect_leaf(elements->backtraces, earliest[event_operand(*at)]);
 	for (uint64_t ref; event_kind(ref = *at) == EVENT_REF && to < end; at++) {
 		uint64_t id = event_operand(ref);
 		xml_value value = LIKELY(id < EARLIEST_IDS) ? earliest[id]

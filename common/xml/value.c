@@ -4,7 +4,7 @@
 #include "table/escape.h"
 
 enum {
-	ID_MEMORY = 2 * 1024 * 1024,
+	ID_MEMORY = 4 * 1024 * 1024,
 	LOG_MEMORY = 3 * 1024 * 1024,
 	MOST_RECALLED = 64 * 1024,
 	/* States and the like come in every row, so the first short texts stay in memory. */
