@@ -3,45 +3,7 @@
 #include "base/bytes.h"
 #include "base/mem.h"
 
-#if defined(__SSE2__)
-#include <emmintrin.h>
-#elif defined(__aarch64__)
-#include <arm_neon.h>
-#endif
-
-enum { STEP = 64 };
-
-/* A bit for each of STEP bytes, set where the byte matches. */
-static inline uint64_t matches(const char *at, char byte)
-{
-	uint64_t bits = 0;
-
-#if defined(__SSE2__)
-#pragma GCC unroll 4
-	for (int i = 0; i < STEP; i += 16) {
-		__m128i block = _mm_loadu_si128((const void *)(at + i));
-
-		bits |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(block, _mm_set1_epi8(byte)))
-			<< i;
-	}
-#elif defined(__aarch64__)
-	const uint8x16_t weights = vreinterpretq_u8_u64(vdupq_n_u64(UINT64_C(0x8040201008040201)));
-	uint8x16_t found[4];
-
-	for (int i = 0; i < 4; i++)
-		found[i] = vandq_u8(
-			vceqq_u8(vld1q_u8((const uint8_t *)at + 16 * i), vdupq_n_u8((uint8_t)byte)),
-			weights);
-
-	uint8x16_t sums = vpaddq_u8(vpaddq_u8(found[0], found[1]), vpaddq_u8(found[2], found[3]));
-
-	bits = vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0);
-#else
-	for (int i = 0; i < STEP; i++)
-		bits |= (uint64_t)(at[i] == byte) << i;
-#endif
-	return bits;
-}
+enum { STEP = MATCH_STEP };
 
 /* Writes a place whether or not a bit is left, since a wrong guess costs more than that. */
 static inline uint32_t *take_first(uint32_t *to, uint32_t base, uint64_t *bits)
@@ -77,7 +39,7 @@ void split_text(struct piece_ends *ends, struct str text, char separator)
 
 		GROW(ends->items, ends->capacity, ends->count + STRETCH + 2 * STEP);
 		for (to = ends->items + ends->count; at + STEP <= stop; at += STEP) {
-			uint64_t bits = matches(text.data + at, separator);
+			uint64_t bits = byte_matches(text.data + at, separator);
 
 			to = take_all(to, at, bits);
 			idle = bits ? 0 : idle + 1;
@@ -94,10 +56,11 @@ void split_text(struct piece_ends *ends, struct str text, char separator)
 		char padded[STEP] = {0};
 
 		copy_bytes(padded, text.data, size);
-		to = take_all(to, 0, matches(padded, separator));
+		to = take_all(to, 0, byte_matches(padded, separator));
 	} else if (at < size) {
 		to = take_all(to, at,
-			      matches(text.data + size - STEP, separator) >> (STEP - (size - at)));
+			      byte_matches(text.data + size - STEP, separator) >>
+				      (STEP - (size - at)));
 	}
 	*to = size;
 	ends->count = (size_t)(to - ends->items) + 1;

@@ -62,8 +62,7 @@ void sample_describe_leaf(struct sample *sample)
 
 	/* Whoever wants the leaf writes the stack next. Its frames arrive while these look-ups
 	 * wait. */
-	for (size_t i = sample->stack.depth; i-- > 0;)
-		__builtin_prefetch(frame_at(sample->stack.frames[i]));
+	encode_prefetch(&sample->stack);
 
 	frame_id leaf = sample->stack.frames[sample->stack.depth - 1];
 	uint32_t line = frame_line(leaf);

@@ -8,8 +8,6 @@
 #include "table/escape.h"
 
 enum {
-	/* An item that names its image by number. One with a UUID is longer. */
-	LONGEST_REPEAT = 32,
 	/* Hashing a whole stack pays only if enough come again, so it rests when too few have. */
 	TRIAL_STACKS = 2048,
 	LEAST_HITS = TRIAL_STACKS / 3,
@@ -21,7 +19,8 @@ enum {
 struct item {
 	uint64_t key;
 	const struct image *image;
-	uint32_t token_start; /* in `addrs`, after the image */
+	const char *name;
+	const char *token; /* in `addrs`, after the image */
 };
 
 /* Stacks, frames and images are known again by their hashes alone. */
@@ -34,8 +33,7 @@ struct stack_decoder {
 	size_t tried;
 	size_t hits;
 	size_t resting;
-	struct piece_ends name_ends;
-	struct piece_ends address_ends;
+
 	LIST(struct item) items;
 	struct frames frames;
 	struct buf scratch;
@@ -58,8 +56,7 @@ void stack_decoder_free(struct stack_decoder *decoder)
 	free(decoder->images.items);
 	free(decoder->row_images.items);
 	cache_free(&decoder->stacks);
-	free(decoder->name_ends.items);
-	free(decoder->address_ends.items);
+
 	free(decoder->items.items);
 	free(decoder->frames.items);
 	buf_free(&decoder->scratch);
@@ -87,46 +84,66 @@ static NOINLINE uint64_t new_image(struct stack_decoder *decoder, struct str lab
 	return decoder->images.count;
 }
 
-/* Finds the image of an item of `addrs`, and moves past it. False if the item is malformed. */
-static ALWAYS_INLINE bool take_image(struct stack_decoder *decoder, struct str *item,
-				     const struct image **image)
+/* Takes the image from the start of an item of `addrs`, if it has one. False if it is malformed. */
+static NOINLINE bool take_image(struct stack_decoder *decoder, struct str *item,
+				const struct image **image)
 {
-	uint64_t word = load_u64(item->data);
-	unsigned digits = word_digit_count(word);
 	size_t plus = item->size;
-
-	*image = NULL;
-	if (digits && digits < item->size && item->data[digits] == '+' &&
-	    item->size <= LONGEST_REPEAT) {
-		uint64_t ordinal = word_digit_value(word, digits);
-
-		if (ordinal - 1 >= decoder->row_images.count)
-			return false;
-		*image = decoder->row_images.items[ordinal - 1];
-		*item = (struct str){item->data + digits, item->size - digits};
-		return true;
-	}
-
 	uint64_t marks = plus >= 8 ? mark_equal(load_u64(item->data + plus - 8), '+') : 0;
+	uint64_t number;
 
 	if (marks)
 		plus -= 1 + (size_t)__builtin_clzll(marks) / 8;
 	else
 		while (plus && item->data[--plus] != '+')
 			continue;
+
+	struct str label = {item->data, plus};
+
+	*image = NULL;
+	*item = (struct str){item->data + plus, item->size - plus};
 	if (!plus)
 		return true;
+	if (is_digit(label.data[0]) && parse_u64(label, &number)) {
+		*image = number - 1 < decoder->row_images.count
+				 ? decoder->row_images.items[number - 1]
+				 : NULL;
+		return *image != NULL;
+	}
 
-	uint64_t key = hash_padded(item->data, plus);
-	uint64_t number = map_get(&decoder->image_numbers, key);
+	uint64_t key = hash_padded(label.data, label.size, 0);
 
-	if (UNLIKELY(!number) &&
-	    !(number = new_image(decoder, (struct str){item->data, plus}, key)))
+	number = map_get(&decoder->image_numbers, key);
+	if (UNLIKELY(!number) && !(number = new_image(decoder, label, key)))
 		return false;
 	*image = decoder->images.items[number - 1];
 	LIST_PUSH(decoder->row_images, *image);
-	*item = (struct str){item->data + plus, item->size - plus};
 	return true;
+}
+
+/* The commonest item is short, and has an image's number of one or two digits. Else gives NULL. */
+static inline const struct image *take_known_image(const struct stack_decoder *decoder,
+						   struct str *item)
+{
+	const char *at = item->data;
+	size_t wide = at[1] != '+';
+	size_t ordinal =
+		(size_t)(at[0] - '0') + ((size_t)(at[0] - '0') * 9 + (size_t)(at[1] - '0')) * wide;
+
+	if (item->size - 2 - wide > 7 || at[1 + wide] != '+' || !is_digit(at[0]) ||
+	    !is_digit(at[wide]) || ordinal - 1 >= decoder->row_images.count)
+		return NULL;
+	*item = (struct str){at + 1 + wide, item->size - 1 - wide};
+	return decoder->row_images.items[ordinal - 1];
+}
+
+static inline uint64_t hash_token(struct str token, const struct image *image)
+{
+	uint64_t word = token.size > 8 ? hash_bytes(token.data, token.size)
+				       : load_u64(token.data) & load_u64((const char *)hash_masks +
+									 HASH_PADDING - token.size);
+
+	return hash_fold(word ^ hash_salt[0], (uintptr_t)image ^ hash_salt[3]);
 }
 
 /* `token` is an item of `addrs` from its '+' on. Returns 0 if it is malformed. */
@@ -157,48 +174,67 @@ static NOINLINE frame_id new_frame(struct stack_decoder *decoder, const struct i
 	return id;
 }
 
+/* The first pass. False unless both fields have as many frames, or `addrs` is empty. */
+static bool hash_frames(struct stack_decoder *decoder, struct str names, struct str addrs)
+{
+	const char *names_end = names.data + names.size;
+	const char *addrs_end = addrs.data + addrs.size;
+	const char *name = names.data;
+	const char *address = addrs.data;
+
+	decoder->row_images.count = 0;
+	for (size_t count = 1;; count++) {
+		struct str token = {address, piece_size(address, addrs_end, ';')};
+		size_t name_size = piece_size(name, names_end, ';');
+
+		address += token.size;
+		GROW(decoder->items.items, decoder->items.capacity, count);
+
+		struct item *item = &decoder->items.items[count - 1];
+
+		item->image = take_known_image(decoder, &token);
+		if (!item->image) {
+			struct str whole = token;
+
+			if (!take_image(decoder, &whole, &item->image))
+				return false;
+			token = whole;
+		}
+		item->name = name;
+		item->token = token.data;
+		item->key = hash_padded(name, name_size, hash_token(token, item->image));
+		memo_prefetch(&decoder->frame_ids, item->key);
+		name += name_size;
+		if (name == names_end || (address == addrs_end && addrs.size)) {
+			decoder->items.count = count;
+			return name == names_end && address == addrs_end;
+		}
+		name++;
+		address += addrs.size > 0;
+	}
+}
+
+static struct str piece_at(const char *at, struct str field)
+{
+	return (struct str){at, piece_size(at, field.data + field.size, ';')};
+}
+
 /* Two passes, so that the memory for one frame is fetched while the next is being hashed. */
 static bool decode_frames(struct stack_decoder *decoder, struct str names, struct str addrs)
 {
-	split_text(&decoder->name_ends, names, ';');
-	split_text(&decoder->address_ends, addrs, ';');
-
-	const size_t depth = decoder->name_ends.count;
-	const uint32_t *name_ends = decoder->name_ends.items;
-	const uint32_t *address_ends = decoder->address_ends.items;
-
-	if (addrs.size && decoder->address_ends.count != depth)
+	if (!hash_frames(decoder, names, addrs))
 		return false;
-	GROW(decoder->items.items, decoder->items.capacity, depth);
+
+	const struct item *items = decoder->items.items;
+	const size_t depth = decoder->items.count;
+
 	GROW(decoder->frames.items, decoder->frames.capacity, depth);
-	decoder->row_images.count = 0;
-
-	struct item *items = decoder->items.items;
-
-	for (uint32_t i = 0, name = 0, address = 0; i < depth; name = name_ends[i++] + 1) {
-		struct str token = {addrs.data + address,
-				    addrs.size ? address_ends[i] - address : 0};
-
-		address += (uint32_t)token.size + (addrs.size > 0);
-		if (!take_image(decoder, &token, &items[i].image))
-			return false;
-		items[i].token_start = (uint32_t)(token.data - addrs.data);
-		items[i].key =
-			hash_padded(names.data + name, name_ends[i] - name) +
-			hash_fold(hash_padded(token.data, token.size) + (uintptr_t)items[i].image,
-				  HASH_ODD);
-		memo_prefetch(&decoder->frame_ids, items[i].key);
-	}
 	for (size_t i = 0; i < depth; i++) {
 		frame_id id = memo_get(&decoder->frame_ids, items[i].key);
 
-		if (UNLIKELY(!id))
-			id = new_frame(decoder, &items[i],
-				       str_between(addrs.data + items[i].token_start,
-						   addrs.data + (addrs.size ? address_ends[i] : 0)),
-				       str_between(names.data + (i ? name_ends[i - 1] + 1 : 0),
-						   names.data + name_ends[i]));
-		if (!id)
+		if (UNLIKELY(!id) &&
+		    !(id = new_frame(decoder, &items[i], piece_at(items[i].token, addrs),
+				     piece_at(items[i].name, names))))
 			return false;
 		decoder->frames.items[i] = id;
 	}

@@ -14,9 +14,58 @@ void encode_image(struct buf *to, struct str name, struct uuid uuid)
 			buf_add_char(to, *at);
 }
 
+/* All that writing needs of a frame, in one place.  */
+struct spelled_frame {
+	function_id function;
+	unsigned image : 24;
+	unsigned token_size : 8; /* more than `token` holds if it must be made each time */
+	char token[8];
+};
+
+static struct spelled_frame *spelled;
+static size_t spelled_capacity;
+
+/* What follows the image in an item of `addrs`, with the ';'. */
+static char *put_token(char *at, const struct frame *frame)
+{
+	if (!(frame->flags & FRAME_NO_ADDRESS))
+		at = put_hex(frame->image ? at : copy_bytes(at, "0x", 2), frame->address);
+	if (frame->flags & FRAME_INLINED)
+		*at++ = 'i';
+	if (frame->flags & FRAME_LINK_REGISTER)
+		*at++ = 'r';
+	*at = ';';
+	return at + 1;
+}
+
+/* Brings `spelled` up to date with the frames that have been added. */
+static const struct spelled_frame *spelled_frames(void)
+{
+	static frame_id count = 1;
+
+	GROW(spelled, spelled_capacity, frame_limit());
+	for (; count < frame_limit(); count++) {
+		const struct frame *frame = frame_at(count);
+		char token[2 * NUMBER_ROOM] = "";
+
+		spelled[count] = (struct spelled_frame){frame->function, frame->image,
+							(uint8_t)(put_token(token, frame) - token)};
+		memcpy(spelled[count].token, token, sizeof(spelled[count].token));
+	}
+	return spelled;
+}
+
+void encode_prefetch(const struct stack *stack)
+{
+	const struct spelled_frame *frames = spelled_frames();
+
+	for (size_t i = 0; i < stack->depth; i++)
+		__builtin_prefetch(&frames[stack->frames[i]]);
+}
+
 void encode_stack(struct buf *to, const struct stack *stack)
 {
-	const struct frame *frames = frame_tables.frames;
+	const struct spelled_frame *frames = spelled_frames();
 	const struct str *spellings = frame_tables.spellings;
 	const frame_id *ids = stack->frames;
 	const size_t depth = stack->depth;
@@ -46,21 +95,13 @@ struct mention {
 	char text[NUMBER_ROOM];
 };
 
-static inline char *put_flags(char *at, unsigned flags)
-{
-	*at = 'i';
-	at += (flags & FRAME_INLINED) != 0;
-	*at = 'r';
-	return at + ((flags & FRAME_LINK_REGISTER) != 0);
-}
-
 void encode_addrs(struct buf *to, const struct stack *stack)
 {
 	static struct mention *all_mentions; /* by image; the first is for none */
 	static size_t capacity;
 	static uint64_t rows;
 	const uint64_t row = ++rows;
-	const struct frame *frames = frame_tables.frames;
+	const struct spelled_frame *frames = spelled_frames();
 	const frame_id *ids = stack->frames;
 	const size_t depth = stack->depth;
 	const size_t room = depth * 2 * NUMBER_ROOM + ARENA_SLACK;
@@ -73,16 +114,16 @@ void encode_addrs(struct buf *to, const struct stack *stack)
 
 	struct mention *mentions = all_mentions;
 
-	mentions[0] = (struct mention){row, 2, "0x"};
+	mentions[0].row = row;
 	for (size_t i = 0; i < depth; i++) {
-		const struct frame frame = frames[ids[i]];
+		const struct spelled_frame frame = frames[ids[i]];
 		struct mention *mention = &mentions[frame.image];
 
 		if (mention->row == row) {
 			memcpy(at, mention->text, 16);
 			at += mention->size;
 		} else {
-			struct str label = frame_image(&frame)->label;
+			struct str label = frame_tables.images[frame.image]->label;
 
 			mention->row = row;
 			mention->size =
@@ -92,12 +133,9 @@ void encode_addrs(struct buf *to, const struct stack *stack)
 			at = copy_kept(buf_reserve(to, room + label.size), label);
 			*at++ = '+';
 		}
-		if (LIKELY(!(frame.flags & FRAME_NO_ADDRESS)))
-			at = put_hex(at, frame.address);
-		else if (!frame.image)
-			at -= mention->size;
-		at = put_flags(at, frame.flags);
-		*at++ = ';';
+		memcpy(at, frame.token, sizeof(frame.token));
+		at = frame.token_size <= sizeof(frame.token) ? at + frame.token_size
+							     : put_token(at, frame_at(ids[i]));
 	}
 	buf_commit(to, at - (depth > 0));
 }

@@ -18,6 +18,8 @@
 
 void encode_stack(struct buf *to, const struct stack *stack);
 void encode_addrs(struct buf *to, const struct stack *stack);
+/* Starts fetching what those two will need. */
+void encode_prefetch(const struct stack *stack);
 
 /* NAME@UUID, which an image keeps ready. */
 void encode_image(struct buf *to, struct str name, struct uuid uuid);
@@ -26,7 +28,7 @@ struct stack_decoder *stack_decoder_new(void);
 void stack_decoder_free(struct stack_decoder *decoder);
 
 /* This many bytes after each field must be readable. */
-enum { DECODE_SLACK = 32 };
+enum { DECODE_SLACK = 72 };
 
 /* Sets all but the pc; the frames last until the next call. `addrs` may be empty. */
 bool decode_stack(struct stack_decoder *decoder, struct str names, struct str addrs,

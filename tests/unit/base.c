@@ -64,12 +64,12 @@ static void every_byte_of_a_name_changes_its_hash(void)
 
 	memset(text, 'a', sizeof(text));
 	for (size_t size = 1; size < 80; size++) {
-		uint64_t hash = hash_padded(text, size);
+		uint64_t hash = hash_padded(text, size, 0);
 
-		CHECK(hash != hash_padded(text, size - 1));
+		CHECK(hash != hash_padded(text, size - 1, 0));
 		for (size_t i = 0; i < size + 8; i++) {
 			text[i] = 'b';
-			CHECK((hash_padded(text, size) != hash) == (i < size));
+			CHECK((hash_padded(text, size, 0) != hash) == (i < size));
 			text[i] = 'a';
 		}
 	}
