@@ -80,7 +80,9 @@ static void export_input(struct input *input, const struct export_options *optio
 	int format = options->view.format;
 	bool json = view_format(&options->view) == FORMAT_JSON;
 
-	if (!input->source && !input->rows && options->input.request.table)
+	if (input->open_profile)
+		fail(error, "this is a profile and not a recording; xt-samples reads it");
+	else if (!input->source && !input->rows && options->input.request.table)
 		fail(error, "this is only a table of contents; give the recording, or an export of "
 			    "that table");
 	else if (!input->source && !input->rows)

@@ -15,6 +15,7 @@
 struct buf output;
 
 static const char *own_name = "xt";
+static int settled_status = STATUS_OK;
 static void (*on_failure)(struct str message);
 static _Atomic bool progress_shown; /* a reader may be in another thread */
 
@@ -48,7 +49,7 @@ static void write_out(struct str bytes)
 	clear_progress();
 	if (cause != EPIPE)
 		note("cannot write the output: %s", strerror(cause));
-	_exit(cause == EPIPE ? STATUS_OK : STATUS_ERROR);
+	_exit(cause == EPIPE ? settled_status : STATUS_ERROR);
 }
 
 void output_flush(void)
@@ -73,8 +74,14 @@ void output_on_failure(void (*last_words)(struct str message))
 	on_failure = last_words;
 }
 
+void settle_status(int status)
+{
+	settled_status = status;
+}
+
 int finish(int status)
 {
+	settle_status(status);
 	clear_progress();
 	output_flush();
 	if (close(STDOUT_FILENO) != 0 && errno != EINTR) {

@@ -35,6 +35,8 @@ static inline void output_step(void)
 /* From now on `die` lets `last_words` add a line to the output, to mark it as unfinished. */
 void output_on_failure(void (*last_words)(struct str message));
 
+/* For a gate, before it writes much: a closed pipe must not turn a failure into a pass. */
+void settle_status(int status);
 /* Flushes the output and returns the status for main. */
 int finish(int status);
 

@@ -8,6 +8,7 @@
 
 #include "base/mem.h"
 #include "base/program.h"
+#include "base/utf8.h"
 
 /* Small enough to stay in the processor's cache between the read and the scan. */
 enum { BLOCK = 256 * 1024 };
@@ -111,6 +112,33 @@ bool reader_peek(struct reader *reader, size_t size, struct error *error)
 		read_block(reader, size - have);
 	return reader->at < reader->end || !reader->postponed.message ||
 	       fail(error, "%s", reader->postponed.message);
+}
+
+bool reader_line(struct reader *reader, struct str *line, bool *unterminated, struct error *error)
+{
+	enum { LONGEST_LINE = 256 * 1024 * 1024 };
+	size_t searched = 0;
+	char *newline;
+
+	while (!(newline = memchr(reader->at + searched, '\n',
+				  reader_bytes(reader).size - searched))) {
+		searched = reader_bytes(reader).size;
+		if (searched > LONGEST_LINE)
+			return fail(error, "a line is longer than 256 MiB");
+		if (reader_more(reader, error))
+			continue;
+		if (error->message || !searched)
+			return false;
+		break;
+	}
+	*unterminated = !newline;
+	*line = str_between(reader->at, newline ? newline : reader->end);
+	reader->at = newline ? newline + 1 : reader->end;
+	while (UNLIKELY(line->size && line->data[line->size - 1] == '\r'))
+		line->size--;
+	if (UNLIKELY(line->data[0] == UTF8_BOM[0]) && str_starts(*line, UTF8_BOM))
+		*line = str_skip(*line, sizeof(UTF8_BOM) - 1);
+	return true;
 }
 
 static bool holds_everything(const struct reader *reader)

@@ -40,6 +40,11 @@ void reader_close(struct reader *reader);
 bool reader_more(struct reader *reader, struct error *error);
 /* Reads until `size` bytes are at hand or the input ends. False on an error. */
 bool reader_peek(struct reader *reader, size_t size, struct error *error);
+/*
+ * Takes the next line, without its end or a byte order mark. False at the end of the input.
+ * `unterminated` says whether it is a last line that lacks its newline.
+ */
+bool reader_line(struct reader *reader, struct str *line, bool *unterminated, struct error *error);
 /* A regular file can go back to its start; a pipe only if all of it came in one reader_peek. */
 bool reader_can_rewind(const struct reader *reader);
 void reader_rewind(struct reader *reader);

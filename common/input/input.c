@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "bundle/bundle.h"
+#include "import/folded.h"
 #include "import/overlap.h"
 #include "input/kinds.h"
 #include "input/sniff.h"
@@ -41,13 +42,15 @@ bool input_open(struct input *input, const char *path, const struct input_option
 
 		if (kind == FILE_XML)
 			open_export(input, error);
-		else if (kind == FILE_ROWS &&
+		else if (kind != FILE_UNUSABLE &&
 			 (options->request.table || options->request.run.given))
-			fail(error, "this is a stream of rows, which has no runs or tables to "
+			fail(error, "this file has no runs or tables to "
 				    "choose from; "
 				    "give the bundle or its XML export");
 		else if (kind == FILE_ROWS)
 			input->rows = row_reader_new(input->reader, sample_columns_guess);
+		else if (kind == FILE_FOLDED)
+			input->open_profile = folded_reader_new;
 	}
 	if (input->source && input->source->may_have_parts)
 		input->source = overlap_remove(input->source);

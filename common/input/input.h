@@ -30,6 +30,8 @@ struct input {
 	/* One of these is set, unless the file is only a table of contents. */
 	struct source *source;
 	struct row_reader *rows;
+	/* For the profile of another tool. It reads from `reader`, and `flags` are sample_flags. */
+	struct sample_reader *(*open_profile)(struct reader *reader, unsigned flags);
 
 	const char *path;
 	struct input_options options;

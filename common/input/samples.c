@@ -53,6 +53,8 @@ static bool open_file(struct samples *samples, const char *path)
 				(input->rows && (samples->flags & SAMPLES_KEEP_SCHEMA));
 	if (input->rows)
 		samples->reader = stream_reader_new(input->rows, samples->flags);
+	else if (input->open_profile)
+		samples->reader = input->open_profile(input->reader, samples->flags);
 	else if (input->source)
 		samples->reader = cpu_table_reader_new(
 			input->source, samples->flags & ~(unsigned)SAMPLES_KEEP_SCHEMA);

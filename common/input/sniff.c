@@ -1,11 +1,12 @@
 #include "input/sniff.h"
 
 #include "base/utf8.h"
+#include "import/folded.h"
 
 enum { SNIFFED = 64 * 1024 };
 
 #define UNPACK "; unpack it first"
-#define NOT_A_PROFILE ", not a recording, an export or a stream of rows"
+#define NOT_A_PROFILE ", not a recording, an export, folded stacks or a stream of rows"
 #define MACH_O "a Mach-O binary" NOT_A_PROFILE "; xt-symbolize takes it after --binary"
 
 static const struct {
@@ -80,6 +81,8 @@ enum file_kind sniff(struct reader *reader, struct error *error)
 				      ? "an empty file"
 				      : "empty; an earlier stage failed or filtered out everything",
 			      error);
+	if (is_folded(text))
+		return FILE_FOLDED;
 	if (str_starts(text, "<"))
 		return FILE_XML;
 	if (memchr(text.data, 0, text.size))

@@ -4,7 +4,7 @@
 
 #include "base/reader.h"
 
-enum file_kind { FILE_UNUSABLE, FILE_XML, FILE_ROWS };
+enum file_kind { FILE_UNUSABLE, FILE_XML, FILE_ROWS, FILE_FOLDED };
 
 /* Uses up no input. FILE_UNUSABLE comes with an error that says what the file is. */
 enum file_kind sniff(struct reader *reader, struct error *error);

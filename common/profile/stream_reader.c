@@ -39,7 +39,9 @@ static bool looks_like_sample(const struct str *fields)
 	for (size_t i = 0; i < COUNT_OF(numbers); i++)
 		if (!is_number_or_empty(fields[numbers[i]]))
 			return false;
-	return !is_number_or_empty(fields[SAMPLE_EVENT]) && fields[SAMPLE_CLUSTER].size <= 1 &&
+	return (fields[SAMPLE_EVENT].size ? !is_number_or_empty(fields[SAMPLE_EVENT])
+					  : fields[SAMPLE_WEIGHT].size > 0) &&
+	       fields[SAMPLE_CLUSTER].size <= 1 &&
 	       (!fields[SAMPLE_PC].size || str_starts(fields[SAMPLE_PC], "0x"));
 }
 

@@ -22,6 +22,12 @@ static size_t span_without_escapes(struct str raw)
 	return at;
 }
 
+bool escape_is_plain(struct str raw)
+{
+	return !raw.size ||
+	       (utf8_printable_span(raw) == raw.size && !memchr(raw.data, '\\', raw.size));
+}
+
 void escape_add(struct buf *to, struct str raw)
 {
 	while (raw.size) {

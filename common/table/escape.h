@@ -10,7 +10,9 @@
 
 /* Adds any bytes in stream form. A run of other controls or broken UTF-8 becomes one U+FFFD. */
 void escape_add(struct buf *to, struct str raw);
-/* The same, as a text that lasts as long as the program. */
+/* Whether escape_add would add the text as it is. */
+bool escape_is_plain(struct str raw);
+/* As escape_add, to a text that lasts as long as the program. */
 struct str escape_keep(struct str raw);
 /* Adds what the stream form stands for. */
 void unescape_add(struct buf *to, struct str text);

@@ -81,8 +81,7 @@ static void add_string(struct buf *to, struct str text, enum column_type type)
 	static struct buf clean;
 	static struct buf raw;
 
-	if (utf8_printable_span(text) == text.size && !memchr(text.data, '\\', text.size) &&
-	    !memchr(text.data, '"', text.size)) {
+	if (escape_is_plain(text) && !memchr(text.data, '"', text.size)) {
 		buf_add_char(to, '"');
 		buf_add(to, text);
 		buf_add_char(to, '"');

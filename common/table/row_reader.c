@@ -3,12 +3,12 @@
 #include <inttypes.h>
 
 #include "base/spill.h"
-#include "base/utf8.h"
+
 #include "table/escape.h"
 #include "table/ndjson.h"
 
 enum {
-	LONGEST_LINE = 256 * 1024 * 1024,
+
 	MOST_HEADERS = 64, /* that are remembered */
 	HELD_MEMORY = 1024 * 1024,
 };
@@ -60,32 +60,7 @@ const struct columns *row_reader_header(const struct row_reader *rows)
 
 static bool read_line(struct row_reader *rows, struct str *line, struct error *error)
 {
-	struct reader *reader = rows->reader;
-	size_t searched = 0;
-	char *newline;
-
-	while (!(newline = memchr(reader->at + searched, '\n',
-				  reader_bytes(reader).size - searched))) {
-		searched = reader_bytes(reader).size;
-		if (searched > LONGEST_LINE)
-			return fail(
-				error,
-				"a line is longer than 256 MiB, so this is not a stream of rows");
-		if (reader_more(reader, error))
-			continue;
-		if (error->message || !searched)
-			return false;
-		rows->unterminated = true;
-		newline = reader->end;
-		break;
-	}
-	*line = str_between(reader->at, newline);
-	reader->at = newline + !rows->unterminated;
-	while (UNLIKELY(line->size && line->data[line->size - 1] == '\r'))
-		line->size--;
-	if (UNLIKELY(line->data[0] == UTF8_BOM[0]) && str_starts(*line, UTF8_BOM))
-		*line = str_skip(*line, sizeof(UTF8_BOM) - 1);
-	return true;
+	return reader_line(rows->reader, line, &rows->unterminated, error);
 }
 
 static bool replay_line(struct row_reader *rows, struct str *line)

@@ -1,0 +1,121 @@
+#include "import/folded.h"
+
+#include <inttypes.h>
+
+#include "base/number.h"
+#include "stack/encoding.h"
+#include "table/escape.h"
+
+struct folded_reader {
+	struct sample_reader reader; /* first, so that a sample_reader is also this */
+	struct reader *bytes;
+	unsigned flags;
+	uint64_t line_number;
+	struct stack_decoder *decoder;
+	struct buf escaped;
+	struct sample sample;
+	struct str fields[SAMPLE_COLUMNS];
+};
+
+/* Removes the last word from a trimmed line, and returns it. */
+static struct str cut_weight(struct str *line)
+{
+	size_t start = line->size;
+
+	while (start && !is_space(line->data[start - 1]))
+		start--;
+
+	struct str weight = str_skip(*line, start);
+
+	*line = str_trim((struct str){line->data, start});
+	return weight;
+}
+
+static bool is_comment(struct str line)
+{
+	return str_starts(line, "# ") || str_is(line, "#");
+}
+
+bool is_folded(struct str start)
+{
+	struct str line;
+
+	do
+		line = str_trim(str_cut(&start, '\n'));
+	while (start.size && (!line.size || is_comment(line)));
+	if (str_find(line, STR("\t")))
+		return false;
+
+	/* A very long line is only seen in part. */
+	bool in_part = !start.size && line.size > 32768 && str_find(line, STR(";")) &&
+		       line.data[0] != '{' && !str_find(line, STR("\">"));
+
+	return in_part || (is_plain_number(cut_weight(&line)) && line.size);
+}
+
+static bool take_line(struct folded_reader *reader, struct str line, struct error *error)
+{
+	struct sample *sample = &reader->sample;
+	struct str weight = cut_weight(&line);
+
+	/* Some tools write every weight as "12.0". */
+	while (str_find(weight, STR(".")) && (str_ends(weight, "0") || str_ends(weight, ".")))
+		weight.size--;
+	if (!parse_u64(weight, &sample->weight))
+		return fail(error,
+			    "a folded stack ends with a space and a whole number, but this ends "
+			    "with \"%.*s\"",
+			    STR_ARG(weight));
+	if (!escape_is_plain(line)) {
+		reader->escaped.size = 0;
+		escape_add(&reader->escaped, line);
+		buf_reserve(&reader->escaped, DECODE_SLACK);
+		line = buf_str(&reader->escaped);
+	}
+	if (!decode_stack(reader->decoder, line, (struct str){line.data, 0}, &sample->stack, error))
+		return false;
+	if (!(reader->flags & SAMPLES_WITHOUT_LEAF))
+		sample_describe_leaf(sample);
+	return true;
+}
+
+static struct sample *next_sample(struct sample_reader *base, struct error *error)
+{
+	struct folded_reader *reader = (struct folded_reader *)base;
+	struct str line;
+	bool unterminated;
+
+	while (reader_line(reader->bytes, &line, &unterminated, error)) {
+		reader->line_number++;
+		line = str_trim(line);
+		if (!line.size || is_comment(line))
+			continue;
+		if (take_line(reader, line, error))
+			return &reader->sample;
+		error_prefix(error, "line %" PRIu64, reader->line_number);
+		break;
+	}
+	return NULL;
+}
+
+static void close_reader(struct sample_reader *base)
+{
+	struct folded_reader *reader = (struct folded_reader *)base;
+
+	stack_decoder_free(reader->decoder);
+	buf_free(&reader->escaped);
+	free(reader);
+}
+
+struct sample_reader *folded_reader_new(struct reader *bytes, unsigned flags)
+{
+	struct folded_reader *reader = NEW(struct folded_reader);
+
+	reader->reader = (struct sample_reader){next_sample, close_reader};
+	reader->bytes = bytes;
+	reader->flags = flags;
+	reader->decoder = stack_decoder_new();
+	reader->sample = (struct sample){
+		.columns = sample_columns(STR("")), .fields = reader->fields, .has_weight = true};
+	return &reader->reader;
+}
