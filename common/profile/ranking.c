@@ -10,14 +10,15 @@ static const struct grouping {
 	const char *name;
 	const char *columns;
 	size_t label_fields;
-	bool every_frame; /* has a key of its own, so that total differs from self */
+	bool every_frame;	      /* has a key of its own, so that total differs from self */
+	const char *portable_columns; /* if they are others */
 } groupings[] = {
 	{"function", "function\timage", 1, true},
 	{"image", "image", 1, true},
 	{"line", "file\tline\tfunction\timage", 3, false},
 	{"pc", "pc\tfunction\timage\tfile\tline", 2, false},
-	{"thread", "thread\ttid\tprocess\tpid", 2, false},
-	{"process", "process\tpid", 2, false},
+	{"thread", "thread\ttid\tprocess\tpid", 2, false, "thread\tprocess"},
+	{"process", "process\tpid", 2, false, "process"},
 	{"core", "core\tcluster", 2, false},
 };
 
@@ -33,6 +34,15 @@ struct counter_sum {
 	bool measured;
 };
 
+/*
+ * How far the squares are from what they would be if all samples weighed as much as the first.
+ * In a time profile they all do, so that keeping these costs nothing.
+ */
+struct excess {
+	double self;
+	double total;
+};
+
 struct ranking {
 	const struct ranking_spec *spec;
 	const struct grouping *grouping; /* or NULL */
@@ -43,6 +53,14 @@ struct ranking {
 	uint32_t *frame_keys; /* by frame: its key + 1 */
 	size_t frame_capacity;
 	uint64_t samples;
+
+	/* These are only for a portable ranking. */
+	double first_weight;
+	LIST(struct excess) excesses; /* by key */
+	LIST(uint32_t) pools;	      /* by key: that of its UNNAMED + 1, or 0 */
+	LIST(uint32_t) key_images;    /* by key: the number of an image that it is in */
+	LIST(struct image_use) images;
+	bool has_pools;
 
 	const struct columns *columns; /* that `places` and `counter_place` are for */
 	LIST(size_t) places;
@@ -83,8 +101,12 @@ bool ranking_shows_names(const struct ranking_spec *spec)
 
 struct str ranking_key_names(const struct ranking_spec *spec)
 {
-	return grouping_of(spec) ? str_of(grouping_of(spec)->columns)
-				 : escape_keep(str_of(spec->by));
+	const struct grouping *grouping = grouping_of(spec);
+
+	if (!grouping)
+		return escape_keep(str_of(spec->by));
+	return str_of(spec->portable && grouping->portable_columns ? grouping->portable_columns
+								   : grouping->columns);
 }
 
 struct ranking *ranking_new(const struct ranking_spec *spec)
@@ -104,6 +126,10 @@ void ranking_free(struct ranking *ranking)
 	free(ranking->slots.items);
 	free(ranking->counters.items);
 	free(ranking->frame_keys);
+	free(ranking->excesses.items);
+	free(ranking->pools.items);
+	free(ranking->key_images.items);
+	free(ranking->images.items);
 	free(ranking->places.items);
 	free(ranking->is_candidate);
 	intern_free(&ranking->candidates);
@@ -119,6 +145,11 @@ static uint32_t keep_key(struct ranking *ranking)
 	uint32_t key = intern_add(&ranking->keys, buf_str(&ranking->key));
 
 	GROW(ranking->slots.items, ranking->slots.capacity, key + 1);
+	if (ranking->spec->portable) {
+		GROW(ranking->excesses.items, ranking->excesses.capacity, key + 1);
+		GROW(ranking->pools.items, ranking->pools.capacity, key + 1);
+		GROW(ranking->key_images.items, ranking->key_images.capacity, key + 1);
+	}
 	ranking->key.size = 0;
 	return key;
 }
@@ -136,6 +167,45 @@ static NOINLINE uint32_t function_key(struct ranking *ranking, const struct func
 	return keep_key(ranking);
 }
 
+static void note_image(struct ranking *ranking, const struct sample *sample, frame_id id)
+{
+	const struct frame *frame = frame_at(id);
+	const struct function *function = function_at(frame->function);
+
+	GROW(ranking->images.items, ranking->images.capacity, frame->image + 1);
+	ranking->images.items[frame->image].seen = true;
+	ranking->images.items[frame->image].executable |=
+		str_eq(function->image, sample->fields[SAMPLE_PROCESS]) ||
+		str_eq(function->name, STR("main"));
+}
+
+static NOINLINE uint32_t frame_key(struct ranking *ranking, const struct sample *sample,
+				   frame_id id)
+{
+	const struct function *function = function_at(frame_at(id)->function);
+	uint32_t key = function_key(ranking, function);
+
+	if (!ranking->spec->portable)
+		return key;
+	note_image(ranking, sample, id);
+	ranking->key_images.items[key] = frame_at(id)->image;
+	if (frame_is_unnamed(id) && !ranking->by_image) {
+		uint32_t pool =
+			function_key(ranking, &(struct function){STR(UNNAMED), function->image});
+
+		ranking->pools.items[key] = pool + 1;
+		ranking->has_pools = true;
+	}
+	return key;
+}
+
+static inline double excess_of(const struct ranking *ranking, const struct sample *sample)
+{
+	return ranking->spec->portable
+		       ? (double)sample->weight * (single_weight(sample) - ranking->first_weight)
+		       : 0;
+}
+
 static inline void add_to_total(struct ranking *ranking, uint32_t key, uint64_t weight)
 {
 	struct slot *slot = &ranking->slots.items[key];
@@ -145,12 +215,28 @@ static inline void add_to_total(struct ranking *ranking, uint32_t key, uint64_t 
 	slot->last_sample = ranking->samples;
 }
 
+/* The slower way, which also keeps the squares and the pool. */
+static inline void add_to_portable_total(struct ranking *ranking, uint32_t key, uint64_t weight,
+					 double excess)
+{
+	for (uint32_t next = key + 1; next; next = ranking->pools.items[next - 1]) {
+		if (excess != 0 && ranking->slots.items[next - 1].last_sample != ranking->samples)
+			ranking->excesses.items[next - 1].total += excess;
+		add_to_total(ranking, next - 1, weight);
+	}
+}
+
 /* Returns the key of the leaf. */
 static uint32_t add_frames(struct ranking *ranking, const struct sample *sample)
 {
 	const uint64_t weight = sample->weight;
+	const double excess = excess_of(ranking, sample);
+
 	if (!sample->stack.depth) {
 		uint32_t key = function_key(ranking, NULL);
+
+		if (excess != 0)
+			ranking->excesses.items[key].total += excess;
 		add_to_total(ranking, key, weight);
 		return key;
 	}
@@ -161,16 +247,25 @@ static uint32_t add_frames(struct ranking *ranking, const struct sample *sample)
 
 	for (const frame_id *at = sample->stack.frames; at < end; at++) {
 		if (UNLIKELY(!keys[*at]))
-			keys[*at] = function_key(ranking, function_at(frame_at(*at)->function)) + 1;
+			keys[*at] = frame_key(ranking, sample, *at) + 1;
 		__builtin_prefetch(&ranking->slots.items[keys[*at] - 1]);
 	}
-	for (const frame_id *at = sample->stack.frames; at < end; at++)
-		add_to_total(ranking, keys[*at] - 1, weight);
+	if (excess != 0 || ranking->has_pools)
+		for (const frame_id *at = sample->stack.frames; at < end; at++)
+			add_to_portable_total(ranking, keys[*at] - 1, weight, excess);
+	else
+		for (const frame_id *at = sample->stack.frames; at < end; at++)
+			add_to_total(ranking, keys[*at] - 1, weight);
 	return keys[end[-1]] - 1;
 }
 
 static uint32_t add_fields(struct ranking *ranking, const struct sample *sample)
 {
+	const struct stack *stack = &sample->stack;
+	frame_id leaf =
+		ranking->spec->portable && stack->depth ? stack->frames[stack->depth - 1] : 0;
+	size_t known = ranking->keys.count;
+
 	for (size_t i = 0; i < ranking->places.count; i++) {
 		size_t place = ranking->places.items[i];
 
@@ -178,6 +273,8 @@ static uint32_t add_fields(struct ranking *ranking, const struct sample *sample)
 			buf_add_char(&ranking->key, '\t');
 		if (place == SAMPLE_FUNCTION && !sample->stack.depth)
 			buf_add(&ranking->key, STR(NO_STACK));
+		else if (place == SAMPLE_PC && leaf && !(frame_at(leaf)->flags & FRAME_NO_ADDRESS))
+			buf_add_hex(&ranking->key, frame_at(leaf)->address);
 		else if (place != NO_COLUMN)
 			buf_add(&ranking->key, sample_field(sample, place, &ranking->scratch));
 	}
@@ -185,12 +282,23 @@ static uint32_t add_fields(struct ranking *ranking, const struct sample *sample)
 	uint32_t key = keep_key(ranking);
 
 	ranking->slots.items[key].tally.total += sample->weight;
+	if (ranking->spec->portable)
+		ranking->excesses.items[key].total += excess_of(ranking, sample);
+	if (leaf && key == known) {
+		ranking->key_images.items[key] = frame_at(leaf)->image;
+		for (size_t i = 0; i < stack->depth; i++)
+			note_image(ranking, sample, stack->frames[i]);
+	}
 	return key;
 }
 
 static bool add_to_self(struct ranking *ranking, uint32_t key, const struct sample *sample,
 			struct error *error)
 {
+	double excess = excess_of(ranking, sample);
+
+	if (excess != 0)
+		ranking->excesses.items[key].self += excess;
 	ranking->slots.items[key].tally.self += sample->weight;
 	ranking->slots.items[key].tally.samples += sample->count;
 	if (LIKELY(ranking->counter_place == NO_COLUMN))
@@ -291,7 +399,8 @@ bool ranking_add(struct ranking *ranking, const struct sample *sample, struct er
 {
 	if (UNLIKELY(sample->columns != ranking->columns))
 		find_columns(ranking, sample->columns);
-	ranking->samples++;
+	if (UNLIKELY(!ranking->samples++))
+		ranking->first_weight = single_weight(sample);
 	if (ranking->spec->neighbours)
 		return add_calls(ranking, sample, error);
 	return add_to_self(ranking,
@@ -343,6 +452,18 @@ static bool settle_subject(struct ranking *ranking, struct error *error)
 	return false;
 }
 
+static void finish_portable(struct ranking *ranking, size_t key)
+{
+	struct ranked *row = &ranking->rows.items[key];
+	struct excess excess = ranking->excesses.items[key];
+	uint32_t image = ranking->key_images.items[key];
+
+	row->self_squares = (double)row->tally.self * ranking->first_weight + excess.self;
+	row->total_squares = (double)row->tally.total * ranking->first_weight + excess.total;
+	if (image && row->tally.total > ranking->images.items[image].weight)
+		ranking->images.items[image].weight = row->tally.total;
+}
+
 struct ranked_list *ranking_finish(struct ranking *ranking, struct error *error)
 {
 	const struct ranking_spec *spec = ranking->spec;
@@ -353,6 +474,7 @@ struct ranked_list *ranking_finish(struct ranking *ranking, struct error *error)
 	    (spec->neighbours && !settle_subject(ranking, error)))
 		return NULL;
 	GROW(ranking->counters.items, ranking->counters.capacity, ranking->keys.count);
+	ranking->rows.count = 0;
 	for (size_t i = 0; i < ranking->keys.count; i++) {
 		struct str key = ranking->keys.items[i];
 		struct counter_sum sum = ranking->counters.items[i];
@@ -360,8 +482,16 @@ struct ranked_list *ranking_finish(struct ranking *ranking, struct error *error)
 		if (!spec->neighbours || str_eq(str_cut(&key, '\t'), ranking->subject))
 			LIST_PUSH(ranking->rows, (struct ranked){key, ranking->slots.items[i].tally,
 								 sum.value, sum.measured});
+		if (spec->portable)
+			finish_portable(ranking, i);
 	}
 	return &ranking->rows;
+}
+
+struct image_use ranking_image_use(const struct ranking *ranking, size_t image)
+{
+	return image < ranking->images.capacity ? ranking->images.items[image]
+						: (struct image_use){0};
 }
 
 struct str ranking_subject(const struct ranking *ranking)

@@ -13,13 +13,23 @@ struct ranking_spec {
 	 */
 	enum neighbours neighbours;
 	const char *function; /* its name, or a part that only one name has */
+	/*
+	 * For comparing runs. Keys leave out ids and have a pc as an offset in its image, rows have
+	 * their squares, and by function each image has a further row, UNNAMED, with the total of
+	 * all its frames that have no name.
+	 */
+	bool portable;
 };
+
+#define UNNAMED "[unnamed]"
 
 struct ranked {
 	struct str key; /* the fields that ranking_key_names lists, parted by tabs */
 	struct tally tally;
 	uint64_t counter;
 	bool has_counter;
+	double self_squares; /* of the weights of single samples */
+	double total_squares;
 };
 
 struct ranked_list {
@@ -40,6 +50,16 @@ void ranking_free(struct ranking *ranking);
 bool ranking_add(struct ranking *ranking, const struct sample *sample, struct error *error);
 /* The rows, in no order; NULL if a column or function that the spec names was never seen. */
 struct ranked_list *ranking_finish(struct ranking *ranking, struct error *error);
+
+/* What a portable ranking saw of an image. */
+struct image_use {
+	bool seen;
+	bool executable; /* it has the name of its process, or a function "main" */
+	uint64_t weight; /* the total of its heaviest row */
+};
+
+/* By the image's number. */
+struct image_use ranking_image_use(const struct ranking *ranking, size_t image);
 
 /* The whole name of the spec's function, once finished. */
 struct str ranking_subject(const struct ranking *ranking);

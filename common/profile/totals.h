@@ -6,6 +6,12 @@
 #include "profile/sample.h"
 #include "table/view.h"
 
+/* What a table of contents says of the run that was read. */
+struct recording {
+	uint64_t ns; /* 0 if unknown */
+	bool time_limited;
+};
+
 struct totals {
 	struct str event; /* lasting */
 	uint64_t weight;
@@ -14,7 +20,19 @@ struct totals {
 	bool uncounted;		 /* there was such a row, so `samples` is only a lower bound */
 	uint64_t unnamed_weight; /* of samples whose leaf has no name */
 	uint64_t bare_weight;	 /* of those, where it has no image either */
+	double squares;		 /* of the weights of single samples */
+	uint64_t first_time;	 /* these two are 0 if the samples have no times */
+	uint64_t last_time;
+	bool timed;
+	struct recording recording; /* of the last file */
 };
+
+/* The weight of each of the samples that a row stands for. */
+static inline double single_weight(const struct sample *sample)
+{
+	return sample->count > 1 ? (double)sample->weight / (double)sample->count
+				 : (double)sample->weight;
+}
 
 /* False if a sum overflows. No part of the totals can, if they do not. */
 static inline bool totals_add(struct totals *totals, const struct sample *sample)
@@ -25,6 +43,14 @@ static inline bool totals_add(struct totals *totals, const struct sample *sample
 		totals->unnamed_weight += sample->weight;
 		totals->bare_weight += frame_at(leaf)->image ? 0 : sample->weight;
 	}
+	if (sample->has_time) {
+		if (!totals->timed || sample->time < totals->first_time)
+			totals->first_time = sample->time;
+		if (sample->time > totals->last_time)
+			totals->last_time = sample->time;
+		totals->timed = true;
+	}
+	totals->squares += (double)sample->weight * single_weight(sample);
 	totals->weighed |= sample->has_weight;
 	totals->uncounted |= !sample->has_count;
 	return !__builtin_add_overflow(totals->weight, sample->weight, &totals->weight) &&

@@ -1,0 +1,76 @@
+/*
+ * What changed between profiles, and whether it is more than noise. For two profiles by function:
+ *
+ *	struct compared_run runs[2];	each from ranking_new(&compare_by_function), ranking_add
+ *					for every sample, and the totals that collect gives
+ *	struct comparison *comparison = compare_runs(runs, 1, 2, &compare_by_function, 0, &error);
+ *	function_id same = comparison_identity(comparison, run, function);
+ *	const struct compared *row = comparison_find(comparison, same);
+ */
+#ifndef XT_JUDGE_COMPARE_H
+#define XT_JUDGE_COMPARE_H
+
+#include "base/intern.h"
+#include "judge/statistics.h"
+#include "profile/ranking.h"
+
+/* Any other spec must be `portable` too. */
+extern const struct ranking_spec compare_by_function;
+
+struct compared_run {
+	const char *name;	 /* for messages */
+	struct ranking *ranking; /* it stays the caller's, and compare_runs finishes it */
+	struct totals totals;
+	double work; /* operations done, for BASIS_WORK */
+};
+
+/* What weights are divided by. The default is none, or share if a run ended at a time limit. */
+enum basis { BASIS_DEFAULT, BASIS_SHARE, BASIS_RATE, BASIS_NONE, BASIS_WORK };
+
+struct compared {
+	struct str key; /* the fields that `key_names` lists, parted by tabs */
+	struct change self;
+	struct change total; /* inclusive */
+	struct change extra; /* of the spec's counter, or else of the samples; never judged */
+	double whole;	     /* what its share is of, after the change; 0 if it is no part */
+	bool is_whole;	     /* in tables: it is a total, or stands for itself */
+};
+
+struct comparison {
+	struct str key_names;
+	LIST(struct compared) rows; /* in no order */
+	struct change overall;
+	struct str event; /* empty for tables */
+	enum basis basis; /* never the default; shares are in percent and rates per second */
+	bool of_tables;
+	bool inclusive;	   /* `total` can differ from `self` */
+	bool time_limited; /* that is why the basis is share */
+	size_t runs[2];	   /* before and after, like the next three */
+	double scale[2];   /* times a weight of the side's first run, gives a figure of a change */
+	double seconds[2]; /* the mean length, or 0 */
+	double samples[2]; /* of all runs; 0 if they were not counted */
+
+	struct intern keys; /* numbered like the rows */
+	struct matching *matching;
+};
+
+/* The first `before` of the runs are the baseline. NULL if they cannot be compared. */
+struct comparison *compare_runs(const struct compared_run *runs, size_t before, size_t count,
+				const struct ranking_spec *spec, enum basis basis,
+				struct error *error);
+void comparison_free(struct comparison *comparison);
+
+/* Notes what a reader must know: that shares are not speed, or that the lengths differ much. */
+void comparison_warn(const struct comparison *comparison);
+
+/*
+ * These two are for a comparison by function. The identity of a function of that run is the same
+ * in all runs: the main executable has the name that it has in the last, and frames without a name
+ * are one function, UNNAMED, for each image whose builds differ. It takes a look-up by name.
+ */
+function_id comparison_identity(const struct comparison *comparison, size_t run,
+				function_id function);
+/* NULL for what is in no stack, such as a thread. */
+const struct compared *comparison_find(const struct comparison *comparison, function_id identity);
+
+#endif
