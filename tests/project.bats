@@ -81,7 +81,7 @@ completes() {
 	# References to other pages are only looked up at the style level, among the installed ones.
 	run mandoc -Tlint -Wstyle "$ROOT"/man/*.[157]
 	[ "$status" -le 1 ]
-	same "$(grep -v 'referenced manual not found' <<<"$output")" ''
+	same "$(grep -v -e 'referenced manual not found' -e 'outdated mandoc.db' <<<"$output")" ''
 }
 
 @test "every page of the project that the manual refers to exists" {

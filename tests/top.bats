@@ -129,3 +129,12 @@ profile() {
 	samples '1 a;b' '1 a' '1 a::x' '1 a b' '1 a;b;c' '1 a;b!' '1 a~' | xt-fold | sort -c
 	same "$(samples '3 <[u8\x3b 32]>::hash;a\tb\\c;closure 2' | xt-fold)" '<[u8: 32]>::hash;a b\c;closure_2 3'
 }
+
+@test "folded stacks are read back, with no count and no event" {
+	profile | xt-fold >in.folded
+	xt-fold in.folded | diff - in.folded
+	xt-samples in.folded | sort | xt-fold | diff - in.folded
+	same "$(xt-top 1 in.folded | columns self samples function)" '50||copy'
+	same "$(printf '# made up\r\n\r\n<T as X>::f;a\\b 2.0\r\n[c] 1' | xt-fold)" '<T as X>::f;a\b 2' '[c] 1'
+	refuses 'line 2: a folded stack ends with' xt-top <(printf 'a 1\nb 1.5\n')
+}

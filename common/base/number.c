@@ -94,11 +94,10 @@ bool parse_scaled(struct str text, uint64_t unit, uint64_t *value)
 	       !__builtin_add_overflow(sum, fraction, value);
 }
 
-bool parse_duration(struct str text, uint64_t *ns)
+uint64_t duration_unit(struct str name)
 {
-	/* A suffix comes before any that it ends with. */
 	static const struct {
-		const char *suffix;
+		const char *name;
 		uint64_t ns;
 	} units[] = {
 		{"ns", 1},	   {"us", 1000},	 {"µs", 1000},	     {"ms", 1000000},
@@ -106,11 +105,31 @@ bool parse_duration(struct str text, uint64_t *ns)
 	};
 
 	for (size_t i = 0; i < COUNT_OF(units); i++)
-		if (str_ends(text, units[i].suffix)) {
-			text.size -= strlen(units[i].suffix);
-			return parse_scaled(str_trim(text), units[i].ns, ns);
-		}
-	return parse_u64(text, ns) && *ns == 0;
+		if (str_is(name, units[i].name))
+			return units[i].ns;
+	return 0;
+}
+
+struct str cut_unit(struct str *text)
+{
+	size_t end = text->size;
+
+	while (end && !is_digit(text->data[end - 1]))
+		end--;
+
+	struct str unit = str_trim(str_skip(*text, end));
+
+	text->size = end;
+	return unit;
+}
+
+bool parse_duration(struct str text, uint64_t *ns)
+{
+	struct str unit = cut_unit(&text);
+
+	if (!unit.size)
+		return parse_u64(text, ns) && *ns == 0;
+	return duration_unit(unit) && parse_scaled(text, duration_unit(unit), ns);
 }
 
 bool is_plain_number(struct str text)

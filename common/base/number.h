@@ -50,6 +50,10 @@ bool parse_hex(struct str text, uint64_t *value);
 bool parse_scaled(struct str text, uint64_t unit, uint64_t *value);
 /* "500ms", "1.5s", "2m" and the like, as nanoseconds. Only 0 needs no unit. */
 bool parse_duration(struct str text, uint64_t *ns);
+/* The nanoseconds in one "ms" and so on, or 0. */
+uint64_t duration_unit(struct str name);
+/* Removes the unit from a text such as "150MB", and returns it. It may be empty. */
+struct str cut_unit(struct str *text);
 /* Whether the text is a number as JSON spells them, without an exponent. */
 bool is_plain_number(struct str text);
 

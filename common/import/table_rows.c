@@ -11,7 +11,9 @@ struct output_column {
 	enum part part;
 };
 
-struct layout {
+struct flattener {
+	const struct source *source;
+	unsigned revision; /* of the source, that the rest is for */
 	LIST(struct output_column) outputs;
 	struct intern names;
 	struct buf header;
@@ -20,18 +22,18 @@ struct layout {
 	const struct columns *columns;
 };
 
-static void layout_free(struct layout *layout)
+static void drop_layout(struct flattener *layout)
 {
 	free(layout->outputs.items);
 	intern_free(&layout->names);
 	buf_free(&layout->header);
 	buf_free(&layout->types);
 	buf_free(&layout->ending);
-	*layout = (struct layout){0};
+	*layout = (struct flattener){.source = layout->source};
 }
 
 /* A name that is taken gets a number. */
-static void add_column(struct layout *layout, struct str name, size_t cell, enum part part,
+static void add_column(struct flattener *layout, struct str name, size_t cell, enum part part,
 		       enum column_type type)
 {
 	struct buf unique = {0};
@@ -50,7 +52,7 @@ static void add_column(struct layout *layout, struct str name, size_t cell, enum
 
 /* "end-thread" gives "end-tid". With another ending, or if the table has that, "tid" is appended.
  */
-static void add_derived(struct layout *layout, const struct source *source, size_t cell,
+static void add_derived(struct flattener *layout, const struct source *source, size_t cell,
 			const char *ending, const char *word, enum part part)
 {
 	struct str mnemonic = source->columns[cell].mnemonic;
@@ -89,7 +91,7 @@ static bool is_text_type(struct str type)
 	return false;
 }
 
-static void add_columns_of(struct layout *layout, const struct source *source, size_t cell)
+static void add_columns_of(struct flattener *layout, const struct source *source, size_t cell)
 {
 	struct source_column column = source->columns[cell];
 	enum cell_kind kind = source_type_kind(column.type);
@@ -117,9 +119,10 @@ static void add_columns_of(struct layout *layout, const struct source *source, s
 	}
 }
 
-static void lay_out(struct layout *layout, const struct source *source)
+static void lay_out(struct flattener *layout, const struct source *source)
 {
-	layout_free(layout);
+	drop_layout(layout);
+	layout->revision = source->revision;
 	intern_add(&layout->names, STR("schema"));
 	intern_add(&layout->names, STR("run_ns"));
 	for (size_t i = 0; i < source->column_count; i++)
@@ -133,20 +136,20 @@ static void lay_out(struct layout *layout, const struct source *source)
 	layout->columns = columns_keep(buf_str(&layout->header), buf_str(&layout->types));
 }
 
-static void add_actor(const struct cell *cell, enum part part)
+static void add_actor(struct buf *to, const struct cell *cell, enum part part)
 {
 	const struct actor *actor = cell->actor;
 
 	if (part == WHOLE)
 		part = cell->kind == CELL_THREAD ? THREAD : PROCESS;
 	if (part <= THREAD)
-		buf_add(&output, part == PID	   ? actor->pid
-				 : part == PROCESS ? actor->process
-				 : part == TID	   ? actor->tid
-						   : actor->thread);
+		buf_add(to, part == PID	      ? actor->pid
+			    : part == PROCESS ? actor->process
+			    : part == TID     ? actor->tid
+					      : actor->thread);
 }
 
-static void add_field(const struct cell *cell, enum part part)
+static void add_field(struct buf *to, const struct cell *cell, enum part part)
 {
 	switch (cell->kind) {
 	case CELL_NONE:
@@ -154,51 +157,74 @@ static void add_field(const struct cell *cell, enum part part)
 	case CELL_NUMBER:
 	case CELL_CORE:
 		if (part == WHOLE || part == PID || part == TID)
-			buf_add_u64(&output, cell->number);
+			buf_add_u64(to, cell->number);
 		break;
 	case CELL_TEXT:
 		if (part == WHOLE || part == PROCESS || part == THREAD || part == NAMES)
-			buf_add(&output, cell->text);
+			buf_add(to, cell->text);
 		break;
 	case CELL_PROCESS:
 	case CELL_THREAD:
-		add_actor(cell, part);
+		add_actor(to, cell, part);
 		break;
 	case CELL_STACK:
 		if (part == ADDRS)
-			encode_addrs(&output, cell->stack);
+			encode_addrs(to, cell->stack);
 		else if (part == WHOLE || part == NAMES)
-			encode_stack(&output, cell->stack);
+			encode_stack(to, cell->stack);
 		break;
 	}
+}
+
+struct flattener *flattener_new(const struct source *source)
+{
+	struct flattener *flattener = NEW(struct flattener);
+
+	flattener->source = source;
+	return flattener;
+}
+
+void flattener_free(struct flattener *flattener)
+{
+	if (flattener)
+		drop_layout(flattener);
+	free(flattener);
+}
+
+const struct columns *flattener_columns(struct flattener *flattener)
+{
+	if (UNLIKELY(!flattener->columns || flattener->revision != flattener->source->revision))
+		lay_out(flattener, flattener->source);
+	return flattener->columns;
+}
+
+void flattener_add_row(const struct flattener *flattener, struct buf *to)
+{
+	for (size_t i = 0; i < flattener->outputs.count; i++) {
+		struct output_column column = flattener->outputs.items[i];
+
+		add_field(to, &flattener->source->cells[column.cell], column.part);
+		buf_add_char(to, '\t');
+	}
+	buf_add(to, buf_str(&flattener->ending));
 }
 
 bool table_rows_write(struct source *source, struct row_writer *writer, uint64_t *rows,
 		      struct error *error)
 {
-	struct layout layout = {0};
-	unsigned revision = source->revision;
+	struct flattener *flattener = flattener_new(source);
 
-	lay_out(&layout, source);
 	if (source->open_ended)
 		row_writer_hold(writer);
 	for (*rows = 0; source->next(source, error); ++*rows) {
-		if (UNLIKELY(source->revision != revision))
-			lay_out(&layout, source);
-		revision = source->revision;
-		row_begin(writer, layout.columns);
-		for (size_t i = 0; i < layout.outputs.count; i++) {
-			add_field(&source->cells[layout.outputs.items[i].cell],
-				  layout.outputs.items[i].part);
-			buf_add_char(&output, '\t');
-		}
-		buf_add(&output, buf_str(&layout.ending));
+		row_begin(writer, flattener_columns(flattener));
+		flattener_add_row(flattener, &output);
 		row_end(writer);
 	}
 	if (writer->holding)
-		row_writer_release(writer, layout.columns);
+		row_writer_release(writer, flattener_columns(flattener));
 	else if (!error->message)
-		row_writer_header(writer, layout.columns);
-	layout_free(&layout);
+		row_writer_header(writer, flattener_columns(flattener));
+	flattener_free(flattener);
 	return !error->message;
 }

@@ -1,0 +1,91 @@
+#include "base/file.h"
+#include "base/program.h"
+#include "input/any_rows.h"
+#include "judge/budget.h"
+
+static const struct command command = {
+	"xt-check",
+	"'RULE'... [FILE]",
+	"Hold a table against rules, and exit 1 if one is broken. A rule is\n"
+	"  [warn] [COLUMN=VALUE, ...:] COLUMN|METRIC < LEVEL [warn LEVEL] [# ADVICE]\n"
+	"with one of < <= > >= == !=. What cannot be judged is an error, never a pass.",
+	"xt-top 0 run.trace | xt-check 'self_pct < 40' 'function=parse: total < 400ms'\n"
+	"xt-check 'duration < 250ms' --table potential-hangs run.trace\n"
+	"xt-top 0 --by image run.trace | xt-check --budget app.budget",
+};
+
+struct options {
+	struct input_options input;
+	struct view_options view;
+	struct words budgets;
+};
+
+static const struct option option_table[] = {
+	{"budget", "FILE", OPTION_WORDS, offsetof(struct options, budgets),
+	 "read rules from this file, one to a line"},
+	{0},
+};
+
+/* Returns the operands that are files. */
+static struct words read_rules(struct rules *rules, struct words operands, struct words budgets)
+{
+	struct error error = {0};
+	size_t files = 0;
+
+	for (size_t i = 0; i < budgets.count && !error.message; i++)
+		rules_add_file(rules, budgets.items[i], &error);
+	for (size_t i = 0; i < operands.count && !error.message; i++) {
+		const char *word = operands.items[i];
+
+		if (looks_like_rule(str_of(word)) && !path_is_file(word) &&
+		    !path_is_directory(word))
+			rules_add(rules, str_of(word), &error);
+		else
+			operands.items[files++] = word;
+	}
+	die_on(&error);
+	if (!rules->count)
+		die("there is no rule; give one in quotes, such as 'self_pct < 15', or --budget "
+		    "FILE");
+	if (files > 1)
+		die("'%s' and '%s' are not rules, and it takes one file; quote each rule",
+		    operands.items[0], operands.items[1]);
+	operands.count = files;
+	return operands;
+}
+
+int main(int argc, char **argv)
+{
+	struct options options = {0};
+	const struct option_group groups[] = {{option_table, &options},
+					      {input_option_table, &options.input},
+					      {view_option_table, &options.view},
+					      {0}};
+	struct words operands = options_parse(&command, groups, argc, argv);
+	struct rules rules = {0};
+	struct words files = options_input_files(read_rules(&rules, operands, options.budgets));
+	struct budget *budget = budget_new(&rules);
+	struct any_rows *rows = any_rows_open(files.items[0], &options.input);
+	struct error error = {0};
+	struct view view = {0};
+	enum view_format format = view_format(&options.view);
+	enum result worst;
+
+	for (struct row row; any_rows_next(rows, &row);)
+		if (!budget_add(budget, &row, &error))
+			die_on(&error);
+	error = any_rows_close(rows);
+	die_on(&error);
+	budget_finish(budget, &view, format == FORMAT_TABLE || format == FORMAT_MARKDOWN, &worst,
+		      &error);
+	die_on(&error);
+
+	int status = worst == RESULT_FAIL ? STATUS_GATE_FAILED : STATUS_OK;
+
+	settle_status(status);
+	view_print(&view, &options.view);
+	view_free(&view);
+	budget_free(budget);
+	rules_free(&rules);
+	return finish(status);
+}

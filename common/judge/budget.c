@@ -1,0 +1,279 @@
+#include "judge/budget.h"
+
+#include <inttypes.h>
+
+#include "base/intern.h"
+
+enum { NAMES_SHOWN = 40 };
+
+/* What one rule has found so far. */
+struct finding {
+	size_t place;	  /* of its subject in the present columns, or NO_COLUMN */
+	bool met_columns; /* some row had all the columns that it names */
+	uint64_t rows;
+	/* Of the worst row. */
+	enum result result;
+	amount value;
+	struct buf found;
+	struct buf unit;
+	struct scale scale;
+	struct buf where;
+};
+
+struct budget {
+	const struct rules *rules;
+	struct finding *findings;
+	const struct columns *columns;
+	size_t metric; /* these three are places in a table of metrics, else NO_COLUMN */
+	size_t value;
+	size_t unit;
+	struct intern metrics;
+};
+
+struct budget *budget_new(const struct rules *rules)
+{
+	struct budget *budget = NEW(struct budget);
+
+	budget->rules = rules;
+	budget->findings = xcalloc(rules->count, sizeof(*budget->findings));
+	return budget;
+}
+
+void budget_free(struct budget *budget)
+{
+	for (size_t i = 0; i < budget->rules->count; i++) {
+		buf_free(&budget->findings[i].found);
+		buf_free(&budget->findings[i].unit);
+		buf_free(&budget->findings[i].where);
+	}
+	free(budget->findings);
+	intern_free(&budget->metrics);
+	free(budget);
+}
+
+/* The first column that the rule selects by and the table lacks, or an empty text. */
+static struct str missing_selector(const struct rule *rule, const struct columns *columns)
+{
+	for (size_t i = 0; i < rule->selectors.count; i++)
+		if (columns_find(columns, rule->selectors.items[i].column) == NO_COLUMN)
+			return rule->selectors.items[i].column;
+	return STR("");
+}
+
+static void find_columns(struct budget *budget, const struct columns *columns)
+{
+	budget->columns = columns;
+	budget->value = columns_find(columns, STR("value"));
+	budget->metric =
+		budget->value == NO_COLUMN ? NO_COLUMN : columns_find(columns, STR("metric"));
+	budget->unit = budget->metric == NO_COLUMN ? NO_COLUMN : columns_find(columns, STR("unit"));
+	for (size_t i = 0; i < budget->rules->count; i++) {
+		const struct rule *rule = &budget->rules->items[i];
+		struct finding *finding = &budget->findings[i];
+
+		finding->place = columns_find(columns, rule->subject);
+		if (finding->place == NO_COLUMN && budget->metric != NO_COLUMN)
+			finding->place = budget->value;
+		if (missing_selector(rule, columns).size)
+			finding->place = NO_COLUMN;
+	}
+}
+
+static bool selects(const struct rule *rule, const struct row *row)
+{
+	for (size_t i = 0; i < rule->selectors.count; i++) {
+		const struct selector *selector = &rule->selectors.items[i];
+
+		if (str_eq(row->fields[columns_find(row->columns, selector->column)],
+			   selector->value) == selector->negated)
+			return false;
+	}
+	return true;
+}
+
+/* A field, with what is known of its unit. */
+struct reading {
+	struct str text;
+	struct scale scale;
+	amount value; /* in that unit */
+};
+
+/* Sets `holds`. A level without a unit is in the column's own. */
+static bool test(const struct rule *rule, const struct level *level, const struct reading *reading,
+		 bool *holds, struct error *error)
+{
+	static const char *const dimensions[] = {"", "a count", "a time", "a size", "a percentage"};
+	enum dimension wanted = level->scale.dimension;
+	amount value = reading->value;
+
+	*holds = true;
+	if (!level->given)
+		return true;
+	if (!level->is_number) {
+		*holds = rule->good & (str_eq(reading->text, level->text) ? EQUAL : ABOVE);
+		return true;
+	}
+	if (wanted && reading->scale.dimension && wanted != reading->scale.dimension)
+		return fail(error, "%.*s is %s, but %.*s is %s", STR_ARG(rule->subject),
+			    dimensions[reading->scale.dimension], STR_ARG(level->text),
+			    dimensions[wanted]);
+	if (wanted == DIMENSION_PERCENT && !reading->scale.dimension)
+		return fail(error, "%.*s is not a percentage; those have names that end in _pct",
+			    STR_ARG(rule->subject));
+	if (wanted && !amount_scale(&value, reading->scale.factor))
+		return fail(error, "%.*s is too large", STR_ARG(reading->text));
+	*holds = rule->good & (value < level->value ? BELOW : value > level->value ? ABOVE : EQUAL);
+	return true;
+}
+
+/* What says which row it is: the first two fields of text. */
+static void describe_row(struct buf *to, const struct budget *budget, const struct row *row,
+			 size_t subject)
+{
+	size_t shown = 0;
+	amount number;
+
+	to->size = 0;
+	for (size_t i = 0; i < row->columns->count && shown < 2; i++) {
+		struct str field = row->fields[i];
+
+		if (i == subject || i == budget->metric || i == budget->unit || !field.size ||
+		    amount_parse(field, &number) || row->columns->types[i] == COLUMN_FRAMES ||
+		    str_is(row->columns->names[i], "schema"))
+			continue;
+		buf_add_item(to, ", ", row->columns->names[i]);
+		buf_printf(to, "=%.*s", STR_ARG(field));
+		shown++;
+	}
+}
+
+static bool judge(struct budget *budget, const struct rule *rule, struct finding *finding,
+		  const struct row *row, struct error *error)
+{
+	bool has_unit = finding->place == budget->value && budget->unit != NO_COLUMN;
+	struct str unit = has_unit ? row->fields[budget->unit] : STR("");
+	struct reading reading = {row->fields[finding->place], scale_of_unit(unit), 0};
+	bool allowed;
+	bool quiet;
+
+	if (!reading.scale.dimension)
+		reading.scale = scale_of_name(rule->subject);
+	if (!reading.text.size)
+		return fail(error, "%.*s is empty in line %" PRIu64 ", so it was not measured",
+			    STR_ARG(rule->subject), row->number);
+	if ((rule->failure.is_number || rule->warning.is_number) &&
+	    !amount_parse(reading.text, &reading.value))
+		return fail(error, "%.*s is \"%.*s\" in line %" PRIu64 ", not a number",
+			    STR_ARG(rule->subject), STR_ARG(reading.text), row->number);
+	if (!test(rule, &rule->failure, &reading, &allowed, error) ||
+	    !test(rule, &rule->warning, &reading, &quiet, error))
+		return false;
+
+	enum result result = !allowed ? RESULT_FAIL : quiet ? RESULT_PASS : RESULT_WARN;
+	bool further = rule->good & ABOVE ? reading.value < finding->value
+					  : reading.value > finding->value;
+
+	if (!finding->rows++ || result > finding->result ||
+	    (result == finding->result && further)) {
+		finding->result = result;
+		finding->value = reading.value;
+		finding->scale = reading.scale;
+		finding->found.size = finding->unit.size = 0;
+		buf_add(&finding->found, reading.text);
+		buf_add(&finding->unit, unit);
+		describe_row(&finding->where, budget, row, finding->place);
+	}
+	return true;
+}
+
+bool budget_add(struct budget *budget, const struct row *row, struct error *error)
+{
+	if (row->columns != budget->columns)
+		find_columns(budget, row->columns);
+	if (budget->metric != NO_COLUMN && budget->metrics.count < NAMES_SHOWN)
+		intern_add(&budget->metrics, row->fields[budget->metric]);
+	for (size_t i = 0; i < budget->rules->count; i++) {
+		const struct rule *rule = &budget->rules->items[i];
+		struct finding *finding = &budget->findings[i];
+
+		if (finding->place == NO_COLUMN ||
+		    (!str_eq(row->columns->names[finding->place], rule->subject) &&
+		     !str_eq(row->fields[budget->metric], rule->subject)))
+			continue;
+		finding->met_columns = true;
+		if (selects(rule, row) && !judge(budget, rule, finding, row, error)) {
+			error_prefix(error, "'%.*s'", STR_ARG(rule->text));
+			return false;
+		}
+	}
+	return true;
+}
+
+static bool explain_nothing(const struct budget *budget, const struct rule *rule,
+			    const struct finding *finding, struct error *error)
+{
+	struct buf known = {0};
+
+	if (!budget->columns)
+		return fail(error, "the table has no rows, so there is nothing to judge");
+
+	struct str missing = missing_selector(rule, budget->columns);
+	bool of_metrics = !missing.size && budget->metrics.count;
+	const struct str *names = of_metrics ? budget->metrics.items : budget->columns->names;
+
+	for (size_t i = 0; i < (of_metrics ? budget->metrics.count : budget->columns->count); i++)
+		buf_add_item(&known, ", ", names[i]);
+	if (finding->met_columns)
+		fail(error, "no row matches");
+	else
+		fail(error, "there is no %s %.*s, only %s", of_metrics ? "metric" : "column",
+		     STR_ARG(missing.size ? missing : rule->subject), buf_cstr(&known));
+	error_prefix(error, "'%.*s'", STR_ARG(rule->text));
+	buf_free(&known);
+	return false;
+}
+
+/* For people, a raw value that is held against a time or size is shown as one. */
+static void add_value(struct view *view, const struct rule *rule, const struct finding *finding,
+		      bool for_people)
+{
+	enum dimension dimension =
+		(rule->failure.given ? rule->failure : rule->warning).scale.dimension;
+	struct buf shown = {0};
+
+	if (for_people && finding->scale.factor == 1 &&
+	    (dimension == DIMENSION_TIME || dimension == DIMENSION_SIZE))
+		unit_add(&shown, dimension == DIMENSION_TIME ? UNIT_NS : UNIT_BYTES,
+			 buf_str(&finding->found));
+	view_text(view, buf_str(shown.size ? &shown : &finding->found));
+	view_text(view, shown.size ? STR("") : buf_str(&finding->unit));
+	buf_free(&shown);
+}
+
+bool budget_finish(struct budget *budget, struct view *view, bool for_people, enum result *worst,
+		   struct error *error)
+{
+	static const char *const results[] = {"pass", "warn", "fail"};
+
+	*worst = RESULT_PASS;
+	view_column(view, STR("rule"), UNIT_TEXT, 0);
+	view_column(view, STR("value"), UNIT_ANY, 0);
+	view_column(view, STR("unit"), UNIT_TEXT, 0);
+	view_column(view, STR("result"), UNIT_TEXT, 0);
+	view_column(view, STR("where"), UNIT_TEXT, STYLE_DIM);
+	view_column(view, STR("advice"), UNIT_TEXT, 0);
+	for (size_t i = 0; i < budget->rules->count; i++) {
+		const struct rule *rule = &budget->rules->items[i];
+		const struct finding *finding = &budget->findings[i];
+
+		if (!finding->rows)
+			return explain_nothing(budget, rule, finding, error);
+		view_text(view, rule->text);
+		add_value(view, rule, finding, for_people);
+		view_text(view, str_of(results[finding->result]));
+		view_text(view, buf_str(&finding->where));
+		view_text(view, finding->result ? rule->advice : STR(""));
+		*worst = finding->result > *worst ? finding->result : *worst;
+	}
+	return true;
+}

@@ -1,0 +1,183 @@
+#include "judge/rule.h"
+
+#include <inttypes.h>
+
+#include "base/number.h"
+#include "base/reader.h"
+#include "table/escape.h"
+
+#define FORM "write it as [COLUMN=VALUE:] COLUMN < LEVEL"
+
+/* One that starts another comes after it. */
+static const struct {
+	const char *text;
+	unsigned good;
+} operators[] = {
+	{"<=", BELOW | EQUAL}, {">=", ABOVE | EQUAL}, {"==", EQUAL}, {"!=", BELOW | ABOVE},
+	{"<", BELOW},	       {">", ABOVE},	      {"=", EQUAL},
+};
+
+bool looks_like_rule(struct str text)
+{
+	return str_find(text, STR("<")) || str_find(text, STR(">")) || str_find(text, STR("="));
+}
+
+/* Removes the name of a column from the start of the text. */
+static struct str cut_name(struct str *text)
+{
+	size_t size = 0;
+
+	*text = str_trim(*text);
+	while (size < text->size && !strchr("<>=!:, \t", text->data[size]))
+		size++;
+
+	struct str name = {text->data, size};
+
+	*text = str_trim(str_skip(*text, size));
+	return name;
+}
+
+/* Returns 0 if the text does not start with one. */
+static unsigned cut_operator(struct str *text)
+{
+	for (size_t i = 0; i < COUNT_OF(operators); i++)
+		if (str_starts(*text, operators[i].text)) {
+			*text = str_trim(str_skip(*text, strlen(operators[i].text)));
+			return operators[i].good;
+		}
+	return 0;
+}
+
+/* The operator of a text such as "name < 5", or 0. */
+static unsigned operator_of(struct str text)
+{
+	return cut_name(&text).size ? cut_operator(&text) : 0;
+}
+
+static bool starts_selector(struct str text)
+{
+	return operator_of(text) == EQUAL || operator_of(text) == (BELOW | ABOVE);
+}
+
+/* Names of functions hold commas and colons, so these part a rule only where a name follows. */
+static bool parse_selectors(struct rule *rule, struct str text, struct error *error)
+{
+	while (text.size) {
+		if (!starts_selector(text))
+			return fail(error, "rows are selected by COLUMN=VALUE or COLUMN!=VALUE");
+
+		struct selector selector = {.column = cut_name(&text)};
+		size_t end = 0;
+
+		selector.negated = cut_operator(&text) != EQUAL;
+		while (end < text.size &&
+		       !(text.data[end] == ',' && starts_selector(str_skip(text, end + 1))))
+			end++;
+		selector.value = str_trim((struct str){text.data, end});
+		LIST_PUSH(rule->selectors, selector);
+		text = str_skip(text, end + 1);
+	}
+	return true;
+}
+
+static bool parse_level(struct level *level, struct str text, unsigned good, struct error *error)
+{
+	struct str number = str_trim(text);
+	struct str unit = cut_unit(&number);
+
+	*level =
+		(struct level){.given = true, .text = str_trim(text), .scale = scale_of_unit(unit)};
+	level->is_number =
+		amount_parse(number, &level->value) && (!unit.size || level->scale.dimension);
+	if (level->is_number)
+		return amount_scale(&level->value, level->scale.factor) ||
+		       fail(error, "%.*s is too large", STR_ARG(level->text));
+	/* Text can only be equal or not. A mistyped number is no text: it would always differ. */
+	if ((good == EQUAL || good == (BELOW | ABOVE)) && level->text.size &&
+	    !amount_parse(number, &level->value) && !looks_like_rule(level->text))
+		return true;
+	return fail(error, "\"%.*s\" is not a level such as 15, 2.5%%, 400ms or 150MB",
+		    STR_ARG(level->text));
+}
+
+static bool parse_condition(struct rule *rule, struct str text, bool only_warns,
+			    struct error *error)
+{
+	rule->subject = cut_name(&text);
+	rule->good = cut_operator(&text);
+	if (!rule->subject.size || !rule->good)
+		return fail(error, FORM);
+
+	const char *warn = only_warns ? NULL : str_find(text, STR(" warn "));
+
+	if (!warn)
+		return parse_level(only_warns ? &rule->warning : &rule->failure, text, rule->good,
+				   error);
+	return parse_level(&rule->failure, str_between(text.data, warn), rule->good, error) &&
+	       parse_level(&rule->warning, str_between(warn + 6, text.data + text.size), rule->good,
+			   error);
+}
+
+static bool parse_rule(struct rule *rule, struct str text, struct error *error)
+{
+	const char *mark = str_find(text, STR(" # "));
+	size_t colon = 0;
+
+	rule->text = text = str_trim(mark ? str_between(text.data, mark) : text);
+	if (mark)
+		rule->advice = str_trim(str_of(mark + 3));
+
+	bool only_warns = str_starts(text, "warn ") && !operator_of(text);
+
+	text = str_skip(text, only_warns ? 5 : 0);
+	for (size_t i = 1; i < text.size; i++)
+		if (text.data[i] == ':' && operator_of(str_skip(text, i + 1)))
+			colon = i;
+	return parse_selectors(rule, (struct str){text.data, colon}, error) &&
+	       parse_condition(rule, str_skip(text, colon ? colon + 1 : 0), only_warns, error);
+}
+
+bool rules_add(struct rules *rules, struct str text, struct error *error)
+{
+	char *spaced = str_dup(text);
+
+	for (char *tab = spaced; (tab = strchr(tab, '\t'));)
+		*tab = ' ';
+	text = escape_keep(str_of(spaced));
+	free(spaced);
+	LIST_PUSH(*rules, (struct rule){0});
+	parse_rule(&rules->items[rules->count - 1], text, error);
+	error_prefix(error, "'%.*s'", STR_ARG(text));
+	return !error->message;
+}
+
+bool rules_add_file(struct rules *rules, const char *path, struct error *error)
+{
+	struct reader *reader = reader_open(path, error);
+	size_t before = rules->count;
+	uint64_t number = 0;
+	struct str line;
+	bool unterminated;
+
+	while (!error->message && reader_line(reader, &line, &unterminated, error)) {
+		line = str_trim(line);
+		number++;
+		if (line.size && memchr(line.data, 0, line.size))
+			fail(error, "this is not UTF-8 text");
+		else if (line.size && line.data[0] != '#' && !rules_add(rules, line, error))
+			error_prefix(error, "line %" PRIu64, number);
+	}
+	if (rules->count == before)
+		fail(error, "it has no rules");
+	error_prefix(error, "%s", path);
+	reader_close(reader);
+	return !error->message;
+}
+
+void rules_free(struct rules *rules)
+{
+	for (size_t i = 0; i < rules->count; i++)
+		free(rules->items[i].selectors.items);
+	free(rules->items);
+	*rules = (struct rules){0};
+}

@@ -1,0 +1,35 @@
+/* Numbers with units, held exactly, so that 0.4s is neither above nor below 400ms. */
+#ifndef XT_TABLE_QUANTITY_H
+#define XT_TABLE_QUANTITY_H
+
+#include <stdint.h>
+
+#include "base/str.h"
+
+enum dimension {
+	DIMENSION_UNKNOWN,
+	DIMENSION_COUNT,
+	DIMENSION_TIME,
+	DIMENSION_SIZE,
+	DIMENSION_PERCENT
+};
+
+struct scale {
+	enum dimension dimension;
+	uint64_t factor; /* to nanoseconds, bytes or ones */
+};
+
+/* In billionths. */
+__extension__ typedef __int128 amount;
+
+/* A decimal number, perhaps negative or with an exponent, below 2^64. */
+bool amount_parse(struct str text, amount *value);
+/* False if the result is 2^64 or more. */
+bool amount_scale(amount *value, uint64_t factor);
+
+/* Of a unit such as "ms", "MiB" or "%". The dimension is unknown for any other text. */
+struct scale scale_of_unit(struct str unit);
+/* What the name of a column or metric says, as "first_frame_ms" does. Else values are raw. */
+struct scale scale_of_name(struct str name);
+
+#endif

@@ -1,0 +1,88 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154 # bats sets $stderr
+load helpers
+
+top() {
+	printf '%s\n' 'self|self_pct|category|function' '400000000|12.50|gc|a<T>::f, g' '900|70.00|js|b' '5||gc2|c' | tr '|' '\t'
+}
+
+metrics() {
+	printf '%s\n' 'metric|value|unit' 'first_frame_ms|400.0|ms' 'footprint|150000001|bytes' 'leak_count|0|' \
+		'hitch_ms_per_s|2.77|ms/s' | tr '|' '\t'
+}
+
+@test "each rule is printed with its worst value, and one failure is status 1" {
+	top >t.tsv
+	run -0 xt-check 'self > 4' 'category=gc: self_pct < 15' t.tsv
+	same "$output" 'rule|value|unit|result|where|advice' 'self > 4|5||pass|category=gc2, function=c|' \
+		'category=gc: self_pct < 15|12.50||pass|category=gc, function=a<T>::f, g|'
+	run -1 xt-check t.tsv 'category!=gc2: self_pct<15' 'self>=5'
+	same "$(columns value result <<<"$output")" '70.00|fail' '5|pass'
+}
+
+@test "a selector's value may hold colons, commas and brackets, and several must all match" {
+	top | xt-check 'function=a<T>::f, g: self == 400000000'
+	top | xt-check 'function=a<T>::f, g, category=gc:self_pct<=12.5'
+	refuses 'no row matches' xt-check 'category=gc, function=b: self < 1' <(top)
+}
+
+@test "units are exact at the boundary" {
+	top | xt-check 'self <= 0.4s' 'self <= 400ms' 'self < 382MiB' 'self <= 400M' 'category=js: self_pct <= 70%'
+	run -1 xt-check 'self < 0.4s' <(top)
+	printf 'n\tdelta\n18446744073709551615\t-1e-03\n' | xt-check 'n > 18446744073709551614' 'delta == -0.001'
+	contains "$(xt-check --format table 'self < 1s' <(top))" '400 ms'
+}
+
+@test "in a table of metrics a rule names the metric, whose unit counts" {
+	metrics | xt-check 'first_frame_ms <= 400' 'first_frame_ms <= 0.4s' 'leak_count == 0' 'hitch_ms_per_s < 5ms/s'
+	run -1 xt-check 'footprint <= 150MB' <(metrics)
+	same "$(columns value unit result <<<"$output")" '150000001|bytes|fail'
+	refuses 'no metric hangs, only first_frame_ms, footprint' xt-check 'hangs < 1' <(metrics)
+	refuses 'footprint is a size, but 2s is a time' xt-check 'footprint < 2s' <(metrics)
+}
+
+@test "text can be equal or not" {
+	top | xt-check 'category != wasm'
+	run -1 xt-check 'category != js' <(top)
+}
+
+@test "what cannot be judged is an error, never a pass" {
+	refuses 'no column nope, only self, self_pct' xt-check 'self > 0' 'nope < 1' <(top)
+	[ -z "$output" ]
+	refuses 'no column kind' xt-check 'kind=x: self > 0' <(top)
+	refuses 'self_pct is empty in line 4' xt-check 'self_pct < 100' <(top)
+	refuses 'not a number' xt-check 'function < 100' <(top)
+	refuses 'not a percentage' xt-check 'self < 15%' <(top)
+	refuses 'no rows' xt-check 'self < 1' <(top | head -n 1)
+	refuses 'earlier stage failed' xt-check 'self > 0' <(top && echo '#error: x')
+	for rule in 'self < 1,5' 'self != 5parsecs' 'self <' '< 5' 'self => 5' 'gc: self < 5'; do
+		refuses "'$rule'" xt-check "$rule" <(top)
+	done
+	refuses 'there is no rule' xt-check <(top)
+}
+
+@test "a budget file has warnings and advice, however it was saved" {
+	printf '\357\273\277# Launch\r\n\r\nfirst_frame_ms < 800 warn 400\t# Start less.\r\nwarn leak_count > 0\r\nfootprint < 1GB # Unused.' >budget
+	run -0 xt-check --budget budget <(metrics)
+	same "$(columns rule result advice <<<"$output")" 'first_frame_ms < 800 warn 400|warn|Start less.' \
+		'warn leak_count > 0|warn|' 'footprint < 1GB|pass|'
+	run -1 xt-check --budget budget <(metrics | sed 's/400.0/800/')
+	printf '\nself ~ 4\n' >bad
+	refuses 'bad: line 2' xt-check --budget bad <(top)
+	refuses 'no rules' xt-check --budget <(echo '# nothing') 'self > 0' <(top)
+}
+
+@test "it reads NDJSON, exports and bundles" {
+	xt-top --json "$DATA/demo.trace" | xt-check 'function=_platform_memmove: self == 170ms'
+	xt-check 'weight == 1ms' 'state == Running' "$DATA/demo.trace"
+	table hangs 'duration:duration' '<duration id="1">300000000</duration>' >t.xml
+	run -1 xt-check 'duration < 250ms' t.xml
+}
+
+@test "a closed pipe does not turn a failure into a pass" {
+	top >t.tsv
+	run -1 python3 -c 'import os, subprocess, sys
+gone, pipe = os.pipe()
+os.close(gone)
+sys.exit(subprocess.call(["xt-check", "self < 1", "t.tsv"], stdout=pipe))'
+}
