@@ -53,6 +53,8 @@ static struct error read_all(struct words files, const struct samples_options *o
 		else if (sum->state)
 			collector->add(sum->state, sample, error);
 	}
+	for (size_t i = 0; i < sums->count; i++)
+		sums->items[i].totals.recording = samples_recording(samples);
 	return samples_close(samples);
 }
 
@@ -94,6 +96,8 @@ void *collect(struct words files, const struct samples_options *options,
 		error = read_all(files, options, collector, &sums);
 	}
 	die_on(&error);
+	if (!sums.count && options->divert)
+		return NULL;
 	sort_array(sums.items, sums.count, sizeof(*sums.items), compare_commonest_first);
 	for (size_t i = 0; i < sums.count; i++) {
 		buf_printf(&events, "%s%.*s (%" PRIu64 ")", i ? ", " : "",

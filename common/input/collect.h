@@ -21,6 +21,7 @@ struct collector {
 	unsigned flags; /* sample_flags */
 };
 
+/* NULL only if every input was diverted. */
 void *collect(struct words files, const struct samples_options *options,
 	      const struct collector *collector, struct totals *totals);
 

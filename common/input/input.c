@@ -81,6 +81,18 @@ bool input_confirm(struct input *input, struct error *error)
 	return !error->message;
 }
 
+const struct toc_run *input_described_run(const struct input *input)
+{
+	const struct toc *toc = input->exported_toc.runs.count ? &input->exported_toc
+				: input->bundle		       ? bundle_toc(input->bundle)
+							       : &input->contents.described;
+
+	for (size_t i = 0; i < toc->runs.count; i++)
+		if (toc->runs.items[i].number == input->run)
+			return &toc->runs.items[i];
+	return NULL;
+}
+
 void input_close(struct input *input)
 {
 	if (input->source)

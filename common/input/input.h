@@ -52,6 +52,8 @@ const struct toc *input_open_toc(struct input *input, const char *path,
 				 const struct input_options *options, struct error *error);
 /* Call after the last row: only now may it be certain that the right table was read. */
 bool input_confirm(struct input *input, struct error *error);
+/* What a table of contents says of the run that is being read, or NULL. */
+const struct toc_run *input_described_run(const struct input *input);
 void input_close(struct input *input);
 
 #endif

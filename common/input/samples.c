@@ -19,6 +19,7 @@ struct samples {
 	unsigned flags;
 	struct error error;
 	uint64_t passed; /* of the files before */
+	struct recording recording;
 
 	/* The file being read. */
 	struct input input;
@@ -49,6 +50,11 @@ static bool open_file(struct samples *samples, const char *path)
 
 	if (!input_open(input, path, &options, &samples->error))
 		return false;
+	if (samples->options->divert &&
+	    samples->options->divert(samples->options->context, input, &samples->error)) {
+		input_close(input);
+		return !samples->error.message;
+	}
 	samples->passes_whole = samples->options->all_states ||
 				(input->rows && (samples->flags & SAMPLES_KEEP_SCHEMA));
 	if (input->rows)
@@ -63,12 +69,23 @@ static bool open_file(struct samples *samples, const char *path)
 				     "give the recording or an export of its time-profile");
 }
 
+static struct recording recording_of(const struct input *input)
+{
+	const struct toc_run *run = input_described_run(input);
+
+	if (!run)
+		return (struct recording){0};
+	return (struct recording){run->duration_ns, str_contains_nocase(run->facts[TOC_END_REASON],
+									STR("time limit"))};
+}
+
 static bool check_file(struct samples *samples)
 {
 	struct error *error = &samples->error;
 
 	if (!input_confirm(&samples->input, error))
 		return false;
+	samples->recording = recording_of(&samples->input);
 	samples->passed += samples->rows - samples->left_out;
 	if (!samples->passed && samples->next_file == samples->files.count)
 		return samples->rows
@@ -132,6 +149,11 @@ struct str samples_take_plain(struct samples *samples, const struct sample *last
 	return rows && samples->passes_whole && row_reader_header(rows) == last->columns
 		       ? row_reader_take_plain(rows)
 		       : STR("");
+}
+
+struct recording samples_recording(const struct samples *samples)
+{
+	return samples->recording;
 }
 
 struct error *samples_error(struct samples *samples)

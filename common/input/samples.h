@@ -3,12 +3,18 @@
 #define XT_INPUT_SAMPLES_H
 
 #include "input/input.h"
-#include "profile/sample.h"
+#include "profile/totals.h"
 
 struct samples_options {
 	struct input_options input;
 	bool all_states;
 	const char *event; /* for input/collect.h */
+	/*
+	 * If set, it sees each input once that is open. By returning true it takes one that is not
+	 * samples for itself, which a pipe would not allow by opening it twice.
+	 */
+	bool (*divert)(void *context, struct input *input, struct error *error);
+	void *context;
 };
 
 /* --all-states. */
@@ -31,6 +37,8 @@ struct samples *samples_open(struct words files, const struct samples_options *o
 struct sample *samples_next(struct samples *samples);
 /* After a sample: the next lines, if they are TSV that would be written back as it is. */
 struct str samples_take_plain(struct samples *samples, const struct sample *last);
+/* Of the last file that was read to its end. */
+struct recording samples_recording(const struct samples *samples);
 /* Setting this ends the reading, and blames the file being read. */
 struct error *samples_error(struct samples *samples);
 struct error samples_close(struct samples *samples);

@@ -87,9 +87,14 @@ static const struct grouping *grouping_of(const struct ranking_spec *spec)
 	return NULL;
 }
 
+bool ranking_has_totals(const struct ranking_spec *spec)
+{
+	return grouping_of(spec) && grouping_of(spec)->every_frame;
+}
+
 unsigned ranking_sample_flags(const struct ranking_spec *spec)
 {
-	if (grouping_of(spec) && grouping_of(spec)->every_frame)
+	if (ranking_has_totals(spec))
 		return SAMPLES_WITH_STACKS | SAMPLES_WITHOUT_LEAF;
 	return ranking_shows_names(spec) ? SAMPLES_WITH_STACKS : 0;
 }
@@ -485,6 +490,11 @@ struct ranked_list *ranking_finish(struct ranking *ranking, struct error *error)
 		if (spec->portable)
 			finish_portable(ranking, i);
 	}
+	return &ranking->rows;
+}
+
+const struct ranked_list *ranking_rows(const struct ranking *ranking)
+{
 	return &ranking->rows;
 }
 

@@ -41,6 +41,8 @@ struct ranked_list {
 /* The sample_flags to read with. */
 unsigned ranking_sample_flags(const struct ranking_spec *spec);
 bool ranking_shows_names(const struct ranking_spec *spec);
+/* Whether a total can differ from self. */
+bool ranking_has_totals(const struct ranking_spec *spec);
 /* Parted by tabs. */
 struct str ranking_key_names(const struct ranking_spec *spec);
 
@@ -50,6 +52,8 @@ void ranking_free(struct ranking *ranking);
 bool ranking_add(struct ranking *ranking, const struct sample *sample, struct error *error);
 /* The rows, in no order; NULL if a column or function that the spec names was never seen. */
 struct ranked_list *ranking_finish(struct ranking *ranking, struct error *error);
+/* The same rows again. */
+const struct ranked_list *ranking_rows(const struct ranking *ranking);
 
 /* What a portable ranking saw of an image. */
 struct image_use {

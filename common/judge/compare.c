@@ -1,0 +1,269 @@
+#include "judge/compare.h"
+
+#include <math.h>
+
+#include "base/program.h"
+#include "judge/matching.h"
+
+#define MUCH_LONGER 1.25
+
+const struct ranking_spec compare_by_function = {.portable = true};
+
+enum measure { SELF, TOTAL, EXTRA, MEASURES };
+
+/* For each row and measure, an amount for each run. */
+struct amounts {
+	struct amount *items;
+	size_t capacity;
+	size_t runs;
+};
+
+static struct amount *amounts_at(const struct amounts *amounts, size_t row, enum measure measure)
+{
+	return &amounts->items[(row * MEASURES + measure) * amounts->runs];
+}
+
+static void amount_add(struct amount *amount, uint64_t sum, double squares)
+{
+	amount->sum += (double)sum;
+	amount->squares += squares;
+}
+
+static void gather(struct comparison *comparison, struct amounts *amounts, size_t run,
+		   const struct ranking *ranking, const struct ranking_spec *spec)
+{
+	const struct ranked_list *rows = ranking_rows(ranking);
+	bool has_pools = ranking_has_totals(spec);
+	struct buf key = {0};
+
+	for (const struct ranked *row = rows->items; row < rows->items + rows->count; row++) {
+		enum match match = matching_key(comparison->matching, run, row->key, &key);
+
+		if (match == MATCH_NOTHING && !row->tally.self)
+			continue;
+
+		size_t at = intern_add(&comparison->keys, buf_str(&key));
+
+		GROW(amounts->items, amounts->capacity, (at + 1) * MEASURES * amounts->runs);
+		amount_add(amounts_at(amounts, at, SELF) + run, row->tally.self, row->self_squares);
+		amount_add(amounts_at(amounts, at, EXTRA) + run,
+			   spec->counter ? row->counter : row->tally.samples, 0);
+		if (match != MATCH_POOLED || !has_pools)
+			amount_add(amounts_at(amounts, at, TOTAL) + run, row->tally.total,
+				   row->total_squares);
+	}
+	buf_free(&key);
+}
+
+/* The stated length is longer than the samples span, so it serves only if all runs have one. */
+static double seconds_of(const struct compared_run *runs, size_t count, size_t run)
+{
+	const struct totals *totals = &runs[run].totals;
+
+	for (size_t i = 0; i < count; i++)
+		if (!runs[i].totals.recording.ns)
+			return (double)(totals->last_time - totals->first_time) / 1e9;
+	return (double)totals->recording.ns / 1e9;
+}
+
+static bool expose(struct comparison *comparison, const struct compared_run *runs, size_t count,
+		   struct exposure *exposures, struct error *error)
+{
+	bool counted = true;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct totals *totals = &runs[i].totals;
+		size_t side = i >= comparison->runs[0];
+		double weight = (double)totals->weight;
+		double seconds = seconds_of(runs, count, i);
+		double divisors[] = {[BASIS_SHARE] = weight / 100,
+				     [BASIS_RATE] = seconds,
+				     [BASIS_NONE] = 1,
+				     [BASIS_WORK] = runs[i].work};
+
+		if (!str_eq(totals->event, comparison->event))
+			return fail(
+				error,
+				"%s counts \"%.*s\" and %s counts \"%.*s\"; unlike events cannot "
+				"be compared, so record both the same way or give --event",
+				runs[0].name, STR_ARG(comparison->event), runs[i].name,
+				STR_ARG(totals->event));
+		if (!totals->weight)
+			return fail(error, "%s: its samples weigh nothing", runs[i].name);
+		if (divisors[comparison->basis] <= 0)
+			return fail(error,
+				    "%s: its length is not known, so it has no rate; "
+				    "give the seconds as --work A,B",
+				    runs[i].name);
+		exposures[i] = (struct exposure){divisors[comparison->basis],
+						 totals->uncounted ? 0 : totals->squares / weight};
+		if (comparison->scale[side] == 0)
+			comparison->scale[side] = 1 / exposures[i].divisor;
+		comparison->seconds[side] += seconds / (double)comparison->runs[side];
+		comparison->samples[side] += (double)totals->samples;
+		counted &= !totals->uncounted;
+	}
+	if (!counted)
+		comparison->samples[0] = comparison->samples[1] = 0;
+	return true;
+}
+
+static void judge_overall(struct comparison *comparison, const struct compared_run *runs,
+			  const struct design *design)
+{
+	struct amount *amounts = xcalloc(design->count, sizeof(*amounts));
+
+	for (size_t i = 0; i < design->count; i++)
+		amount_add(&amounts[i], runs[i].totals.weight, runs[i].totals.squares);
+	comparison->overall = change_measure(design, amounts);
+	if (comparison->basis == BASIS_SHARE)
+		comparison->overall = (struct change){100, 100, NAN, NAN, NAN, VERDICT_NONE};
+	change_judge(&comparison->overall);
+	free(amounts);
+}
+
+static struct change plain_change(const struct design *design, const struct amount *amounts)
+{
+	double means[2] = {0};
+
+	for (size_t i = 0; i < design->count; i++)
+		means[i >= design->before] += amounts[i].sum;
+	return (struct change){means[0] / (double)design->before,
+			       means[1] / (double)(design->count - design->before), NAN, NAN, NAN};
+}
+
+static void judge_rows(struct comparison *comparison, const struct amounts *amounts,
+		       const struct design *design)
+{
+	size_t count = comparison->keys.count;
+	struct change **changes = xcalloc(2 * count, sizeof(struct change *));
+
+	GROW(comparison->rows.items, comparison->rows.capacity, count);
+	comparison->rows.count = count;
+	for (size_t i = 0; i < count; i++) {
+		struct compared *row = &comparison->rows.items[i];
+
+		row->key = comparison->keys.items[i];
+		row->self = change_measure(design, amounts_at(amounts, i, SELF));
+		row->total = change_measure(design, amounts_at(amounts, i, TOTAL));
+		row->extra = plain_change(design, amounts_at(amounts, i, EXTRA));
+		row->whole = comparison->overall.after;
+		changes[i] = &row->self;
+		changes[count + i] = &row->total;
+	}
+	changes_judge(changes, count, true);
+	changes_judge(changes + count, count, true);
+	free(changes);
+}
+
+static struct comparison *comparison_new(const struct compared_run *runs, size_t before,
+					 size_t count, enum basis basis)
+{
+	struct comparison *comparison = NEW(struct comparison);
+
+	for (size_t i = 0; i < count && basis == BASIS_DEFAULT; i++)
+		comparison->time_limited |= runs[i].totals.recording.time_limited;
+	if (basis == BASIS_DEFAULT)
+		basis = comparison->time_limited ? BASIS_SHARE : BASIS_NONE;
+	comparison->basis = basis;
+	comparison->event = runs[0].totals.event;
+	comparison->runs[0] = before;
+	comparison->runs[1] = count - before;
+	return comparison;
+}
+
+struct comparison *compare_runs(const struct compared_run *runs, size_t before, size_t count,
+				const struct ranking_spec *spec, enum basis basis,
+				struct error *error)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!ranking_finish(runs[i].ranking, error)) {
+			error_prefix(error, "%s", runs[i].name);
+			return NULL;
+		}
+
+	struct comparison *comparison = comparison_new(runs, before, count, basis);
+	struct exposure *exposures = xcalloc(count, sizeof(*exposures));
+	struct design design = {exposures, before, count};
+	struct amounts amounts = {.runs = count};
+
+	if (expose(comparison, runs, count, exposures, error)) {
+		comparison->key_names = ranking_key_names(spec);
+		comparison->inclusive = ranking_has_totals(spec);
+		comparison->matching = matching_new(runs, count, comparison->key_names);
+		for (size_t i = 0; i < count; i++)
+			gather(comparison, &amounts, i, runs[i].ranking, spec);
+		judge_overall(comparison, runs, &design);
+		judge_rows(comparison, &amounts, &design);
+	} else {
+		comparison_free(comparison);
+		comparison = NULL;
+	}
+	free(amounts.items);
+	free(exposures);
+	return comparison;
+}
+
+void comparison_free(struct comparison *comparison)
+{
+	if (!comparison)
+		return;
+	free(comparison->rows.items);
+	intern_free(&comparison->keys);
+	matching_free(comparison->matching);
+	free(comparison);
+}
+
+void comparison_warn(const struct comparison *comparison)
+{
+	const double *seconds = comparison->seconds;
+	double shorter = fmin(seconds[0], seconds[1]);
+
+	if (comparison->time_limited)
+		note("a recording ended at its time limit, so these are shares of the total and "
+		     "not "
+		     "speed; xt-compare --work A,B divides by the operations done");
+	if (comparison->basis == BASIS_NONE && shorter > 0 &&
+	    fmax(seconds[0], seconds[1]) > MUCH_LONGER * shorter)
+		note("the runs differ in length, %.3g s and %.3g s; unless they did the same work, "
+		     "see xt-compare --work and --normalize",
+		     seconds[0], seconds[1]);
+}
+
+static void add_function_key(struct buf *to, function_id id)
+{
+	buf_add(to, function_at(id)->name);
+	buf_add_char(to, '\t');
+	buf_add(to, function_at(id)->image);
+}
+
+function_id comparison_identity(const struct comparison *comparison, size_t run,
+				function_id function)
+{
+	struct buf own = {0};
+	struct buf shared = {0};
+
+	add_function_key(&own, function);
+	matching_key(comparison->matching, run, buf_str(&own), &shared);
+	if (!str_eq(buf_str(&own), buf_str(&shared))) {
+		struct str image = buf_str(&shared);
+		struct str name = str_cut(&image, '\t');
+
+		function = function_keep(name, image);
+	}
+	buf_free(&own);
+	buf_free(&shared);
+	return function;
+}
+
+const struct compared *comparison_find(const struct comparison *comparison, function_id identity)
+{
+	struct buf key = {0};
+
+	add_function_key(&key, identity);
+
+	uint32_t at = intern_find(&comparison->keys, buf_str(&key));
+
+	buf_free(&key);
+	return at == INTERN_ABSENT ? NULL : &comparison->rows.items[at];
+}

@@ -1,0 +1,266 @@
+#include "judge/statistics.h"
+
+#include <math.h>
+
+#include "base/mem.h"
+
+#define FALSE_DISCOVERIES 0.05
+/* One chance in a hundred of calling an unchanged total slower. */
+#define LONE_LEVEL 0.02
+#define INTERVAL_TAILS 0.05
+#define INTERVAL_Z 1.959964
+/* Nearer to the expectation than this many deviations, an exact p is far above any level. */
+#define DULL_Z 1.3
+
+enum { FEWEST_SAMPLES = 10, MOST_TERMS = 100000 };
+
+const char *verdict_name(enum verdict verdict)
+{
+	static const char *const names[] = {"", "same", "slower", "faster", "new", "gone"};
+
+	return names[verdict];
+}
+
+static double away_from_zero(double value)
+{
+	return fabs(value) < 1e-300 ? 1e-300 : value;
+}
+
+/* The continued fraction of DLMF 8.17.22 by Lentz's method, for x below the mean. */
+static double beta_tail(double a, double b, double x)
+{
+	double fraction = 1;
+	double c = 1;
+	double d = 0;
+
+	for (int i = 1; i < MOST_TERMS; i++) {
+		double m = floor(i / 2.0);
+		double term = (i % 2 ? -(a + m) * (a + b + m) : m * (b - m)) * x /
+			      ((a + i - 1) * (a + i));
+
+		d = 1 / away_from_zero(1 + term * d);
+		c = away_from_zero(1 + term / c);
+		fraction *= c * d;
+		if (fabs(c * d - 1) < 1e-11)
+			break;
+	}
+	return exp(lgamma(a + b) - lgamma(a) - lgamma(b) + a * log(x) + b * log1p(-x)) /
+	       (a * fraction);
+}
+
+/* The regularised incomplete beta function. */
+static double beta_below(double a, double b, double x)
+{
+	if (a <= 0 || x >= 1)
+		return 1;
+	if (x <= 0)
+		return 0;
+	return x < (a + 1) / (a + b + 2) ? beta_tail(a, b, x) : 1 - beta_tail(b, a, 1 - x);
+}
+
+static double student_p(double t, double freedom)
+{
+	return beta_below(freedom / 2, 0.5, freedom / (freedom + t * t));
+}
+
+/* The t that bounds an interval. All the rows of a comparison ask for the same one. */
+static double student_bound(double freedom)
+{
+	static double known_freedom;
+	static double bound;
+
+	if (freedom != known_freedom) {
+		known_freedom = freedom;
+		bound = 0;
+		for (int bit = 4; bit > -30; bit--)
+			if (student_p(bound + ldexp(1, bit), freedom) > INTERVAL_TAILS)
+				bound += ldexp(1, bit);
+	}
+	return bound;
+}
+
+/* One side's samples, as if they were of equal weight and had the same mean and variance. */
+struct side {
+	double mean;
+	double deviations; /* the sum of their squares, between runs */
+	double count;
+	double worth; /* what one sample adds to the pooled figure; 0 if they were not counted */
+};
+
+static struct side side_of(const struct exposure *runs, const struct amount *amounts, size_t count)
+{
+	struct side side = {0};
+	double squares = 0;
+	double grain = 0;
+	bool counted = true;
+
+	for (size_t i = 0; i < count; i++) {
+		double divisor = runs[i].divisor * (double)count;
+
+		side.mean += amounts[i].sum / runs[i].divisor;
+		squares += amounts[i].squares / (divisor * divisor);
+		grain = fmax(grain, runs[i].grain / divisor);
+		counted &= runs[i].grain > 0;
+	}
+	side.mean /= (double)count;
+	for (size_t i = 0; i < count && count > 1; i++)
+		side.deviations += pow(amounts[i].sum / runs[i].divisor - side.mean, 2);
+	if (counted) {
+		/* A few samples may all happen to be light, so one that is typical joins them. */
+		side.worth = (squares + grain * grain) / (side.mean + grain);
+		side.count = side.mean / side.worth;
+	}
+	return side;
+}
+
+/*
+ * The lower end of Clopper and Pearson's interval for the ratio of two Poisson means, by Paulson's
+ * approximation of the F distribution. It errs on the wide side at small counts.
+ */
+static double least_ratio(double over, double under)
+{
+	double a = 1 / (9 * over);
+	double b = 1 / (9 * (under + 1));
+	double z2 = INTERVAL_Z * INTERVAL_Z;
+	double room = (1 - a) * (1 - a) - z2 * a;
+
+	if (a >= 1 || room <= 0)
+		return 0;
+
+	double root = room / ((1 - a) * (1 - b) + sqrt(z2 * (a * (1 - b) * (1 - b) + b * room)));
+
+	return over / (under + 1) * root * root * root;
+}
+
+/* If nothing changed, each of the samples of both sides fell to one of them by a biased coin. */
+static void test_sampling(struct change *change, struct side before, struct side after)
+{
+	double count = before.count + after.count;
+	double chance = before.worth / (before.worth + after.worth);
+	double surplus = after.count - count * chance;
+	double worths = after.worth / before.worth;
+
+	if (count < FEWEST_SAMPLES - 1e-6 ||
+	    fabs(surplus) < DULL_Z * sqrt(count * chance * (1 - chance)))
+		change->p = 1;
+	else if (surplus > 0)
+		change->p = fmin(1, 2 * beta_below(after.count, before.count + 1, chance));
+	else
+		change->p = fmin(1, 2 * beta_below(before.count, after.count + 1, 1 - chance));
+	if (before.mean > 0) {
+		double inverse = least_ratio(before.count, after.count);
+
+		change->low_pct = 100 * (worths * least_ratio(after.count, before.count) - 1);
+		change->high_pct = inverse > 0 ? 100 * (worths / inverse - 1) : INFINITY;
+	}
+}
+
+/* Student's test. Runs that happen to agree cannot make up for few samples, so it only adds doubt.
+ */
+static void test_spread(struct change *change, const struct design *design, double deviations)
+{
+	double freedom = (double)design->count - 2;
+	double error =
+		sqrt(deviations / freedom *
+		     (1 / (double)design->before + 1 / (double)(design->count - design->before)));
+	double difference = fabs(change->after - change->before);
+	double rounding = 1e-12 * fabs(change->before);
+
+	if (difference <= DULL_Z * error + rounding)
+		change->p = 1;
+	else
+		change->p = fmax(change->p, error > 0 ? student_p(difference / error, freedom) : 0);
+	if (change->before != 0) {
+		double margin = 100 * student_bound(freedom) * error / fabs(change->before);
+
+		change->low_pct = fmin(change->low_pct, change_pct(change) - margin);
+		change->high_pct = fmax(change->high_pct, change_pct(change) + margin);
+	}
+}
+
+struct change change_measure(const struct design *design, const struct amount *amounts)
+{
+	size_t first = design->before;
+	struct side before = side_of(design->runs, amounts, first);
+	struct side after = side_of(design->runs + first, amounts + first, design->count - first);
+	struct change change = {before.mean, after.mean, NAN, NAN, NAN, VERDICT_NONE};
+
+	if (isnan(before.mean) || isnan(after.mean))
+		return change;
+	if (before.worth > 0 && after.worth > 0)
+		test_sampling(&change, before, after);
+	if (design->count > 2)
+		test_spread(&change, design, before.deviations + after.deviations);
+	if (change.low_pct < -100 && before.mean > 0 && after.mean >= 0)
+		change.low_pct = -100;
+	if (!isnan(change.p))
+		change.verdict = VERDICT_SAME;
+	return change;
+}
+
+double change_pct(const struct change *change)
+{
+	if (change->before == 0)
+		return change->after == 0 ? 0 : NAN;
+	return 100 * (change->after - change->before) / fabs(change->before);
+}
+
+static void declare_real(struct change *change)
+{
+	if (change->after > change->before)
+		change->verdict = change->before == 0 ? VERDICT_NEW : VERDICT_SLOWER;
+	else
+		change->verdict = change->after == 0 ? VERDICT_GONE : VERDICT_FASTER;
+}
+
+void change_judge(struct change *change)
+{
+	if (change->p <= LONE_LEVEL)
+		declare_real(change);
+}
+
+struct candidate {
+	struct change *change;
+	double p; /* divided by its part of the allowance */
+};
+
+static int compare_candidates(const void *a, const void *b)
+{
+	return COMPARE(((const struct candidate *)a)->p, ((const struct candidate *)b)->p);
+}
+
+/* Both sides count alike, so that it says nothing of whether they differ. */
+static double size_of(const struct change *change)
+{
+	return isnan(change->p) ? 0 : fabs(change->before) + fabs(change->after);
+}
+
+/* Benjamini and Hochberg's procedure, with the weights of Genovese, Roeder and Wasserman. */
+void changes_judge(struct change *const *changes, size_t count, bool parts)
+{
+	LIST(struct candidate) candidates = {0};
+	double tested = 0;
+	double whole = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		tested += size_of(changes[i]) > 0;
+		whole += size_of(changes[i]);
+	}
+	for (size_t i = 0; i < count; i++)
+		if (changes[i]->p <= FALSE_DISCOVERIES) {
+			double part =
+				parts ? (1 / tested + size_of(changes[i]) / whole) / 2 : 1 / tested;
+
+			LIST_PUSH(candidates, (struct candidate){changes[i], changes[i]->p / part});
+		}
+	sort_array(candidates.items, candidates.count, sizeof(struct candidate),
+		   compare_candidates);
+
+	size_t found = candidates.count;
+
+	while (found && candidates.items[found - 1].p > FALSE_DISCOVERIES * (double)found)
+		found--;
+	for (size_t i = 0; i < found; i++)
+		declare_real(candidates.items[i].change);
+	free(candidates.items);
+}
