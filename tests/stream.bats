@@ -143,6 +143,8 @@ pipeline() {
 	refuses 'cut off' xt-top <(xt-samples --json in.tsv | head -c 400)
 	refuses 'line 3: the row has 17 fields' xt-top <(sed '3s/	[^	]*$//' in.tsv)
 	refuses 'weight is "1e+06"' xt-top <(with weight 1e+06 <in.tsv)
+	refuses 'carriage return' xt-top <(xt-fold in.tsv | tr '\n' '\r')
+	refuses 'spreadsheet' xt-top <(with stack '"a;b, c"' <in.tsv)
 	refuses 'does not fit' xt-top <(with stack 'a;b;c' <in.tsv)
 	refuses 'no samples' xt-top <(head -n 1 in.tsv)
 	refuses 'no sample has a weight' xt-top <(with weight '' <in.tsv)

@@ -90,8 +90,10 @@ static bool arrange_columns(struct stream_reader *reader, const struct row *row,
 	if (columns_find(input, STR("weight")) == NO_COLUMN)
 		return schema == NO_COLUMN
 			       ? fail(error,
-				      "these rows have no `weight` column, so they are not "
-				      "samples; give a recording or the output of xt-samples")
+				      "these rows are not samples: their first column is '%.*s', "
+				      "and none is 'weight'; give a recording or the output of "
+				      "xt-samples",
+				      STR_ARG(input->names[0]))
 			       : fail(error, "these are rows of the table %.*s, not CPU samples",
 				      STR_ARG(row->fields[schema]));
 	reader->places.count = 0;
@@ -164,6 +166,11 @@ static void use_lone_frame(struct stream_reader *reader)
 	sample->stack = (struct stack){.frames = &reader->lone, .depth = 1};
 }
 
+static inline bool is_quoted(struct str field)
+{
+	return field.size > 1 && field.data[0] == '"' && field.data[field.size - 1] == '"';
+}
+
 static bool take_row(struct stream_reader *reader, const struct row *row, struct error *error)
 {
 	struct sample *sample = &reader->sample;
@@ -176,6 +183,10 @@ static bool take_row(struct stream_reader *reader, const struct row *row, struct
 	    !read_number(sample, SAMPLE_WEIGHT, &sample->weight, &sample->has_weight, error) ||
 	    !read_number(sample, SAMPLE_COUNT, &sample->count, &sample->has_count, error))
 		return false;
+	if (UNLIKELY(is_quoted(sample->fields[SAMPLE_STACK])))
+		return fail(
+			error,
+			"`stack` is in quotes, as a spreadsheet saves it; save it without them");
 	if (!reader->decoder)
 		return true;
 	if (UNLIKELY(!sample->fields[SAMPLE_STACK].size && sample->fields[SAMPLE_FUNCTION].size)) {
