@@ -36,11 +36,14 @@ static void push_children(struct branches *waiting, const struct summed_stack *s
 		for (; at < end && stacks[at].functions[depth] == branch.node.function; at++) {
 			branch.node.tally.total += stacks[at].weight;
 			branch.node.total_samples += stacks[at].samples;
+			if (summed_stack_is_inlined(&stacks[at], depth))
+				branch.node.inlined += stacks[at].weight;
 		}
 		branch.end = at;
-		if (stacks[branch.first].depth == depth + 1) {
-			branch.node.tally.self = stacks[branch.first].weight;
-			branch.node.tally.samples = stacks[branch.first++].samples;
+		for (; branch.first < at && stacks[branch.first].depth == depth + 1;
+		     branch.first++) {
+			branch.node.tally.self += stacks[branch.first].weight;
+			branch.node.tally.samples += stacks[branch.first].samples;
 		}
 
 		if (branch.node.tally.total >= least_weight)

@@ -10,6 +10,7 @@ struct call_node {
 	size_t depth;	    /* a root has 0 */
 	struct tally tally; /* `self` is of the stacks that end here */
 	uint64_t total_samples;
+	uint64_t inlined; /* the part of the total in which the call was, if the stacks say */
 };
 
 /* Each node comes before its children. Free `items`. */

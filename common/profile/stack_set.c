@@ -4,12 +4,14 @@
 #include "base/index.h"
 #include "base/map.h"
 
+#define LABEL_INLINED (UINT32_C(1) << 31)
+
 struct stack_set {
 	const struct stack_set_spec *spec;
 	struct summed_stacks stacks;
 	struct index numbers; /* of `stacks` */
 	struct arena lists;
-	function_id *labels; /* by frame */
+	function_id *labels; /* by frame, with LABEL_INLINED if that is asked for */
 	size_t label_capacity;
 	LIST(function_id) list;
 	struct buf thread;
@@ -59,9 +61,31 @@ static function_id thread_label(struct stack_set *set, const struct sample *samp
 	return (function_id)map_get(&set->thread_labels, key);
 }
 
-static void list_functions(struct stack_set *set, const struct sample *sample)
+static NOINLINE function_id frame_label(const struct stack_set *set, frame_id frame)
+{
+	bool inlined = set->spec->inlines && frame_at(frame)->flags & FRAME_INLINED;
+
+	return label_of(set, frame_at(frame)->function) | (inlined ? LABEL_INLINED : 0);
+}
+
+/* Moves the marks of inlined frames out of the list, into bits after its end. */
+static void gather_inlined(struct stack_set *set)
+{
+	size_t depth = set->list.count;
+
+	for (size_t i = 0; i < depth; i += 32)
+		LIST_PUSH(set->list, 0);
+	for (size_t i = 0; i < depth; i++) {
+		set->list.items[depth + i / 32] |= set->list.items[i] / LABEL_INLINED << i % 32;
+		set->list.items[i] &= ~LABEL_INLINED;
+	}
+}
+
+/* Returns the depth. The list is longer if it ends with bits for inlined frames. */
+static size_t list_functions(struct stack_set *set, const struct sample *sample)
 {
 	const struct stack *stack = &sample->stack;
+	function_id all = 0;
 
 	set->list.count = 0;
 	if (set->spec->threads)
@@ -77,14 +101,21 @@ static void list_functions(struct stack_set *set, const struct sample *sample)
 		frame_id frame = stack->frames[set->spec->inverted ? depth - 1 - i : i];
 
 		if (UNLIKELY(!set->labels[frame]))
-			set->labels[frame] = label_of(set, frame_at(frame)->function);
-		to[i] = set->labels[frame];
+			set->labels[frame] = frame_label(set, frame);
+		all |= to[i] = set->labels[frame];
 	}
 	set->list.count += stack->depth;
+
+	size_t depth = set->list.count;
+
+	if (all & LABEL_INLINED)
+		gather_inlined(set);
+	return depth;
 }
 
-static struct summed_stack *find_stack(struct stack_set *set)
+static struct summed_stack *find_stack(struct stack_set *set, size_t depth)
 {
+	bool inlined = set->list.count > depth;
 	size_t size = set->list.count * sizeof(function_id);
 	uint64_t hash = hash_bytes(set->list.items, size);
 	struct index_search search = index_search(&set->numbers, hash);
@@ -92,21 +123,22 @@ static struct summed_stack *find_stack(struct stack_set *set)
 	for (uint32_t number; (number = index_next(&search));) {
 		struct summed_stack *known = &set->stacks.items[number - 1];
 
-		if (known->depth == set->list.count &&
+		if (known->depth == depth && !!known->inlined == inlined &&
 		    memcmp(known->functions, set->list.items, size) == 0)
 			return known;
 	}
-	LIST_PUSH(set->stacks, (struct summed_stack){arena_copy(&set->lists, set->list.items, size),
-						     set->list.count, 0, 0});
+
+	const function_id *list = arena_copy(&set->lists, set->list.items, size);
+
+	LIST_PUSH(set->stacks,
+		  (struct summed_stack){list, depth, 0, 0, inlined ? list + depth : NULL});
 	index_add(&set->numbers, hash, set->stacks.count);
 	return &set->stacks.items[set->stacks.count - 1];
 }
 
 void stack_set_add(struct stack_set *set, const struct sample *sample)
 {
-	list_functions(set, sample);
-
-	struct summed_stack *stack = find_stack(set);
+	struct summed_stack *stack = find_stack(set, list_functions(set, sample));
 
 	stack->weight += sample->weight;
 	stack->samples += sample->count;

@@ -7,6 +7,7 @@
 struct stack_set_spec {
 	bool inverted; /* lists run from the leaf */
 	bool threads;  /* the sample's thread is the root */
+	bool inlines;  /* stacks also differ by which of their frames are inlined */
 	/* What to count a function as, so that several can be one. NULL for itself. */
 	function_id (*relabel)(function_id function, const void *context);
 	const void *context;
@@ -17,7 +18,13 @@ struct summed_stack {
 	size_t depth; /* at least 1: a sample without a stack has NO_STACK */
 	uint64_t weight;
 	uint64_t samples;
+	const uint32_t *inlined; /* a bit for each function, or NULL if none is known to be */
 };
+
+static inline bool summed_stack_is_inlined(const struct summed_stack *stack, size_t at)
+{
+	return stack->inlined && stack->inlined[at / 32] >> at % 32 & 1;
+}
 
 struct summed_stacks {
 	struct summed_stack *items;

@@ -23,19 +23,24 @@ void totals_warn(const struct totals *totals, bool names)
 			     : ", with its dSYM beside it");
 }
 
+void totals_describe(struct buf *to, const struct totals *totals)
+{
+	enum unit unit = event_unit(totals->event);
+	bool counts_samples = str_is(totals->event, "samples");
+
+	unit_add_number(to, counts_samples ? UNIT_PLAIN : unit, (double)totals->weight);
+	if (totals->event.size)
+		buf_printf(to, unit == UNIT_NS ? " (%.*s)" : " %.*s", STR_ARG(totals->event));
+	if (!totals->uncounted && !counts_samples)
+		buf_printf(to, " in %" PRIu64 " sample%s", totals->samples,
+			   plural(totals->samples));
+}
+
 void tally_columns(struct view *view, const struct totals *totals, bool bar_on_total)
 {
 	enum unit unit = event_unit(totals->event);
 
-	bool counts_samples = str_is(totals->event, "samples");
-
-	unit_add_number(&view->title, counts_samples ? UNIT_PLAIN : unit, (double)totals->weight);
-	if (totals->event.size)
-		buf_printf(&view->title, unit == UNIT_NS ? " (%.*s)" : " %.*s",
-			   STR_ARG(totals->event));
-	if (!totals->uncounted && !counts_samples)
-		buf_printf(&view->title, " in %" PRIu64 " sample%s", totals->samples,
-			   plural(totals->samples));
+	totals_describe(&view->title, totals);
 	view_column(view, STR("self"), unit, 0);
 	view_column(view, STR("self_pct"), UNIT_PERCENT, bar_on_total ? 0 : STYLE_BAR);
 	view_column(view, STR("total"), unit, 0);
@@ -50,4 +55,15 @@ void tally_cells(struct view *view, const struct totals *totals, const struct ta
 	view_number(view, tally->total);
 	view_percent(view, tally->total, totals->weight);
 	view_number_if(view, !totals->uncounted, tally->samples);
+}
+
+void key_columns(struct view *view, struct str names, bool context)
+{
+	for (bool first = true; names.size; first = false) {
+		struct str name = str_cut(&names, '\t');
+		bool dim = context && !first && !str_is(name, "function") && !str_is(name, "line");
+
+		view_column(view, name, column_type_of(name) == COLUMN_ANY ? UNIT_ANY : UNIT_TEXT,
+			    (dim ? STYLE_DIM : 0) | (str_is(name, "file") ? STYLE_PATH : 0));
+	}
 }

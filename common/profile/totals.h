@@ -61,6 +61,9 @@ static inline bool totals_add(struct totals *totals, const struct sample *sample
 /* Says so, with the remedy, if the samples are few or, where `names` matter, many lack one. */
 void totals_warn(const struct totals *totals, bool names);
 
+/* Adds the like of "2.00 s (cpu-ns) in 2000 samples". */
+void totals_describe(struct buf *to, const struct totals *totals);
+
 struct tally {
 	uint64_t self;
 	uint64_t total;	  /* counting recursion once per sample */
@@ -70,5 +73,8 @@ struct tally {
 /* Adds the title and `self self_pct total total_pct samples`, with a bar for one of the shares. */
 void tally_columns(struct view *view, const struct totals *totals, bool bar_on_total);
 void tally_cells(struct view *view, const struct totals *totals, const struct tally *tally);
+/* Adds a column for each of the tab-parted names. With `context`, those that only add it are dim.
+ */
+void key_columns(struct view *view, struct str names, bool context);
 
 #endif
