@@ -31,7 +31,7 @@ XT_LIBS = $(LINK_FLAGS) $(PACKAGE_LIBS) -lexpat -lz -lm -pthread $(SYSTEM_LIBS)
 # What `make deps` installs: a line for building, then what the tests and benchmarks add.
 LLVM_VERSION ?= 19
 APT_PACKAGES = gcc g++ pkg-config libexpat1-dev libjansson-dev libplist-dev libxxhash-dev zlib1g-dev \
-	bats expat fish jq libdevel-nytprof-perl mandoc python3 zsh \
+	bats chromium expat fish jq libdevel-nytprof-perl libxml2-utils mandoc python3 zsh \
 	clang-$(LLVM_VERSION) lld-$(LLVM_VERSION) llvm-$(LLVM_VERSION)
 BREW_PACKAGES = pkgconf jansson libplist xxhash \
 	bats-core expat fish flamegraph jq lld llvm mandoc
@@ -39,7 +39,8 @@ BREW_PACKAGES = pkgconf jansson libplist xxhash \
 NAMES := $(patsubst cmd/%.c,%,$(wildcard cmd/*.c))
 PROGRAMS := $(NAMES:%=$(BUILD)/bin/%)
 PAGES := $(notdir $(wildcard man/*.[157]))
-COMMON := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard common/*/*.c))
+COMMON := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard common/*/*.c)) \
+	$(patsubst %.js,$(BUILD)/obj/%.js.o,$(wildcard common/*/*.js))
 # Each of these C files is a program that only tests and benchmarks use.
 TEST_SOURCES := $(wildcard tests/unit/*.c tests/tools/*.c tests/bench/*.c)
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
@@ -64,6 +65,13 @@ test-programs: $(TEST_PROGRAMS)
 $(BUILD)/obj/%.o: %.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	$(CC) $(XT_CFLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# NAME.js becomes the string NAME_js, as numbers: it is longer than C promises for a literal.
+$(BUILD)/obj/%.js.o: %.js | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@{ echo 'const unsigned char $(*F)_js[] = {'; od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g'; \
+		echo '0};'; } >$(@:.o=.c)
+	$(CC) $(XT_CFLAGS) $(CFLAGS) -c -o $@ $(@:.o=.c)
 
 $(LIBRARY): $(COMMON)
 	@rm -f $@

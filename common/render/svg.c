@@ -73,6 +73,17 @@ static size_t span_that_fits(struct str raw, double cells)
 	return at;
 }
 
+bool svg_text_fits(struct str text, double pixels)
+{
+	/* No character takes fewer pixels than bytes, so a huge text need not be looked at. */
+	if ((double)text.size > pixels)
+		return false;
+
+	struct str raw = unescaped(text);
+
+	return span_that_fits(raw, pixels / SVG_CHARACTER_WIDTH) == raw.size;
+}
+
 void svg_add_fitted(struct buf *to, struct str text, double pixels)
 {
 	struct str raw = unescaped(text);

@@ -13,7 +13,9 @@ void svg_end(struct buf *to);
 
 /* Adds text for an element or an attribute in double quotes. Tabs and newlines become spaces. */
 void svg_add_text(struct buf *to, struct str text);
-/* The same, cut with "…" to fit in `pixels`; or nothing, if too little of it would be left. */
+
+bool svg_text_fits(struct str text, double pixels);
+/* As svg_add_text, but cut with "…" to fit in `pixels`; or nothing, if too little would be left. */
 void svg_add_fitted(struct buf *to, struct str text, double pixels);
 
 #endif

@@ -1,0 +1,203 @@
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/program.h"
+#include "input/collect.h"
+#include "render/flame_diff.h"
+#include "render/flame_images.h"
+#include "table/escape.h"
+
+static const struct command command = {
+	"xt-flame",
+	"[FILE...]",
+	"Draw a flame graph: one SVG, with zoom and search.",
+	"xt-flame run.trace > run.svg\n"
+	"xt-symbolize --binary app run.trace | xt-flame --invert --icicle > hot.svg\n"
+	"xt-flame --diff before.trace after.trace > change.svg",
+};
+
+enum { DEFAULT_WIDTH = 1200 };
+
+struct options {
+	struct samples_options samples;
+	const char *title;
+	struct optional_number width;
+	double min_width; /* negative unless given */
+	bool invert;
+	bool icicle;
+	bool threads;
+	const char *diff;
+	int normalize; /* a basis */
+};
+
+#define AT(field) offsetof(struct options, field)
+
+static const struct option option_table[] = {
+	{"title", "TEXT", OPTION_TEXT, AT(title), "the heading (the name of the file)"},
+	{"width", "PIXELS", OPTION_NUMBER, AT(width), "a fixed width (1200, or a wider window's)"},
+	{"min-width", "PIXELS", OPTION_REAL, AT(min_width), "leave out narrower frames (0.1)"},
+	{"invert", NULL, OPTION_FLAG, AT(invert), "start the stacks at their leaves"},
+	{"icicle", NULL, OPTION_FLAG, AT(icicle), "draw from the top down"},
+	{"threads", NULL, OPTION_FLAG, AT(threads), "start each stack with its thread"},
+	{"diff", "FILE", OPTION_TEXT, AT(diff), "colour by what changed since this profile"},
+	{"normalize", "share|rate|none", OPTION_CHOICE, AT(normalize),
+	 "what --diff compares, for runs of unequal length"},
+	{0},
+};
+
+static void check_options(const struct options *options, struct words files)
+{
+	if (options->width.value < FLAME_LEAST_WIDTH || options->width.value > FLAME_MOST_WIDTH)
+		die("--width takes %d to %d pixels", FLAME_LEAST_WIDTH, FLAME_MOST_WIDTH);
+	if (options->normalize && !options->diff)
+		die("--normalize goes with --diff");
+	for (size_t i = 0; options->diff && i < files.count; i++)
+		if (strcmp(options->diff, "-") == 0 && strcmp(files.items[i], "-") == 0)
+			die("only one side of --diff can be standard input; name a file");
+}
+
+static struct str name_of(const char *path)
+{
+	return strcmp(path, "-") == 0 ? STR("standard input") : path_base(str_of(path));
+}
+
+static struct str title_of(const struct options *options, struct words files)
+{
+	struct buf text = {0};
+
+	if (options->title)
+		return escape_keep(str_of(options->title));
+	if (!options->diff && files.count == 1 && strcmp(files.items[0], "-") == 0)
+		return STR("Flame graph");
+	for (size_t i = 0; i < files.count; i++)
+		buf_add_item(&text, ", ", name_of(files.items[i]));
+	if (options->diff)
+		buf_printf(&text, " against %.*s", STR_ARG(name_of(options->diff)));
+
+	struct str title = escape_keep(buf_str(&text));
+
+	buf_free(&text);
+	return title;
+}
+
+static void begin_graph(struct flame *flame, const struct totals *totals)
+{
+	if (!totals->weight)
+		die("every sample weighs 0, so there is nothing to draw");
+	totals_warn(totals, true);
+	totals_describe(&flame->subtitle, totals);
+	buf_add(&flame->subtitle, flame->inverted ? STR("; inverted") : STR(""));
+	flame->unit = event_unit(totals->event);
+	flame->trees[0] = (struct flame_tree){.name = STR("all"),
+					      .weight = totals->weight,
+					      .samples = totals->uncounted ? 0 : totals->samples,
+					      .whole = totals->weight,
+					      .scale = 1};
+	flame->tree_count = 1;
+}
+
+static void draw_profile(struct flame *flame, struct words files, const struct options *options,
+			 const struct stack_set_spec *spec)
+{
+	struct totals totals;
+	struct stack_set *set = collect_stacks(files, &options->samples, spec, &totals);
+
+	begin_graph(flame, &totals);
+	flame->scheme = flame_by_image;
+	flame_grow(flame, 0, stack_set_sort(set, false), options->min_width);
+	flame_write(flame);
+	stack_set_free(set);
+}
+
+/* One side of a diff is read once, since it may be a pipe, and summed both ways. */
+struct side {
+	struct stack_set *stacks;
+	struct ranking *ranking;
+};
+
+static void *create_side(const void *spec)
+{
+	struct side *side = NEW(struct side);
+
+	*side = (struct side){stack_set_new(spec), ranking_new(&compare_by_function)};
+	return side;
+}
+
+static bool add_to_side(void *state, const struct sample *sample, struct error *error)
+{
+	struct side *side = state;
+
+	stack_set_add(side->stacks, sample);
+	return ranking_add(side->ranking, sample, error);
+}
+
+static void destroy_side(void *state)
+{
+	struct side *side = state;
+
+	stack_set_free(side->stacks);
+	ranking_free(side->ranking);
+	free(side);
+}
+
+static void draw_diff(struct flame *flame, struct words files, const struct options *options,
+		      const struct stack_set_spec *spec)
+{
+	struct collector collector = {create_side, add_to_side, destroy_side, spec,
+				      ranking_sample_flags(&compare_by_function) |
+					      SAMPLES_WITH_STACKS};
+	const char *baseline = options->diff;
+	struct compared_run runs[] = {{.name = baseline}, {.name = files.items[0]}};
+	struct side *before = collect((struct words){&baseline, 1}, &options->samples, &collector,
+				      &runs[0].totals);
+	struct side *after = collect(files, &options->samples, &collector, &runs[1].totals);
+	struct error error = {0};
+
+	runs[0].ranking = before->ranking;
+	runs[1].ranking = after->ranking;
+
+	struct comparison *comparison = compare_runs(runs, 1, 2, &compare_by_function,
+						     (enum basis)options->normalize, &error);
+	struct flame_diff diff = {comparison, stack_set_sort(before->stacks, false)};
+
+	die_on(&error);
+	comparison_warn(comparison);
+	begin_graph(flame, &runs[1].totals);
+	flame_diff_begin(&diff, flame, runs[0].totals.weight);
+	flame_grow(flame, 0, stack_set_sort(after->stacks, false), options->min_width);
+	if (flame->tree_count > 1)
+		flame_grow(flame, 1, &diff.gone, options->min_width);
+	flame_diff_match_calls(&diff);
+	flame_write(flame);
+	flame_diff_free(&diff);
+	comparison_free(comparison);
+	destroy_side(before);
+	destroy_side(after);
+}
+
+int main(int argc, char **argv)
+{
+	struct options options = {.width.value = DEFAULT_WIDTH, .min_width = -1};
+	const struct option_group groups[] = {{option_table, &options},
+					      {event_option_table, &options.samples},
+					      SAMPLES_OPTION_GROUPS(options.samples),
+					      {0}};
+	struct words files = options_input_files(options_parse(&command, groups, argc, argv));
+	struct stack_set_spec spec = {
+		.inverted = options.invert, .threads = options.threads, .inlines = true};
+	struct flame flame = {.title = title_of(&options, files),
+			      .width = options.width.value,
+			      .stretches = !options.width.given,
+			      .icicle = options.icicle,
+			      .inverted = options.invert};
+
+	check_options(&options, files);
+	if (isatty(STDOUT_FILENO))
+		die("the output is an SVG; add `> FILE.svg` and open that in a browser");
+	if (options.diff)
+		draw_diff(&flame, files, &options, &spec);
+	else
+		draw_profile(&flame, files, &options, &spec);
+	flame_free(&flame);
+	return finish(STATUS_OK);
+}

@@ -1,0 +1,98 @@
+#include "render/flame_images.h"
+
+#include "base/hash.h"
+
+enum { RANK_OWN, RANK_LIBRARY, RANK_SYSTEM, RANK_UNKNOWN };
+enum { LIBRARY_RGB = 0xf1e3c3, UNKNOWN_RGB = 0xd4d4d4, MOST_TINT = 22 };
+
+static const uint32_t own_colors[] = {0xff9f45, 0xffb833, 0xff8a5c, 0xf7c948,
+				      0xfa9078, 0xeea552, 0xffab70};
+static const uint32_t system_colors[] = {0xa5c4e4, 0xa3d0d6, 0xb4bde3, 0xa9d3c0,
+					 0xb3c5d1, 0xbcd4b4, 0xc3d9ee};
+
+/* These meet in most profiles, so their colours are not left to a hash. */
+static const struct {
+	const char *image;
+	uint32_t rgb;
+} common_images[] = {
+	{"dyld", 0xbcc6d0},
+	{"libsystem_c.dylib", 0x8fd3cc},
+	{"libsystem_kernel.dylib", 0xaaaee6},
+	{"libsystem_malloc.dylib", 0xa8d3a0},
+	{"libsystem_platform.dylib", 0x92c4ee},
+};
+
+/* The stream has no paths, so Apple's images are known by name. A final '*' stands for any rest. */
+static const char system_images[] =
+	"dyld kernel kernel.* mach_kernel com.apple.* libsystem_* libSystem.* libdyld.* libobjc* "
+	"libdispatch.* libswift* libc++* libunwind.* libxpc.* libcache.* libcompiler_rt.* "
+	"libcompression.* libcorecrypto.* libcommonCrypto.* libboringssl.* libnetwork.* "
+	"libicucore.* "
+	"libsqlite3.dylib libz.1.dylib libxml2.2.dylib libBLAS.* libLAPACK.* libBNNS.* libvDSP.* "
+	"libvMisc.* libFontParser.* libRosetta* libclang_rt.* libMainThreadChecker.* "
+	"AGX* AVF* Accelerate AppKit AppleJPEG AttributeGraph AudioToolbox* CFNetwork Combine "
+	"CoreAudio* CoreAutoLayout CoreData CoreFoundation CoreGraphics CoreImage CoreML CoreMedia "
+	"CoreServices* CoreText CoreUI CoreVideo Foundation FrontBoardServices GraphicsServices "
+	"HIToolbox IOGPU IOKit IOSurface ImageIO JavaScriptCore LaunchServices Metal MetalKit "
+	"MetalPerformanceShaders* Network QuartzCore RenderBox Security SkyLight SwiftData SwiftUI "
+	"SwiftUICore UIFoundation UIKit UIKitCore UpdateCycle VideoToolbox WebCore WebKit vImage";
+
+/* What C++ and Rust compile into every program. */
+static const char library_functions[] =
+	"std::* core::* alloc::* hashbrown::* <std::* <core::* <alloc::* <hashbrown::* "
+	"__rust_* __rdl_* __gnu_cxx::*";
+
+static bool is_among(struct str name, struct str patterns)
+{
+	while (patterns.size) {
+		struct str pattern = str_cut(&patterns, ' ');
+		struct str start = name;
+
+		if (pattern.data[pattern.size - 1] == '*' && name.size >= --pattern.size)
+			start.size = pattern.size;
+		if (str_eq(start, pattern))
+			return true;
+	}
+	return false;
+}
+
+static uint64_t hash_of(struct str text)
+{
+	return hash_bytes(text.data, text.size);
+}
+
+static uint32_t system_color(struct str image)
+{
+	for (size_t i = 0; i < COUNT_OF(common_images); i++)
+		if (str_is(image, common_images[i].image))
+			return common_images[i].rgb;
+	return system_colors[hash_of(image) % COUNT_OF(system_colors)];
+}
+
+static struct flame_paint paint_by_image(const void *context, const struct flame_tree *tree,
+					 size_t call)
+{
+	const struct function *function = function_at(tree->calls.items[call].function);
+	struct str image = function->image;
+	struct str name = function->name;
+
+	(void)context;
+	/* Folded stacks can name an image only as image`function. */
+	if (!image.size && str_find(name, STR("`")))
+		image = str_cut(&name, '`');
+
+	unsigned tint = (unsigned)(hash_of(name) >> 32) % MOST_TINT;
+
+	if (is_among(image, str_of(system_images)))
+		return (struct flame_paint){system_color(image), image, RANK_SYSTEM, tint};
+	if (is_among(name, str_of(library_functions)))
+		return (struct flame_paint){LIBRARY_RGB, STR("standard library"), RANK_LIBRARY,
+					    tint};
+	if (!image.size && (function_is_unnamed(function) || str_is(name, NO_STACK)))
+		return (struct flame_paint){UNKNOWN_RGB, STR("unknown"), RANK_UNKNOWN, tint};
+	return (struct flame_paint){
+		own_colors[hash_of(image.size ? image : name) % COUNT_OF(own_colors)], image,
+		RANK_OWN, tint};
+}
+
+const struct flame_scheme flame_by_image = {paint_by_image, NULL, NULL};
