@@ -1,7 +1,5 @@
 #include <math.h>
 
-#include "base/file.h"
-#include "base/number.h"
 #include "base/program.h"
 #include "input/collect.h"
 #include "profile/call_tree.h"
@@ -37,9 +35,8 @@ struct options {
 #define AT(field) offsetof(struct options, field)
 
 static const struct option option_table[] = {
-	{"by", "function|line|pc|image|thread|process|core|COLUMN", OPTION_TEXT, AT(by),
-	 "what to rank (function)"},
-	{"sort", "self|total|samples|COUNTER", OPTION_TEXT, AT(sort), "what to rank it by (self)"},
+	{"by", RANKING_GROUPINGS, OPTION_TEXT, AT(by), "what to rank (function)"},
+	{"sort", RANKING_ORDERS, OPTION_TEXT, AT(sort), "what to rank it by (self)"},
 	{"filter", "TEXT", OPTION_TEXT, AT(filter), "show only rows that hold this, in any case"},
 	{"callers", "FUNCTION", OPTION_TEXT, AT(callers), "rank the direct callers of a function"},
 	{"callees", "FUNCTION", OPTION_TEXT, AT(callees), "rank what a function calls directly"},
@@ -49,24 +46,6 @@ static const struct option option_table[] = {
 	 "leave out rows under this share (1 for a tree)"},
 	{0},
 };
-
-/* N is the first operand if that is a number, or a later number that is no file. */
-static struct words take_row_count(struct words operands, struct optional_number *rows)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < operands.count; i++) {
-		const char *word = operands.items[i];
-		bool is_file = i > 0 && path_is_file(word);
-
-		if (!rows->given && !is_file && parse_u64(str_of(word), &rows->value))
-			rows->given = true;
-		else
-			operands.items[kept++] = word;
-	}
-	operands.count = kept;
-	return operands;
-}
 
 static void check_options(const struct options *options)
 {
@@ -87,17 +66,6 @@ static uint64_t least_weight(double percent, const struct totals *totals)
 	double least = ceil(percent / 100 * (double)totals->weight * (1 - 1e-12));
 
 	return least <= 0 ? 0 : least >= (double)UINT64_MAX ? UINT64_MAX : (uint64_t)least;
-}
-
-static void add_key_columns(struct view *view, struct str names)
-{
-	for (bool first = true; names.size; first = false) {
-		struct str name = str_cut(&names, '\t');
-		bool dim = !first && !str_is(name, "function") && !str_is(name, "line");
-
-		view_column(view, name, column_type_of(name) == COLUMN_ANY ? UNIT_ANY : UNIT_TEXT,
-			    (dim ? STYLE_DIM : 0) | (str_is(name, "file") ? STYLE_PATH : 0));
-	}
 }
 
 static void add_ranked(struct view *view, const struct ranked *row, const struct totals *totals,
@@ -133,7 +101,7 @@ static void show_ranking(struct view *view, struct words files, const struct opt
 	die_on(&error);
 	ranked_sort(rows, order);
 	tally_columns(view, &totals, order == BY_TOTAL);
-	add_key_columns(view, ranking_key_names(&spec));
+	key_columns(view, ranking_key_names(&spec), true);
 	if (spec.counter)
 		view_column(view, escape_keep(str_of(sort)), UNIT_COUNT, 0);
 	if (function)
@@ -204,7 +172,7 @@ int main(int argc, char **argv)
 					      {view_option_table, &options.view},
 					      {0}};
 	struct words operands = options_parse(&command, groups, argc, argv);
-	struct words files = options_input_files(take_row_count(operands, &options.rows));
+	struct words files = options_input_files(options_take_row_count(operands, &options.rows));
 	struct view view = {0};
 
 	check_options(&options);

@@ -12,6 +12,8 @@ enum { HELP_COLUMN = 26 };
 static const struct command *running;
 /* Owns every array of words, so that commands need not free them. */
 static struct arena word_arrays;
+/* Where operands go, if the last option was of OPTION_FILES. */
+static struct words *open_list;
 
 static void words_add(struct words *words, const char *word)
 {
@@ -93,6 +95,10 @@ static void store(const struct option *option, void *variable, const char *text)
 			die("--%s is given twice; it takes one value", option->name);
 		*(const char **)variable = text;
 		break;
+	case OPTION_FILES:
+		open_list = variable;
+		words_add(variable, text);
+		break;
 	case OPTION_WORDS:
 		words_add(variable, text);
 		break;
@@ -161,7 +167,7 @@ struct words options_parse(const struct command *command, const struct option_gr
 		struct str word = str_of(argv[i]);
 
 		if (options_ended || !str_starts(word, "-") || str_is(word, "-")) {
-			words_add(&operands, argv[i]);
+			words_add(open_list ? open_list : &operands, argv[i]);
 		} else if (str_is(word, "--")) {
 			options_ended = true;
 		} else if (str_is(word, "--help") || str_is(word, "-h")) {
@@ -170,9 +176,27 @@ struct words options_parse(const struct command *command, const struct option_gr
 			buf_printf(&output, "%s %s\n", command->name, XT_VERSION);
 			exit(finish(STATUS_OK));
 		} else {
+			open_list = NULL;
 			i += take_option(groups, argv + i);
 		}
 	}
+	return operands;
+}
+
+struct words options_take_row_count(struct words operands, struct optional_number *rows)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < operands.count; i++) {
+		const char *word = operands.items[i];
+		bool is_file = i > 0 && path_is_file(word);
+
+		if (!rows->given && !is_file && parse_u64(str_of(word), &rows->value))
+			rows->given = true;
+		else
+			operands.items[kept++] = word;
+	}
+	operands.count = kept;
 	return operands;
 }
 

@@ -26,6 +26,7 @@ enum option_type {
 	OPTION_FLAG,	 /* bool */
 	OPTION_TEXT,	 /* const char * */
 	OPTION_WORDS,	 /* struct words: the option may be repeated */
+	OPTION_FILES,	 /* the same, and the operands up to the next option are further values */
 	OPTION_CHOICE,	 /* int: 1 for the first word of `value`, which is like "a|b|c" */
 	OPTION_NUMBER,	 /* struct optional_number */
 	OPTION_DURATION, /* struct optional_number, in nanoseconds */
@@ -56,6 +57,10 @@ struct command {
 /* Starts the program, fills in the groups, handles --help and --version, and returns operands. */
 struct words options_parse(const struct command *command, const struct option_group *groups,
 			   int argc, char **argv);
+
+/* Takes out N, which is the first operand if that is a number, or a later number that is no file.
+ */
+struct words options_take_row_count(struct words operands, struct optional_number *rows);
 
 /* With no files, supplies "-"; but if standard input is a terminal, ends with the usage. */
 struct words options_input_files(struct words operands);

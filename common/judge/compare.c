@@ -209,6 +209,7 @@ void comparison_free(struct comparison *comparison)
 	if (!comparison)
 		return;
 	free(comparison->rows.items);
+	free(comparison->column_totals.items);
 	intern_free(&comparison->keys);
 	matching_free(comparison->matching);
 	free(comparison);

@@ -33,13 +33,14 @@ struct compared {
 	struct change total; /* inclusive */
 	struct change extra; /* of the spec's counter, or else of the samples; never judged */
 	double whole;	     /* what its share is of, after the change; 0 if it is no part */
-	bool is_whole;	     /* in tables: it is a total, or stands for itself */
 };
 
 struct comparison {
 	struct str key_names;
 	LIST(struct compared) rows; /* in no order */
-	struct change overall;
+	struct change overall;	    /* of profiles */
+	LIST(struct compared)
+	column_totals;	  /* of tables whose rows add up; the key is the column */
 	struct str event; /* empty for tables */
 	enum basis basis; /* never the default; shares are in percent and rates per second */
 	bool of_tables;

@@ -4,6 +4,10 @@
 
 #include "profile/totals.h"
 
+/* The values of --by and --sort. */
+#define RANKING_GROUPINGS "function|line|pc|image|thread|process|core|COLUMN"
+#define RANKING_ORDERS "self|total|samples|COUNTER"
+
 enum neighbours { NO_NEIGHBOURS, CALLERS, CALLEES };
 
 struct ranking_spec {

@@ -75,6 +75,20 @@ void view_percent(struct view *view, uint64_t part, uint64_t whole)
 	view_text(view, str_of(digits));
 }
 
+void view_color(struct view *view, const char *color)
+{
+	GROW(view->colors.items, view->colors.capacity, view->cells.count);
+	view->colors.items[view->cells.count - 1] = color;
+}
+
+void view_add_shown(struct buf *to, const struct view_column *column, struct str cell)
+{
+	if ((column->style & STYLE_SIGNED) && cell.size && cell.data[0] != '-' &&
+	    !str_is(cell, "0"))
+		buf_add_char(to, '+');
+	unit_add(to, column->unit, cell);
+}
+
 static void print_rows(const struct view *view, bool json)
 {
 	struct row_writer writer = {.json = json};
@@ -140,7 +154,7 @@ static void print_markdown_row(const struct view *view, size_t row)
 
 	for (size_t i = 0; i < view->columns.count; i++) {
 		shown.size = 0;
-		unit_add(&shown, view->columns.items[i].unit, view_cell(view, row, i));
+		view_add_shown(&shown, &view->columns.items[i], view_cell(view, row, i));
 		buf_add(&output, STR("| "));
 		markdown_add_text(&output, buf_str(&shown));
 		buf_add_char(&output, ' ');
@@ -178,11 +192,25 @@ void view_print(const struct view *view, const struct view_options *options)
 		print_rows(view, format == FORMAT_JSON);
 }
 
+void view_print_line(struct str text, const struct view_options *options)
+{
+	if (!text.size)
+		return;
+	if (view_format(options) == FORMAT_MARKDOWN) {
+		markdown_add_text(&output, text);
+		buf_add(&output, STR("  "));
+	} else {
+		utf8_add_printable(&output, text);
+	}
+	buf_add_char(&output, '\n');
+}
+
 void view_free(struct view *view)
 {
 	buf_free(&view->title);
 	free(view->columns.items);
 	free(view->cells.items);
+	free(view->colors.items);
 	arena_free(&view->texts);
 	*view = (struct view){0};
 }

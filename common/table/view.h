@@ -32,6 +32,7 @@ enum view_style {
 	STYLE_PATH = 4,	 /* when too long, it loses its start and not its end */
 	STYLE_DEPTH = 8, /* not shown, but gives the indentation of the next style */
 	STYLE_INDENTED = 16,
+	STYLE_SIGNED = 32, /* a number above 0 has a plus */
 };
 
 struct view_column {
@@ -45,6 +46,7 @@ struct view {
 	struct buf title; /* for people only; in stream form, like the cells */
 	LIST(struct view_column) columns;
 	LIST(struct str) cells;
+	LIST(const char *) colors; /* of the first `capacity` cells */
 	struct arena texts;
 };
 
@@ -56,6 +58,11 @@ void view_number(struct view *view, uint64_t number);
 void view_number_if(struct view *view, bool known, uint64_t number);
 /* Empty if the whole is 0. */
 void view_percent(struct view *view, uint64_t part, uint64_t whole);
+/* Gives the last cell one of the colours of table/terminal.h, or with NULL that of its column. */
+void view_color(struct view *view, const char *color);
+
+/* Adds a cell as people read it. */
+void view_add_shown(struct buf *to, const struct view_column *column, struct str cell);
 
 static inline size_t view_rows(const struct view *view)
 {
@@ -70,6 +77,8 @@ static inline struct str view_cell(const struct view *view, size_t row, size_t c
 /* Both write to `output`. */
 void view_print(const struct view *view, const struct view_options *options);
 void view_print_terminal(const struct view *view, bool color);
+/* A line for people to go with a table, such as a heading. An empty one is left out. */
+void view_print_line(struct str text, const struct view_options *options);
 void view_free(struct view *view);
 
 /* Adds stream-form text so that Markdown shows it as it is. */

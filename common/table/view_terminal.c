@@ -32,7 +32,7 @@ static struct str shown_cell(struct layout *layout, size_t row, size_t column)
 		buf_add(&layout->cell, str_between(text.data, at + 1));
 		text = str_between(at + 2, text.data + text.size);
 	}
-	unit_add(&layout->cell, view->columns.items[column].unit, text);
+	view_add_shown(&layout->cell, &view->columns.items[column], text);
 	return buf_str(&layout->cell);
 }
 
@@ -145,6 +145,15 @@ static size_t head_of(const struct view_column *column, struct str text, size_t 
 	return indent + (width - indent) / 3;
 }
 
+static const char *color_of(const struct view *view, size_t row, size_t column)
+{
+	size_t cell = row * view->columns.count + column;
+
+	if (cell < view->colors.capacity && view->colors.items[cell])
+		return view->colors.items[cell];
+	return view->columns.items[column].style & STYLE_DIM ? ANSI_DIM : NULL;
+}
+
 static void print_line(struct layout *layout, size_t row, bool headings)
 {
 	const struct view *view = layout->view;
@@ -158,9 +167,7 @@ static void print_line(struct layout *layout, size_t row, bool headings)
 			continue;
 
 		struct str text = headings ? heading(column) : shown_cell(layout, row, i);
-		const char *code = headings		       ? ANSI_BOLD
-				   : column->style & STYLE_DIM ? ANSI_DIM
-							       : NULL;
+		const char *code = headings ? ANSI_BOLD : color_of(view, row, i);
 		size_t used = unit_is_number(column->unit) ? width - text_width(text) : 0;
 
 		owed += used;

@@ -1,0 +1,218 @@
+#include "base/number.h"
+#include "base/program.h"
+#include "input/collect.h"
+#include "judge/compare_view.h"
+#include "judge/gate.h"
+#include "judge/runs.h"
+#include "table/escape.h"
+
+static const struct command command = {
+	"xt-compare",
+	"[N] BEFORE[:LABEL] AFTER[:LABEL] [MORE...]",
+	"Show what changed between profiles or tables, and whether it is more than noise.",
+	"xt-compare before.trace after.trace\n"
+	"xt-compare --fail-above 5 --before old-*.trace --after new-*.trace\n"
+	"xt-compare --work 1200,1550 --require-gain 10 before.trace after.trace\n"
+	"xt-compare --by image main.trace:main a.trace:simd b.trace:threads",
+};
+
+struct options {
+	struct run_spec spec;
+	struct view_options view;
+	struct comparison_look look;
+	struct gate gate;
+	struct words before;
+	struct words after;
+	const char *work;
+	int normalize; /* an enum basis */
+};
+
+#define AT(field) offsetof(struct options, field)
+
+static const struct option option_table[] = {
+	{"before", "FILE", OPTION_FILES, AT(before), "repeated runs of the baseline: one or more"},
+	{"after", "FILE", OPTION_FILES, AT(after), "repeated runs of the change: one or more"},
+	{"by", RANKING_GROUPINGS, OPTION_TEXT, AT(spec.ranking.by), "what to compare (function)"},
+	{"sort", RANKING_ORDERS, OPTION_TEXT, AT(look.sort), "whose change to rank by (self)"},
+	{"normalize", "share|rate|none", OPTION_CHOICE, AT(normalize),
+	 "divide by each run's total, or by its seconds"},
+	{"work", "A,B", OPTION_TEXT, AT(work),
+	 "divide by the operations that each side or run did"},
+	{"fail-above", "PCT", OPTION_REAL, AT(gate.fail_above),
+	 "exit 1 if the total or a function is slower by more"},
+	{"min-pct", "P", OPTION_REAL, AT(gate.min_pct),
+	 "--fail-above passes over functions under this share (1)"},
+	{"require-gain", "PCT", OPTION_REAL, AT(gate.require_gain),
+	 "exit 1 unless the total fell by this much"},
+	{0},
+};
+
+/* The baseline is the first `before` runs. It is compared with each `step` of those that follow. */
+struct plan {
+	struct run *runs;
+	size_t count;
+	size_t before;
+	size_t step;
+};
+
+static void take_work(const struct plan *plan, const char *text)
+{
+	struct str rest = str_of(text);
+	size_t given = 1;
+	uint64_t millionths = 0;
+
+	for (size_t i = 0; i < rest.size; i++)
+		given += rest.data[i] == ',';
+	if (given != plan->count && (given != 2 || plan->before + plan->step != plan->count))
+		die("--work takes a number for each input or each side, such as 1200,1550");
+	for (size_t i = 0; i < plan->count; i++) {
+		if ((given == plan->count || !i || i == plan->before) &&
+		    (!parse_scaled(str_cut(&rest, ','), 1000000, &millionths) || !millionths))
+			die("--work takes numbers above 0, not '%s'", text);
+		plan->runs[i].work = (double)millionths / 1e6;
+	}
+}
+
+static void read_runs(struct plan *plan, struct words operands, const struct options *options)
+{
+	bool repeats = options->before.count || options->after.count;
+	struct words first = repeats ? options->before : operands;
+
+	if (repeats ? operands.count || !options->before.count || !options->after.count
+		    : operands.count < 2)
+		die("give BEFORE and AFTER, or else --before FILE... and --after FILE...");
+	plan->count = first.count + options->after.count;
+	plan->before = repeats ? first.count : 1;
+	plan->step = repeats ? options->after.count : 1;
+	plan->runs = xcalloc(plan->count, sizeof(struct run));
+	if (options->work)
+		take_work(plan, options->work);
+	for (size_t i = 0; i < plan->count; i++)
+		run_read(&plan->runs[i],
+			 i < first.count ? first.items[i] : options->after.items[i - first.count],
+			 &options->spec);
+}
+
+static void settle_options(struct options *options)
+{
+	struct comparison_look *look = &options->look;
+	enum view_format format = view_format(&options->view);
+
+	if (options->work && options->normalize)
+		die("--work and --normalize each divide the weights; give one");
+	look->for_people = format == FORMAT_TABLE || format == FORMAT_MARKDOWN;
+	look->order = look->sort ? ranking_order_of(look->sort) : BY_SELF;
+	options->spec.basis = options->work ? BASIS_WORK : (enum basis)options->normalize;
+	options->spec.ranking.portable = true;
+	options->spec.ranking.counter = look->order == BY_COUNTER ? look->sort : NULL;
+	options->spec.table = (struct table_spec){options->spec.ranking.by, look->sort};
+}
+
+static void add_side(struct buf *to, const struct run *runs, size_t count)
+{
+	escape_add(to, str_of(runs->label));
+	if (count > 1)
+		buf_printf(to, " and %zu more", count - 1);
+}
+
+/* For people, each comparison is a table of its own under these lines. */
+static void show(struct view *view, const struct comparison *comparison, struct str sides,
+		 const struct options *options)
+{
+	struct buf overall = {0};
+	size_t unseen = comparison_view(view, comparison, &options->look);
+
+	comparison_describe(&overall, comparison);
+	if (options->look.for_people) {
+		view_print_line(sides, &options->view);
+		view_print_line(buf_str(&overall), &options->view);
+		buf_add_char(&output, '\n');
+		view_print(view, &options->view);
+		view_free(view);
+		if (unseen)
+			buf_printf(&output, "\n%zu more changed; xt-compare 0 shows all\n", unseen);
+	} else if (overall.size) {
+		note("%.*s: %s", STR_ARG(sides), buf_cstr(&overall));
+	}
+	buf_free(&overall);
+}
+
+static void note_lines(struct str lines, const char *label)
+{
+	while (lines.size) {
+		struct str line = str_cut(&lines, '\n');
+
+		note("%s%s%.*s", label ? label : "", label ? ": " : "", STR_ARG(line));
+	}
+}
+
+/* Writes nothing before every gate has spoken, so that a closed pipe cannot change the status. */
+static int compare_all(const struct plan *plan, struct options *options)
+{
+	size_t count = (plan->count - plan->before) / plan->step;
+	struct outcome {
+		struct comparison *comparison;
+		struct buf reasons;
+	} *outcomes = xcalloc(count, sizeof(*outcomes));
+	const struct run *after = plan->runs + plan->before;
+	struct view view = {0};
+	int status = STATUS_OK;
+
+	options->gate.inclusive = options->look.order == BY_TOTAL && plan->runs->ranking;
+	for (size_t i = 0; i < count; i++) {
+		outcomes[i].comparison = runs_compare(plan->runs, plan->before, after + i,
+						      plan->step, &options->spec);
+
+		int ruling =
+			gate_apply(&options->gate, outcomes[i].comparison, &outcomes[i].reasons);
+
+		status = ruling > status ? ruling : status;
+	}
+	settle_status(status);
+	for (size_t i = 0; i < count; i++) {
+		struct buf sides = {0};
+
+		add_side(&sides, plan->runs, plan->before);
+		buf_add(&sides, STR(" → "));
+		add_side(&sides, after + i, plan->step);
+		options->look.label = count > 1 ? after[i].label : NULL;
+		if (i && options->look.for_people)
+			buf_add_char(&output, '\n');
+		show(&view, outcomes[i].comparison, buf_str(&sides), options);
+		buf_free(&sides);
+	}
+	if (!options->look.for_people)
+		view_print(&view, &options->view);
+	view_free(&view);
+	output_flush();
+	for (size_t i = 0; i < count; i++) {
+		comparison_warn(outcomes[i].comparison);
+		note_lines(buf_str(&outcomes[i].reasons), count > 1 ? after[i].label : NULL);
+		comparison_free(outcomes[i].comparison);
+		buf_free(&outcomes[i].reasons);
+	}
+	free(outcomes);
+	return status;
+}
+
+int main(int argc, char **argv)
+{
+	struct options options = {.gate = {.fail_above = -1, .require_gain = -1, .min_pct = 1}};
+	const struct option_group groups[] = {{option_table, &options},
+					      {event_option_table, &options.spec.samples},
+					      SAMPLES_OPTION_GROUPS(options.spec.samples),
+					      {view_option_table, &options.view},
+					      {0}};
+	struct words operands = options_parse(&command, groups, argc, argv);
+	struct plan plan = {0};
+
+	settle_options(&options);
+	read_runs(&plan, options_take_row_count(operands, &options.look.rows), &options);
+
+	int status = compare_all(&plan, &options);
+
+	for (size_t i = 0; i < plan.count; i++)
+		run_free(&plan.runs[i]);
+	free(plan.runs);
+	return finish(status);
+}

@@ -1,0 +1,342 @@
+#include "judge/compare_view.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/number.h"
+#include "table/escape.h"
+#include "table/terminal.h"
+
+enum { MOST_ROWS = 20, FEWEST_ROWS = 10 };
+
+static const char *const colors[] = {
+	[VERDICT_SAME] = ANSI_DIM, [VERDICT_SLOWER] = ANSI_RED, [VERDICT_FASTER] = ANSI_GREEN,
+	[VERDICT_NEW] = ANSI_RED,  [VERDICT_GONE] = ANSI_GREEN,
+};
+
+static const char *const basis_words[] = {[BASIS_SHARE] = "",
+					  [BASIS_RATE] = " a second",
+					  [BASIS_NONE] = "",
+					  [BASIS_WORK] = " an operation"};
+
+static enum unit unit_of(const struct comparison *comparison)
+{
+	return comparison->basis == BASIS_SHARE ? UNIT_PERCENT : event_unit(comparison->event);
+}
+
+void change_describe(struct buf *to, const struct change *change)
+{
+	if (isnan(change_pct(change)))
+		buf_add(to, STR("up from 0"));
+	else
+		buf_printf(to, "%+.1f%%", change_pct(change));
+	if (isfinite(change->high_pct))
+		buf_printf(to, " (%+.1f%% to %+.1f%%)", change->low_pct, change->high_pct);
+	if (change->verdict)
+		buf_printf(to, ", %s", verdict_name(change->verdict));
+}
+
+static void describe_whole(struct buf *to, enum unit unit, const struct change *change,
+			   enum basis basis)
+{
+	unit_add_number(to, unit, change->before);
+	buf_add(to, STR(" → "));
+	unit_add_number(to, unit, change->after);
+	buf_printf(to, "%s: ", basis_words[basis]);
+	change_describe(to, change);
+}
+
+void comparison_describe(struct buf *to, const struct comparison *comparison)
+{
+	if (comparison->column_totals.count) {
+		const struct compared *first = comparison->column_totals.items;
+
+		buf_printf(to, "total of %.*s ", STR_ARG(first->key));
+		describe_whole(to, UNIT_COUNT, &first->self, comparison->basis);
+	} else if (comparison->basis == BASIS_SHARE) {
+		buf_printf(to, "shares of %.*s, which are not speed", STR_ARG(comparison->event));
+	} else if (!comparison->of_tables) {
+		buf_printf(to, "total %.*s%s", STR_ARG(comparison->event),
+			   comparison->event.size ? " " : "");
+		describe_whole(to, unit_of(comparison), &comparison->overall, comparison->basis);
+	}
+}
+
+struct placed {
+	const struct compared *row;
+	int tier; /* 2 for a real change in what is sorted by, 1 for one in the other measure */
+	double size;
+	double other_size;
+	struct str key; /* empty where rows keep their order */
+};
+
+static double size_of(const struct change *change)
+{
+	return fabs(change->after - change->before);
+}
+
+static struct placed place(const struct comparison *comparison, const struct compared *row,
+			   enum ranking_order order)
+{
+	const struct change *first = order == BY_TOTAL ? &row->total : &row->self;
+	const struct change *other = order == BY_TOTAL ? &row->self : &row->total;
+	int tier = verdict_is_change(first->verdict) ? 2 : verdict_is_change(other->verdict);
+
+	/* The numbers of a table are in unlike units. */
+	if (comparison->of_tables)
+		return (struct placed){row, tier, size_of(first) != 0};
+	if (order > BY_TOTAL)
+		return (struct placed){row, tier, size_of(&row->extra), size_of(first), row->key};
+	if (tier == 1)
+		return (struct placed){row, tier, size_of(other), size_of(first), row->key};
+	return (struct placed){row, tier, size_of(first), first->after, row->key};
+}
+
+static int compare_placed(const void *first, const void *second)
+{
+	const struct placed *a = first;
+	const struct placed *b = second;
+
+	if (a->tier != b->tier)
+		return COMPARE(b->tier, a->tier);
+	if (a->size != b->size)
+		return COMPARE(b->size, a->size);
+	if (a->other_size != b->other_size)
+		return COMPARE(b->other_size, a->other_size);
+	return a->key.size ? str_compare(a->key, b->key) : COMPARE(a->row, b->row);
+}
+
+/* Empty unless it is finite. A profile has too many of these for printf. */
+static void add_decimal(struct view *view, double value, int decimals, bool trim)
+{
+	char text[2 * NUMBER_ROOM];
+	char *end = text;
+	uint64_t unit = 1;
+
+	for (int i = 0; i < decimals; i++)
+		unit *= 10;
+	if (fabs(value) < 1e19) {
+		uint64_t whole = (uint64_t)fabs(value);
+		uint64_t part = (uint64_t)llround((fabs(value) - (double)whole) * (double)unit);
+
+		if (value < 0 && (whole || part))
+			*end++ = '-';
+
+		char *point = put_u64(end, whole + part / unit);
+
+		end = put_u64(point, unit + part % unit);
+		*point = '.';
+		while (trim && end[-1] == '0')
+			end--;
+		end -= end == point + 1;
+	} else if (isfinite(value)) {
+		end += snprintf(text, sizeof(text), "%.17g", value);
+	}
+	view_text(view, str_between(text, end));
+}
+
+/* To six significant digits, or to the last whole one. */
+static void add_figure(struct view *view, double value)
+{
+	int decimals = 0;
+
+	for (double limit = 1e5; value != floor(value) && fabs(value) < limit && decimals < 15;
+	     decimals++)
+		limit /= 10;
+	add_decimal(view, value, decimals, true);
+}
+
+static void add_percent(struct view *view, double value)
+{
+	add_decimal(view, value, 2, false);
+}
+
+static void add_figures(struct view *view, const struct change *change)
+{
+	double difference = change->after - change->before;
+
+	add_figure(view, change->before);
+	add_figure(view, change->after);
+	add_figure(view, fabs(difference) < 1e-15 * fabs(change->before) ? 0 : difference);
+}
+
+static void add_key(struct view *view, const struct comparison *comparison, struct str key)
+{
+	for (struct str names = comparison->key_names; names.size; str_cut(&names, '\t'))
+		view_text(view, str_cut(&key, '\t'));
+}
+
+static bool has_extra(const struct comparison *comparison, const struct comparison_look *look)
+{
+	return !comparison->of_tables && look->order > BY_TOTAL;
+}
+
+static void add_column(struct view *view, const char *prefix, const char *name, enum unit unit,
+		       unsigned style)
+{
+	char *whole = format_new("%s%s", prefix, name);
+
+	view_column(view, escape_keep(str_of(whole)), unit, style);
+	free(whole);
+}
+
+static void add_change_columns(struct view *view, const char *prefix)
+{
+	static const char *const names[] = {"before", "after", "change", "change_pct"};
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		add_column(view, prefix, names[i], UNIT_ANY, 0);
+	add_column(view, prefix, "verdict", UNIT_TEXT, 0);
+}
+
+static void add_change(struct view *view, const struct change *change)
+{
+	add_figures(view, change);
+	add_percent(view, change_pct(change));
+	view_text(view, str_of(verdict_name(change->verdict)));
+}
+
+static void add_full_columns(struct view *view, const struct comparison *comparison)
+{
+	key_columns(view, comparison->key_names, false);
+	add_change_columns(view, "");
+	if (!comparison->of_tables)
+		add_change_columns(view, "total_");
+	view_column(view, STR("low_pct"), UNIT_ANY, 0);
+	view_column(view, STR("high_pct"), UNIT_ANY, 0);
+}
+
+static void add_full_row(struct view *view, const struct comparison *comparison,
+			 const struct compared *row)
+{
+	add_key(view, comparison, row->key);
+	add_change(view, &row->self);
+	if (!comparison->of_tables)
+		add_change(view, &row->total);
+	add_percent(view, row->self.low_pct);
+	add_percent(view, row->self.high_pct);
+}
+
+static void add_short_columns(struct view *view, const struct comparison *comparison, bool by_total)
+{
+	enum unit unit = unit_of(comparison);
+
+	view_column(view,
+		    by_total		    ? STR("total")
+		    : comparison->inclusive ? STR("self")
+					    : STR("verdict"),
+		    UNIT_TEXT, 0);
+	view_column(view, STR("before"), unit, 0);
+	view_column(view, STR("after"), unit, 0);
+	view_column(view, STR("change"), unit, STYLE_SIGNED | STYLE_DIM);
+	view_column(view, STR("%"), UNIT_PLAIN, 0);
+	view_column(view, STR("95% interval"), UNIT_PLAIN, STYLE_DIM);
+	view_column(view, by_total ? STR("self") : STR("total"), UNIT_PLAIN, 0);
+	key_columns(view, comparison->key_names, !comparison->of_tables);
+}
+
+static void add_short_percent(struct buf *to, double value)
+{
+	if (isfinite(value))
+		buf_printf(to, fabs(value) < 99.95 ? "%+.1f%%" : "%+.0f%%", value);
+}
+
+static void add_colored(struct view *view, struct buf *text, enum verdict verdict)
+{
+	view_text(view, buf_str(text));
+	view_color(view, colors[verdict]);
+	text->size = 0;
+}
+
+/* The measure that is not sorted by shows only where it has something to say. */
+static void add_short_row(struct view *view, const struct comparison *comparison,
+			  const struct compared *row, bool by_total)
+{
+	const struct change *first = by_total ? &row->total : &row->self;
+	const struct change *other = by_total ? &row->self : &row->total;
+	struct buf text = {0};
+
+	buf_add(&text, str_of(verdict_name(first->verdict)));
+	add_colored(view, &text, first->verdict);
+	add_figures(view, first);
+	if (first->before != 0)
+		add_short_percent(&text, change_pct(first));
+	add_colored(view, &text, first->verdict);
+	if (isfinite(first->high_pct))
+		buf_printf(&text, "%+.0f to %+.0f%%", floor(first->low_pct), ceil(first->high_pct));
+	add_colored(view, &text, VERDICT_NONE);
+	if (comparison->inclusive && other->verdict >= VERDICT_NEW)
+		buf_add(&text, str_of(verdict_name(other->verdict)));
+	else if (comparison->inclusive && other->verdict != VERDICT_SAME)
+		add_short_percent(&text, change_pct(other));
+	add_colored(view, &text, other->verdict);
+	add_key(view, comparison, row->key);
+	buf_free(&text);
+}
+
+static void add_columns(struct view *view, const struct comparison *comparison,
+			const struct comparison_look *look, bool by_total)
+{
+	if (look->for_people)
+		add_short_columns(view, comparison, by_total);
+	else
+		add_full_columns(view, comparison);
+	if (has_extra(comparison, look)) {
+		add_column(view, look->sort, "_before", UNIT_COUNT, 0);
+		add_column(view, look->sort, "_after", UNIT_COUNT, 0);
+	}
+	if (look->label && !look->for_people)
+		view_column(view, STR("input"), UNIT_TEXT, 0);
+}
+
+static size_t rows_to_show(const struct comparison_look *look, const struct placed *rows,
+			   size_t count, size_t real)
+{
+	bool judged = count && rows[0].row->self.verdict;
+
+	if (look->rows.given || !look->for_people)
+		return look->rows.value && look->rows.value < count ? look->rows.value : count;
+
+	size_t most = !judged || real > MOST_ROWS ? MOST_ROWS
+		      : real > FEWEST_ROWS	  ? real
+						  : FEWEST_ROWS;
+
+	return most < count ? most : count;
+}
+
+size_t comparison_view(struct view *view, const struct comparison *comparison,
+		       const struct comparison_look *look)
+{
+	enum ranking_order order = comparison->of_tables ? BY_SELF : look->order;
+	size_t count = comparison->rows.count;
+	struct placed *rows = xcalloc(count, sizeof(*rows));
+	struct str label = escape_keep(str_of(look->label));
+	size_t real = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		rows[i] = place(comparison, &comparison->rows.items[i], order);
+		real += rows[i].tier > 0;
+	}
+	sort_array(rows, count, sizeof(*rows), compare_placed);
+	if (!view->columns.count)
+		add_columns(view, comparison, look, order == BY_TOTAL);
+	count = rows_to_show(look, rows, count, real);
+	for (size_t i = 0; i < count; i++) {
+		const struct compared *row = rows[i].row;
+
+		if (look->for_people)
+			add_short_row(view, comparison, row, order == BY_TOTAL);
+		else
+			add_full_row(view, comparison, row);
+		if (has_extra(comparison, look)) {
+			bool known = order == BY_COUNTER || comparison->samples[0] > 0;
+
+			add_figure(view, known ? row->extra.before : NAN);
+			add_figure(view, known ? row->extra.after : NAN);
+		}
+		if (look->label && !look->for_people)
+			view_text(view, label);
+	}
+	free(rows);
+	return real > count ? real - count : 0;
+}

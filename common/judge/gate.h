@@ -1,0 +1,22 @@
+/* Whether a comparison lets a change through. Where there is no verdict, the plain change counts.
+ */
+#ifndef XT_JUDGE_GATE_H
+#define XT_JUDGE_GATE_H
+
+#include "judge/compare.h"
+
+/* All in percent. The first two are negative unless they apply. */
+struct gate {
+	double fail_above;
+	double require_gain;
+	double min_pct;
+	bool inclusive; /* rows are held to their totals and not to self */
+};
+
+/*
+ * Returns the exit status, which is STATUS_ERROR if the data cannot decide. Adds a line to
+ * `reasons` for each cause of that status, or for what a pass leaves in doubt.
+ */
+int gate_apply(const struct gate *gate, const struct comparison *comparison, struct buf *reasons);
+
+#endif

@@ -1,0 +1,282 @@
+#include "judge/tables.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "table/escape.h"
+
+enum role { ROLE_KEY, ROLE_VALUE, ROLE_IGNORED };
+
+/* Numbers that measure nothing. */
+static const struct {
+	const char *name;
+	enum role role;
+} known_columns[] = {
+	{"line", ROLE_KEY},    {"core", ROLE_KEY},    {"depth", ROLE_KEY},	{"time", ROLE_KEY},
+	{"pid", ROLE_IGNORED}, {"tid", ROLE_IGNORED}, {"run_ns", ROLE_IGNORED},
+};
+
+struct joining {
+	const struct compared_table *tables;
+	struct design design;
+	const struct view *shape; /* the first table */
+	size_t *places;		  /* of each of its columns, in each table */
+	enum role *roles;
+	bool sums;     /* rows with one key are added up */
+	bool additive; /* rows are parts of a whole, so one that is missing is 0 */
+	struct comparison *comparison;
+	LIST(struct amount) amounts; /* by row of the comparison, then by run */
+	LIST(bool) met;		     /* likewise */
+	LIST(size_t) columns;	     /* by row of the comparison */
+	struct buf text;
+};
+
+bool table_read(struct view *view, struct row_reader *rows, struct error *error)
+{
+	const struct columns *columns = NULL;
+
+	for (struct row row; row_next(rows, &row, error); columns = row.columns) {
+		if (columns && !str_eq(columns->header, row.columns->header))
+			return fail(error, "line %" PRIu64 ": the columns change; give one table",
+				    row.number);
+		for (size_t i = 0; i < row.columns->count; i++) {
+			if (!columns)
+				view_column(view, row.columns->names[i], UNIT_ANY, 0);
+			view_text(view, row.fields[i]);
+		}
+	}
+	return !error->message && (columns || fail(error, "there is a header, but no rows"));
+}
+
+static size_t find_column(const struct view *view, struct str name)
+{
+	for (size_t i = 0; i < view->columns.count; i++)
+		if (str_eq(view->columns.items[i].name, name))
+			return i;
+	return NO_COLUMN;
+}
+
+static struct str cell_at(const struct joining *joining, size_t run, size_t row, size_t column)
+{
+	return view_cell(&joining->tables[run].view, row,
+			 joining->places[run * joining->shape->columns.count + column]);
+}
+
+/* NAN unless it is a decimal number. */
+static double number_of(struct joining *joining, struct str cell)
+{
+	joining->text.size = 0;
+	buf_add(&joining->text, cell);
+
+	const char *text = buf_cstr(&joining->text);
+	char *end;
+	double value = strtod(text, &end);
+
+	return cell.size && !*end && strspn(text, "0123456789+-.eE") == cell.size && isfinite(value)
+		       ? value
+		       : NAN;
+}
+
+static bool align_columns(struct joining *joining, struct error *error)
+{
+	size_t width = joining->shape->columns.count;
+
+	for (size_t run = 0; run < joining->design.count; run++) {
+		const struct view *view = &joining->tables[run].view;
+
+		for (size_t i = 0; i < width; i++) {
+			size_t place = find_column(view, joining->shape->columns.items[i].name);
+
+			if (place == NO_COLUMN || view->columns.count != width)
+				return fail(error,
+					    "%s and %s have different columns; only tables of one "
+					    "shape can be compared",
+					    joining->tables[0].name, joining->tables[run].name);
+			joining->places[run * width + i] = place;
+		}
+	}
+	return true;
+}
+
+static enum role natural_role(struct joining *joining, size_t column)
+{
+	struct str name = joining->shape->columns.items[column].name;
+	enum role role = ROLE_IGNORED;
+
+	for (size_t i = 0; i < COUNT_OF(known_columns); i++)
+		if (str_is(name, known_columns[i].name))
+			return known_columns[i].role;
+	if (column_type_of(name) != COLUMN_ANY || str_is(name, "unit"))
+		return ROLE_KEY;
+	for (size_t run = 0; run < joining->design.count; run++)
+		for (size_t row = 0; row < view_rows(&joining->tables[run].view); row++) {
+			struct str cell = cell_at(joining, run, row, column);
+
+			if (cell.size && isnan(number_of(joining, cell)))
+				return ROLE_KEY;
+			if (cell.size)
+				role = ROLE_VALUE;
+		}
+	return role;
+}
+
+static bool assign_roles(struct joining *joining, const struct table_spec *spec,
+			 struct error *error)
+{
+	struct str by = escape_keep(str_of(spec->by));
+	struct str only = escape_keep(str_of(spec->column));
+	struct buf names = {0};
+	bool has_value = false;
+
+	if (spec->by && find_column(joining->shape, by) == NO_COLUMN)
+		return fail(error, "the tables have no column \"%s\"", spec->by);
+	for (size_t i = 0; i < joining->shape->columns.count; i++) {
+		struct str name = joining->shape->columns.items[i].name;
+		enum role role = natural_role(joining, i);
+
+		if (spec->by && str_eq(name, by))
+			role = ROLE_KEY;
+		else if (role == ROLE_KEY ? spec->by != NULL : spec->column && !str_eq(name, only))
+			role = ROLE_IGNORED;
+		if (role == ROLE_KEY)
+			buf_add_item(&names, "\t", name);
+		has_value |= role == ROLE_VALUE;
+		joining->roles[i] = role;
+	}
+	joining->additive = names.size && find_column(joining->shape, STR("metric")) == NO_COLUMN;
+	buf_add_item(&names, "\t", STR("column"));
+	joining->comparison->key_names = str_keep(buf_str(&names));
+	buf_free(&names);
+	if (!has_value && spec->column)
+		return fail(error, "the tables have no column of numbers \"%s\"", spec->column);
+	return has_value || fail(error, "the tables have no column of numbers to compare");
+}
+
+static bool join_cell(struct joining *joining, size_t run, struct str key, size_t column,
+		      double value)
+{
+	size_t row = intern_add(&joining->comparison->keys, key);
+	size_t runs = joining->design.count;
+	size_t at = row * runs + run;
+
+	if (row == joining->columns.count) {
+		LIST_PUSH(joining->columns, column);
+		for (size_t i = 0; i < runs; i++) {
+			LIST_PUSH(joining->amounts, (struct amount){joining->additive ? 0 : NAN});
+			LIST_PUSH(joining->met, false);
+		}
+	}
+	if (joining->met.items[at] && !joining->sums)
+		return false;
+	joining->amounts.items[at].sum =
+		joining->met.items[at] ? joining->amounts.items[at].sum + value : value;
+	joining->met.items[at] = true;
+	return true;
+}
+
+static bool join_row(struct joining *joining, size_t run, size_t row, struct error *error)
+{
+	size_t width = joining->shape->columns.count;
+	struct buf key = {0};
+
+	for (size_t i = 0; i < width; i++)
+		if (joining->roles[i] == ROLE_KEY)
+			buf_printf(&key, "%.*s\t", STR_ARG(cell_at(joining, run, row, i)));
+	for (size_t i = 0, start = key.size; i < width; i++, key.size = start) {
+		if (joining->roles[i] != ROLE_VALUE)
+			continue;
+		buf_add(&key, joining->shape->columns.items[i].name);
+		if (!join_cell(joining, run, buf_str(&key), i,
+			       number_of(joining, cell_at(joining, run, row, i))))
+			fail(error,
+			     "%s: row %zu has the key of an earlier one; --by COLUMN adds up the "
+			     "rows that agree in it",
+			     joining->tables[run].name, row + 1);
+	}
+	buf_free(&key);
+	return !error->message;
+}
+
+static void add_total(struct joining *joining, size_t column)
+{
+	struct comparison *comparison = joining->comparison;
+	size_t runs = joining->design.count;
+	struct amount *sums = xcalloc(runs, sizeof(*sums));
+	struct compared total = {joining->shape->columns.items[column].name};
+
+	for (size_t i = 0; i < joining->amounts.count; i++)
+		if (joining->columns.items[i / runs] == column &&
+		    !isnan(joining->amounts.items[i].sum))
+			sums[i % runs].sum += joining->amounts.items[i].sum;
+	total.key = str_keep(total.key);
+	total.self = change_measure(&joining->design, sums);
+	change_judge(&total.self);
+	LIST_PUSH(comparison->column_totals, total);
+	for (size_t i = 0; i < comparison->rows.count; i++)
+		if (joining->columns.items[i] == column)
+			comparison->rows.items[i].whole = total.self.after;
+	free(sums);
+}
+
+static void judge_cells(struct joining *joining)
+{
+	struct comparison *comparison = joining->comparison;
+	size_t count = joining->columns.count;
+	struct change **changes = xcalloc(count, sizeof(struct change *));
+
+	GROW(comparison->rows.items, comparison->rows.capacity, count);
+	comparison->rows.count = count;
+	for (size_t i = 0; i < count; i++) {
+		comparison->rows.items[i].key = comparison->keys.items[i];
+		changes[i] = &comparison->rows.items[i].self;
+		*changes[i] = change_measure(&joining->design,
+					     joining->amounts.items + i * joining->design.count);
+	}
+	changes_judge(changes, count, false);
+	for (size_t i = 0; i < joining->shape->columns.count; i++)
+		if (joining->additive && joining->roles[i] == ROLE_VALUE)
+			add_total(joining, i);
+	free(changes);
+}
+
+struct comparison *compare_tables(const struct compared_table *tables, size_t before, size_t count,
+				  const struct table_spec *spec, struct error *error)
+{
+	struct comparison *comparison = NEW(struct comparison);
+	struct exposure *exposures = xcalloc(count, sizeof(*exposures));
+	struct joining joining = {
+		.tables = tables,
+		.design = {exposures, before, count},
+		.shape = &tables[0].view,
+		.places = xcalloc(count * tables[0].view.columns.count, sizeof(size_t)),
+		.roles = xcalloc(tables[0].view.columns.count, sizeof(enum role)),
+		.sums = spec->by != NULL,
+		.comparison = comparison,
+	};
+
+	comparison->of_tables = true;
+	comparison->basis = tables[0].work > 0 ? BASIS_WORK : BASIS_NONE;
+	comparison->runs[0] = before;
+	comparison->runs[1] = count - before;
+	if (align_columns(&joining, error))
+		assign_roles(&joining, spec, error);
+	for (size_t run = 0; run < count; run++) {
+		exposures[run].divisor = tables[run].work > 0 ? tables[run].work : 1;
+		for (size_t row = 0; row < view_rows(&tables[run].view) && !error->message; row++)
+			join_row(&joining, run, row, error);
+	}
+	if (error->message) {
+		comparison_free(comparison);
+		comparison = NULL;
+	} else {
+		judge_cells(&joining);
+	}
+	free(exposures);
+	free(joining.places);
+	free(joining.roles);
+	free(joining.amounts.items);
+	free(joining.met.items);
+	free(joining.columns.items);
+	buf_free(&joining.text);
+	return comparison;
+}
