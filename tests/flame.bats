@@ -120,6 +120,21 @@ browse() {
 	contains "$(cat out.svg)" '>&amp;é&lt;漢&amp;é&lt;漢&amp;é&lt;漢&amp;é&lt;…</text>'
 }
 
+@test "hostile names stay text in a table for a terminal" {
+	hostile_names | COLUMNS=100 xt-top --format table --color never >out
+	contains "$(python3 -c 'print(ascii(open("out", encoding="utf-8").read()))')" 'esc\ufffd[31m'
+	contains "$(cat out)" '</script><script>'
+}
+
+@test "an SVG is not poured onto a terminal" {
+	profile >in.tsv
+	refuses '> FILE.svg' python3 -c 'import os
+master, terminal = os.openpty()
+os.set_inheritable(master, True)
+os.dup2(terminal, 1)
+os.execlp("xt-flame", "xt-flame", "in.tsv")'
+}
+
 @test "what cannot be drawn is refused" {
 	profile >in.tsv
 	refuses 'nothing to draw' xt-flame <<<'a;b 0'

@@ -334,7 +334,9 @@ void flame_write(const struct flame *flame)
 	buf_add(&output, buf_str(&drawing.labels));
 	buf_add(&output, STR("</g>\n"));
 	draw_header(&drawing);
-	buf_printf(&output, "<script><![CDATA[\n%s]]></script>\n", (const char *)flame_js);
+	/* In a function, so that its names cannot clash with those of the window. */
+	buf_printf(&output, "<script><![CDATA[(() => {\n%s})()]]></script>\n",
+		   (const char *)flame_js);
 	svg_end(&output);
 	buf_free(&drawing.labels);
 	intern_free(&drawing.legend_names);

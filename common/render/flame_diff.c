@@ -175,7 +175,7 @@ void flame_diff_begin(struct flame_diff *diff, struct flame *flame, uint64_t wei
 		buf_add(subtitle, STR("; overall "));
 		add_change(subtitle, diff, &comparison->overall);
 	}
-	if (!comparison->samples[BEFORE] || !comparison->samples[AFTER])
+	if (comparison->samples[BEFORE] == 0 || comparison->samples[AFTER] == 0)
 		buf_add(subtitle, STR("; no sample counts, so colours may be noise"));
 	if (flame->tree_count > 1) {
 		buf_add(subtitle, STR("; on the right, "));

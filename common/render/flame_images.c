@@ -5,8 +5,6 @@
 enum { RANK_OWN, RANK_LIBRARY, RANK_SYSTEM, RANK_UNKNOWN };
 enum { LIBRARY_RGB = 0xf1e3c3, UNKNOWN_RGB = 0xd4d4d4, MOST_TINT = 22 };
 
-static const uint32_t own_colors[] = {0xff9f45, 0xffb833, 0xff8a5c, 0xf7c948,
-				      0xfa9078, 0xeea552, 0xffab70};
 static const uint32_t system_colors[] = {0xa5c4e4, 0xa3d0d6, 0xb4bde3, 0xa9d3c0,
 					 0xb3c5d1, 0xbcd4b4, 0xc3d9ee};
 
@@ -61,6 +59,14 @@ static uint64_t hash_of(struct str text)
 	return hash_bytes(text.data, text.size);
 }
 
+/* Anything from coral to yellow. */
+static uint32_t own_color(struct str name)
+{
+	uint64_t hash = hash_of(name);
+
+	return 0xff8a38 + (uint32_t)(hash % 0x48 << 8) + (uint32_t)(hash >> 16) % 0x40;
+}
+
 static uint32_t system_color(struct str image)
 {
 	for (size_t i = 0; i < COUNT_OF(common_images); i++)
@@ -90,9 +96,7 @@ static struct flame_paint paint_by_image(const void *context, const struct flame
 					    tint};
 	if (!image.size && (function_is_unnamed(function) || str_is(name, NO_STACK)))
 		return (struct flame_paint){UNKNOWN_RGB, STR("unknown"), RANK_UNKNOWN, tint};
-	return (struct flame_paint){
-		own_colors[hash_of(image.size ? image : name) % COUNT_OF(own_colors)], image,
-		RANK_OWN, tint};
+	return (struct flame_paint){own_color(image.size ? image : name), image, RANK_OWN, tint};
 }
 
 const struct flame_scheme flame_by_image = {paint_by_image, NULL, NULL};
