@@ -231,7 +231,8 @@ static void add_short_columns(struct view *view, const struct comparison *compar
 	view_column(view, STR("change"), unit, STYLE_SIGNED | STYLE_DIM);
 	view_column(view, STR("%"), UNIT_PLAIN, 0);
 	view_column(view, STR("95% interval"), UNIT_PLAIN, STYLE_DIM);
-	view_column(view, by_total ? STR("self") : STR("total"), UNIT_PLAIN, 0);
+	if (comparison->inclusive)
+		view_column(view, by_total ? STR("self") : STR("total"), UNIT_PLAIN, 0);
 	key_columns(view, comparison->key_names, !comparison->of_tables);
 }
 
@@ -265,11 +266,12 @@ static void add_short_row(struct view *view, const struct comparison *comparison
 	if (isfinite(first->high_pct))
 		buf_printf(&text, "%+.0f to %+.0f%%", floor(first->low_pct), ceil(first->high_pct));
 	add_colored(view, &text, VERDICT_NONE);
-	if (comparison->inclusive && other->verdict >= VERDICT_NEW)
+	if (other->verdict >= VERDICT_NEW)
 		buf_add(&text, str_of(verdict_name(other->verdict)));
-	else if (comparison->inclusive && other->verdict != VERDICT_SAME)
+	else if (other->verdict != VERDICT_SAME)
 		add_short_percent(&text, change_pct(other));
-	add_colored(view, &text, other->verdict);
+	if (comparison->inclusive)
+		add_colored(view, &text, other->verdict);
 	add_key(view, comparison, row->key);
 	buf_free(&text);
 }

@@ -141,7 +141,7 @@ int gate_apply(const struct gate *gate, const struct comparison *comparison, str
 	if (gate->require_gain >= 0 && comparison->basis == BASIS_SHARE)
 		buf_add(&ruling.lack,
 			STR("shares cannot show a gain; give the operations done as --work A,B"));
-	else if (fewest > 0 && fewest < FEW_SAMPLES &&
+	else if (fewest > 0 && fewest < (double)FEW_SAMPLES &&
 		 !verdict_is_change(comparison->overall.verdict))
 		buf_printf(&ruling.lack, "one side has only %.0f sample%s; record for longer",
 			   fewest, plural((uint64_t)fewest));

@@ -140,7 +140,7 @@ static void test_sampling(struct change *change, struct side before, struct side
 	double surplus = after.count - count * chance;
 	double worths = after.worth / before.worth;
 
-	if (count < FEWEST_SAMPLES - 1e-6 ||
+	if (count < (double)FEWEST_SAMPLES - 1e-6 ||
 	    fabs(surplus) < DULL_Z * sqrt(count * chance * (1 - chance)))
 		change->p = 1;
 	else if (surplus > 0)
@@ -171,7 +171,12 @@ static void test_spread(struct change *change, const struct design *design, doub
 	else
 		change->p = fmax(change->p, error > 0 ? student_p(difference / error, freedom) : 0);
 	if (change->before != 0) {
-		double margin = 100 * student_bound(freedom) * error / fabs(change->before);
+		/* Spread grows with size, so the ratio of a rise is less sure than its difference.
+		 */
+		double growth =
+			fabs(change->after) * sqrt(2) / hypot(change->before, change->after);
+		double margin = 100 * student_bound(freedom) * error * fmax(1, growth) /
+				fabs(change->before);
 
 		change->low_pct = fmin(change->low_pct, change_pct(change) - margin);
 		change->high_pct = fmax(change->high_pct, change_pct(change) + margin);

@@ -72,7 +72,7 @@ static void test_student(void)
 
 	/* With two degrees of freedom p is 1 - t / sqrt(2 + t^2), and the bound is 4.3027. */
 	CHECK(near(change.p, 1 - sqrt(50.0 / 52), 1e-8));
-	CHECK(near(change.high_pct, 10 + 4.3027 * sqrt(2), 1e-4));
+	CHECK(near(change.high_pct, 10 + 4.3027 * sqrt(2) * 110 / sqrt(11050), 1e-4));
 }
 
 static void test_false_discovery_rate(void)
