@@ -13,6 +13,34 @@ _xt() {
 		option=${COMP_WORDS[COMP_CWORD - 2]}
 	fi
 	case ${1##*/} in
+	xt-check)
+		options='--budget --table --run --via --format --json --color --help --version'
+		case $option in
+		--table) how=(-W '') ;;
+		--run) how=(-W '') ;;
+		--via) how=(-W 'xctrace bundle') ;;
+		--format) how=(-W 'table tsv json markdown') ;;
+		--color) how=(-W 'auto always never') ;;
+		esac
+		;;
+	xt-compare)
+		options='--before --after --by --sort --normalize --work --fail-above --min-pct --require-gain --event --table --run --via --all-states --format --json --color --help --version'
+		case $option in
+		--by) how=(-W 'function line pc image thread process core') ;;
+		--sort) how=(-W 'self total samples') ;;
+		--normalize) how=(-W 'share rate none') ;;
+		--work) how=(-W '') ;;
+		--fail-above) how=(-W '') ;;
+		--min-pct) how=(-W '') ;;
+		--require-gain) how=(-W '') ;;
+		--event) how=(-W '') ;;
+		--table) how=(-W '') ;;
+		--run) how=(-W '') ;;
+		--via) how=(-W 'xctrace bundle') ;;
+		--format) how=(-W 'table tsv json markdown') ;;
+		--color) how=(-W 'auto always never') ;;
+		esac
+		;;
 	xt-export)
 		options='--toc --table --run --via --format --json --color --help --version'
 		case $option in
@@ -21,6 +49,19 @@ _xt() {
 		--via) how=(-W 'xctrace bundle') ;;
 		--format) how=(-W 'table tsv json markdown') ;;
 		--color) how=(-W 'auto always never') ;;
+		esac
+		;;
+	xt-flame)
+		options='--title --width --min-width --invert --icicle --threads --diff --normalize --event --table --run --via --all-states --help --version'
+		case $option in
+		--title) how=(-W '') ;;
+		--width) how=(-W '') ;;
+		--min-width) how=(-W '') ;;
+		--normalize) how=(-W 'share rate none') ;;
+		--event) how=(-W '') ;;
+		--table) how=(-W '') ;;
+		--run) how=(-W '') ;;
+		--via) how=(-W 'xctrace bundle') ;;
 		esac
 		;;
 	xt-fold)
@@ -62,6 +103,19 @@ _xt() {
 		--via) how=(-W 'xctrace bundle') ;;
 		esac
 		;;
+	xt-timeline)
+		options='--by --bucket --format --json --color --event --table --run --via --all-states --help --version'
+		case $option in
+		--by) how=(-W 'core cluster thread process function') ;;
+		--bucket) how=(-W '') ;;
+		--format) how=(-W 'table tsv json markdown svg') ;;
+		--color) how=(-W 'auto always never') ;;
+		--event) how=(-W '') ;;
+		--table) how=(-W '') ;;
+		--run) how=(-W '') ;;
+		--via) how=(-W 'xctrace bundle') ;;
+		esac
+		;;
 	xt-top)
 		options='--by --sort --filter --callers --callees --tree --invert --min-pct --event --table --run --via --all-states --format --json --color --help --version'
 		case $option in
@@ -89,4 +143,4 @@ _xt() {
 	done <<<"$(compgen "${how[@]}" -- "$word")"
 }
 
-complete -o filenames -F _xt xt-export xt-fold xt-samples xt-symbolize xt-top
+complete -o filenames -F _xt xt-check xt-compare xt-export xt-flame xt-fold xt-samples xt-symbolize xt-timeline xt-top

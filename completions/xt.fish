@@ -1,5 +1,37 @@
 # Made by `make completions` from each program's --help.
 
+complete -c xt-check -e
+complete -c xt-check -l budget -r -d 'read rules from this file, one to a line'
+complete -c xt-check -l table -x -d 'read this table of a recording'
+complete -c xt-check -l run -x -d 'read this run of a recording (the last)'
+complete -c xt-check -l via -x -a 'xctrace bundle' -d 'read a .trace only that way'
+complete -c xt-check -l format -x -a 'table tsv json markdown' -d 'how to print (table on a terminal, else tsv)'
+complete -c xt-check -l json -d 'write NDJSON'
+complete -c xt-check -l color -x -a 'auto always never' -d 'when a table has colour'
+complete -c xt-check -s h -l help -d 'show this text'
+complete -c xt-check -l version -d 'show the version'
+
+complete -c xt-compare -e
+complete -c xt-compare -l before -r -d 'repeated runs of the baseline: one or more'
+complete -c xt-compare -l after -r -d 'repeated runs of the change: one or more'
+complete -c xt-compare -l by -x -a 'function line pc image thread process core' -d 'what to compare (function)'
+complete -c xt-compare -l sort -x -a 'self total samples' -d 'whose change to rank by (self)'
+complete -c xt-compare -l normalize -x -a 'share rate none' -d 'divide by each run\'s total, or by its seconds'
+complete -c xt-compare -l work -x -d 'divide by the operations that each side or run did'
+complete -c xt-compare -l fail-above -x -d 'exit 1 if the total or a function is slower by more'
+complete -c xt-compare -l min-pct -x -d '--fail-above passes over functions under this share (1)'
+complete -c xt-compare -l require-gain -x -d 'exit 1 unless the total fell by this much'
+complete -c xt-compare -l event -x -d 'count this event (the commonest)'
+complete -c xt-compare -l table -x -d 'read this table of a recording'
+complete -c xt-compare -l run -x -d 'read this run of a recording (the last)'
+complete -c xt-compare -l via -x -a 'xctrace bundle' -d 'read a .trace only that way'
+complete -c xt-compare -l all-states -d 'also count threads that were not running'
+complete -c xt-compare -l format -x -a 'table tsv json markdown' -d 'how to print (table on a terminal, else tsv)'
+complete -c xt-compare -l json -d 'write NDJSON'
+complete -c xt-compare -l color -x -a 'auto always never' -d 'when a table has colour'
+complete -c xt-compare -s h -l help -d 'show this text'
+complete -c xt-compare -l version -d 'show the version'
+
 complete -c xt-export -e
 complete -c xt-export -l toc -d 'list the runs, processes and tables'
 complete -c xt-export -l table -x -d 'read this table of a recording'
@@ -10,6 +42,23 @@ complete -c xt-export -l json -d 'write NDJSON'
 complete -c xt-export -l color -x -a 'auto always never' -d 'when a table has colour'
 complete -c xt-export -s h -l help -d 'show this text'
 complete -c xt-export -l version -d 'show the version'
+
+complete -c xt-flame -e
+complete -c xt-flame -l title -x -d 'the heading (the name of the file)'
+complete -c xt-flame -l width -x -d 'a fixed width (1200, or a wider window\'s)'
+complete -c xt-flame -l min-width -x -d 'leave out narrower frames (0.1)'
+complete -c xt-flame -l invert -d 'start the stacks at their leaves'
+complete -c xt-flame -l icicle -d 'draw from the top down'
+complete -c xt-flame -l threads -d 'start each stack with its thread'
+complete -c xt-flame -l diff -r -d 'colour by what changed since this profile'
+complete -c xt-flame -l normalize -x -a 'share rate none' -d 'what --diff compares, for runs of unequal length'
+complete -c xt-flame -l event -x -d 'count this event (the commonest)'
+complete -c xt-flame -l table -x -d 'read this table of a recording'
+complete -c xt-flame -l run -x -d 'read this run of a recording (the last)'
+complete -c xt-flame -l via -x -a 'xctrace bundle' -d 'read a .trace only that way'
+complete -c xt-flame -l all-states -d 'also count threads that were not running'
+complete -c xt-flame -s h -l help -d 'show this text'
+complete -c xt-flame -l version -d 'show the version'
 
 complete -c xt-fold -e
 complete -c xt-fold -l count -d 'write numbers of samples, not weights'
@@ -60,6 +109,20 @@ complete -c xt-symbolize -l via -x -a 'xctrace bundle' -d 'read a .trace only th
 complete -c xt-symbolize -l all-states -d 'also count threads that were not running'
 complete -c xt-symbolize -s h -l help -d 'show this text'
 complete -c xt-symbolize -l version -d 'show the version'
+
+complete -c xt-timeline -e
+complete -c xt-timeline -l by -x -a 'core cluster thread process function' -d 'give each of these a lane'
+complete -c xt-timeline -l bucket -x -d 'the step in time (10ms; for a picture, what fits)'
+complete -c xt-timeline -l format -x -a 'table tsv json markdown svg' -d 'how to print (table on a terminal, else tsv)'
+complete -c xt-timeline -l json -d 'write NDJSON'
+complete -c xt-timeline -l color -x -a 'auto always never' -d 'when a table has colour'
+complete -c xt-timeline -l event -x -d 'count this event (the commonest)'
+complete -c xt-timeline -l table -x -d 'read this table of a recording'
+complete -c xt-timeline -l run -x -d 'read this run of a recording (the last)'
+complete -c xt-timeline -l via -x -a 'xctrace bundle' -d 'read a .trace only that way'
+complete -c xt-timeline -l all-states -d 'also count threads that were not running'
+complete -c xt-timeline -s h -l help -d 'show this text'
+complete -c xt-timeline -l version -d 'show the version'
 
 complete -c xt-top -e
 complete -c xt-top -l by -x -a 'function line pc image thread process core' -d 'what to rank (function)'

@@ -1,7 +1,45 @@
-#compdef xt-export xt-fold xt-samples xt-symbolize xt-top
+#compdef xt-check xt-compare xt-export xt-flame xt-fold xt-samples xt-symbolize xt-timeline xt-top
 # Made by `make completions` from each program's --help.
 
 case $service in
+xt-check)
+	_arguments -S \
+		'*--budget=[read rules from this file, one to a line]:FILE:_files' \
+		'*--table=[read this table of a recording]:NAME: ' \
+		'*--run=[read this run of a recording (the last)]:N: ' \
+		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
+		'--json[write NDJSON]' \
+		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
+		'-h[show this text]' \
+		'--help[show this text]' \
+		'--version[show the version]' \
+		'*:file:_files'
+	;;
+xt-compare)
+	_arguments -S \
+		'*--before=[repeated runs of the baseline\: one or more]:FILE:_files' \
+		'*--after=[repeated runs of the change\: one or more]:FILE:_files' \
+		'*--by=[what to compare (function)]:function|line|pc|image|thread|process|core|COLUMN:(function line pc image thread process core)' \
+		'*--sort=[whose change to rank by (self)]:self|total|samples|COUNTER:(self total samples)' \
+		'*--normalize=[divide by each run'\''s total, or by its seconds]:share|rate|none:(share rate none)' \
+		'*--work=[divide by the operations that each side or run did]:A,B: ' \
+		'*--fail-above=[exit 1 if the total or a function is slower by more]:PCT: ' \
+		'*--min-pct=[--fail-above passes over functions under this share (1)]:P: ' \
+		'*--require-gain=[exit 1 unless the total fell by this much]:PCT: ' \
+		'*--event=[count this event (the commonest)]:NAME: ' \
+		'*--table=[read this table of a recording]:NAME: ' \
+		'*--run=[read this run of a recording (the last)]:N: ' \
+		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'--all-states[also count threads that were not running]' \
+		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
+		'--json[write NDJSON]' \
+		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
+		'-h[show this text]' \
+		'--help[show this text]' \
+		'--version[show the version]' \
+		'*:file:_files'
+	;;
 xt-export)
 	_arguments -S \
 		'--toc[list the runs, processes and tables]' \
@@ -11,6 +49,26 @@ xt-export)
 		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
 		'--json[write NDJSON]' \
 		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
+		'-h[show this text]' \
+		'--help[show this text]' \
+		'--version[show the version]' \
+		'*:file:_files'
+	;;
+xt-flame)
+	_arguments -S \
+		'*--title=[the heading (the name of the file)]:TEXT: ' \
+		'*--width=[a fixed width (1200, or a wider window'\''s)]:PIXELS: ' \
+		'*--min-width=[leave out narrower frames (0.1)]:PIXELS: ' \
+		'--invert[start the stacks at their leaves]' \
+		'--icicle[draw from the top down]' \
+		'--threads[start each stack with its thread]' \
+		'*--diff=[colour by what changed since this profile]:FILE:_files' \
+		'*--normalize=[what --diff compares, for runs of unequal length]:share|rate|none:(share rate none)' \
+		'*--event=[count this event (the commonest)]:NAME: ' \
+		'*--table=[read this table of a recording]:NAME: ' \
+		'*--run=[read this run of a recording (the last)]:N: ' \
+		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'--all-states[also count threads that were not running]' \
 		'-h[show this text]' \
 		'--help[show this text]' \
 		'--version[show the version]' \
@@ -66,6 +124,23 @@ xt-symbolize)
 		'*--arch=[the slice that --load-address means]:NAME: ' \
 		'--no-inlines[leave inline frames out]' \
 		'--json[write NDJSON]' \
+		'*--table=[read this table of a recording]:NAME: ' \
+		'*--run=[read this run of a recording (the last)]:N: ' \
+		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'--all-states[also count threads that were not running]' \
+		'-h[show this text]' \
+		'--help[show this text]' \
+		'--version[show the version]' \
+		'*:file:_files'
+	;;
+xt-timeline)
+	_arguments -S \
+		'*--by=[give each of these a lane]:core|cluster|thread|process|function|COLUMN:(core cluster thread process function)' \
+		'*--bucket=[the step in time (10ms; for a picture, what fits)]:TIME: ' \
+		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown|svg:(table tsv json markdown svg)' \
+		'--json[write NDJSON]' \
+		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
+		'*--event=[count this event (the commonest)]:NAME: ' \
 		'*--table=[read this table of a recording]:NAME: ' \
 		'*--run=[read this run of a recording (the last)]:N: ' \
 		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \

@@ -48,6 +48,7 @@ struct ranking {
 	const struct grouping *grouping; /* or NULL */
 	bool by_image;
 	struct intern keys;
+	uint32_t last_key;
 	LIST(struct slot) slots; /* by key */
 	LIST(struct counter_sum) counters;
 	uint32_t *frame_keys; /* by frame: its key + 1 */
@@ -304,6 +305,7 @@ static bool add_to_self(struct ranking *ranking, uint32_t key, const struct samp
 
 	if (excess != 0)
 		ranking->excesses.items[key].self += excess;
+	ranking->last_key = key;
 	ranking->slots.items[key].tally.self += sample->weight;
 	ranking->slots.items[key].tally.samples += sample->count;
 	if (LIKELY(ranking->counter_place == NO_COLUMN))
@@ -502,6 +504,11 @@ struct image_use ranking_image_use(const struct ranking *ranking, size_t image)
 {
 	return image < ranking->images.capacity ? ranking->images.items[image]
 						: (struct image_use){0};
+}
+
+uint32_t ranking_last_row(const struct ranking *ranking)
+{
+	return ranking->last_key;
 }
 
 struct str ranking_subject(const struct ranking *ranking)

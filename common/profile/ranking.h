@@ -54,6 +54,8 @@ struct str ranking_key_names(const struct ranking_spec *spec);
 struct ranking *ranking_new(const struct ranking_spec *spec);
 void ranking_free(struct ranking *ranking);
 bool ranking_add(struct ranking *ranking, const struct sample *sample, struct error *error);
+/* The place among the rows of that which got the last sample as its own. */
+uint32_t ranking_last_row(const struct ranking *ranking);
 /* The rows, in no order; NULL if a column or function that the spec names was never seen. */
 struct ranked_list *ranking_finish(struct ranking *ranking, struct error *error);
 /* The same rows again. */

@@ -27,7 +27,7 @@ enum view_format view_format(const struct view_options *options)
 	return isatty(STDOUT_FILENO) ? FORMAT_TABLE : FORMAT_TSV;
 }
 
-static bool wants_color(const struct view_options *options)
+bool view_wants_color(const struct view_options *options)
 {
 	if (options->color == COLOR_ALWAYS || options->color == COLOR_NEVER)
 		return options->color == COLOR_ALWAYS;
@@ -185,7 +185,7 @@ void view_print(const struct view *view, const struct view_options *options)
 	enum view_format format = view_format(options);
 
 	if (format == FORMAT_TABLE)
-		view_print_terminal(view, wants_color(options));
+		view_print_terminal(view, view_wants_color(options));
 	else if (format == FORMAT_MARKDOWN)
 		print_markdown(view);
 	else
