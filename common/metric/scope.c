@@ -10,12 +10,12 @@
 #define AT(field) offsetof(struct scope_options, field)
 
 const struct option scope_option_table[] = {
+	{"duration", "TIME", OPTION_DURATION, AT(duration),
+	 "the length of time that rates divide by"},
 	{"pid", "N[,N]", OPTION_WORDS, AT(pids), "keep these processes, by id"},
 	{"process", "NAME", OPTION_WORDS, AT(processes), "keep this process, by name or id"},
 	{"from", "TIME", OPTION_DURATION, AT(from), "keep what lies after this time, such as 1.5s"},
 	{"to", "TIME", OPTION_DURATION, AT(to), "keep what lies before this time"},
-	{"duration", "TIME", OPTION_DURATION, AT(duration),
-	 "the length of time that rates divide by"},
 	{0},
 };
 

@@ -24,6 +24,8 @@ struct scope_options {
 
 /* --pid, --process, --from, --to and --duration. */
 extern const struct option scope_option_table[];
+/* The same without --duration, for rows that know their own seconds. */
+#define SCOPE_SELECTION_OPTIONS (scope_option_table + 1)
 
 /* The part of a row that lies in the window. */
 struct span {

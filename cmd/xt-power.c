@@ -1,0 +1,88 @@
+#include "base/program.h"
+#include "metric/power_series.h"
+#include "table/terminal.h"
+
+static const struct command command = {
+	"xt-power",
+	"[N] [FILE...]",
+	"Show the energy use of each process, from Power Profiler or Activity Monitor.",
+	"xt-power run.trace\n"
+	"xt-power --process MyApp --from 5s --series run.trace\n"
+	"xt-power idle.trace | xt-check 'instr_mps < 20'",
+};
+
+struct options {
+	struct scope_options scope;
+	struct input_options input;
+	struct view_options view;
+	struct optional_number rows;
+	bool series;
+};
+
+static const struct option option_table[] = {
+	{"series", NULL, OPTION_FLAG, offsetof(struct options, series),
+	 "give the rows over time; on a terminal, sparklines"},
+	{0},
+};
+
+/* What fits a screen: processes without and with sparklines, and the cells of one. */
+enum { PROCESSES_SHOWN = 20, SERIES_SHOWN = 4, LABEL_WIDTH = 56, SHORTEST = 20, LONGEST = 100 };
+
+static size_t sparkline_width(void)
+{
+	size_t width = terminal_width();
+
+	if (width < LABEL_WIDTH + SHORTEST)
+		return SHORTEST;
+	return width - LABEL_WIDTH < LONGEST ? width - LABEL_WIDTH : LONGEST;
+}
+
+static void show(struct power *power, const struct options *options)
+{
+	enum view_format format = view_format(&options->view);
+	bool for_people = format == FORMAT_TABLE || format == FORMAT_MARKDOWN;
+	size_t limit = options->rows.value;
+	struct view view = {0};
+	size_t unseen;
+
+	if (for_people && !options->rows.given)
+		limit = options->series ? SERIES_SHOWN : PROCESSES_SHOWN;
+	if (!options->series)
+		unseen = power_view(power, &view, limit);
+	else if (for_people)
+		unseen = power_sparkline_view(power, &view, limit, sparkline_width());
+	else
+		unseen = power_series_view(power, &view, limit);
+	view_print(&view, &options->view);
+	if (for_people && unseen)
+		buf_printf(&output, "\n%zu more; xt-power 0 shows all\n", unseen);
+	view_free(&view);
+}
+
+int main(int argc, char **argv)
+{
+	struct options options = {0};
+	const struct option_group groups[] = {{option_table, &options},
+					      {SCOPE_SELECTION_OPTIONS, &options.scope},
+					      {input_option_table, &options.input},
+					      {view_option_table, &options.view},
+					      {0}};
+	struct words operands = options_parse(&command, groups, argc, argv);
+	struct words files = options_input_files(options_take_row_count(operands, &options.rows));
+	struct error error = {0};
+	struct scope *scope = scope_new(&options.scope, &error);
+
+	die_on(&error);
+
+	struct power *power = power_new(scope, options.series);
+
+	for (size_t i = 0; i < files.count; i++)
+		if (!power_read(power, files.items[i], &options.input, &error))
+			die_on(&error);
+	power_finish(power, &error);
+	die_on(&error);
+	show(power, &options);
+	power_free(power);
+	scope_free(scope);
+	return finish(STATUS_OK);
+}

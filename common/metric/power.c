@@ -1,0 +1,250 @@
+#include "metric/power_parts.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "table/quantity.h"
+
+static struct subject *subject_of(struct power *power, struct str name, struct str pid, bool device)
+{
+	power->key.size = 0;
+	if (!device)
+		buf_printf(&power->key, "%.*s\t%.*s", STR_ARG(name), STR_ARG(pid));
+
+	size_t number = intern_add(&power->keys, buf_str(&power->key));
+
+	if (number == power->subjects.count) {
+		struct subject subject = {str_keep(name), str_keep(pid), .number = number};
+
+		for (size_t i = 0; i < POWER_FIGURES; i++)
+			subject.last_totals[i] = NAN;
+		LIST_PUSH(power->subjects, subject);
+	}
+	return &power->subjects.items[number];
+}
+
+struct power *power_new(struct scope *scope, bool series)
+{
+	struct power *power = NEW(struct power);
+
+	power->scope = scope;
+	power->series = series;
+	subject_of(power, STR(""), STR(""), true);
+	return power;
+}
+
+void power_free(struct power *power)
+{
+	if (!power)
+		return;
+	intern_free(&power->keys);
+	free(power->subjects.items);
+	free(power->points.items);
+	buf_free(&power->key);
+	free(power);
+}
+
+static size_t find(const struct columns *columns, const char *name)
+{
+	return name ? columns_find(columns, str_of(name)) : NO_COLUMN;
+}
+
+static struct str field(const struct row *row, size_t at)
+{
+	return at == NO_COLUMN ? STR("") : row->fields[at];
+}
+
+static bool meet_columns(struct power *power, const struct row *row, struct error *error)
+{
+	const struct columns *columns = row->columns;
+	struct str schema = field(row, find(columns, "schema"));
+	enum power_table table = 0;
+
+	while (table < POWER_TABLES && (find(columns, power_tables[table].telltale) == NO_COLUMN ||
+					find(columns, "duration") == NO_COLUMN))
+		table++;
+	if (table == POWER_TABLES)
+		return fail(error, "%s%.*s holds no power figures; give the table %s or %s",
+			    schema.size ? "the table " : "it", STR_ARG(schema),
+			    power_tables[POWER_IMPACT].schema, power_tables[POWER_ACTIVITY].schema);
+	power->has[table] = true;
+	if (power->has[POWER_IMPACT] && power->has[POWER_ACTIVITY])
+		return fail(error, "Power Profiler and Activity Monitor measure unlike things; "
+				   "give one at a time");
+	power->columns = columns;
+	power->table = table;
+	power->pid = find(columns, "pid");
+	power->process = find(columns, "process");
+	power->row_kind = find(columns, "row-kind");
+	for (size_t i = 0; i < POWER_FIGURES; i++)
+		for (size_t j = 0; j < COUNT_OF(power->sources[i]); j++)
+			power->sources[i][j] = find(columns, power_figures[i].sources[j]);
+	return table != POWER_IMPACT || power->row_kind != NO_COLUMN ||
+	       fail(error, "the column row-kind is missing, without which a count of 0 cannot be "
+			   "told from none");
+}
+
+/* NAN if the row does not measure the figure, or on an error. */
+static double read_value(const struct power *power, const struct row *row, size_t index,
+			 struct error *error)
+{
+	const struct power_figure *figure = &power_figures[index];
+	double sum = NAN;
+
+	if (figure->row_kind && !str_is(field(row, power->row_kind), figure->row_kind))
+		return NAN;
+	for (size_t i = 0; i < COUNT_OF(figure->sources); i++) {
+		struct str text = field(row, power->sources[index][i]);
+		amount value;
+
+		if (figure->traits & TRAIT_STATE)
+			return thermal_level(text);
+		if (text.size && amount_parse(text, &value))
+			sum = (isnan(sum) ? 0 : sum) + (double)value / 1e9;
+		else if (text.size)
+			fail(error, "row %" PRIu64 ": the %s '%.*s' is not a number", row->number,
+			     figure->sources[i], STR_ARG(text));
+	}
+	return sum;
+}
+
+/* What a running total rose by. One that fell has started again, so its rise is unknown. */
+static double take_rise(double *last, double total)
+{
+	double rise = total - *last;
+
+	if (!isnan(total))
+		*last = total;
+	return rise >= 0 ? rise : NAN;
+}
+
+static void tally_add(struct tally *tally, enum power_method method, double value,
+		      const struct span *span)
+{
+	tally->max = tally->measured ? fmax(tally->max, value) : value;
+	tally->sum += value * (method == METHOD_MEAN ? (double)span->duration : span->share);
+	tally->ns += (double)span->duration;
+	tally->measured = true;
+}
+
+static void add_value(struct power *power, struct subject *subject, uint32_t index, double value,
+		      const struct span *span)
+{
+	const struct power_figure *figure = &power_figures[index];
+	struct tally own = {0};
+
+	tally_add(&subject->tallies[index], figure->method, value, span);
+	if (!power->series || !figure->series_name)
+		return;
+	tally_add(&own, figure->method, value, span);
+	LIST_PUSH(power->points,
+		  (struct point){span->start, span->duration, power->rows,
+				 (uint32_t)subject->number, index, tally_result(&own, figure)});
+}
+
+bool power_add(struct power *power, const struct row *row, struct error *error)
+{
+	if (row->columns != power->columns && !meet_columns(power, row, error))
+		return false;
+
+	bool device = power->table >= POWER_SYSTEM;
+	struct span span = {0};
+	bool in = device ? scope_apply_window(power->scope, row, &span, error)
+			 : scope_apply(power->scope, row, &span, error);
+	struct subject *subject =
+		subject_of(power, field(row, power->process), field(row, power->pid), device);
+
+	in = in && span.has_duration;
+	if (in && power->table == POWER_ACTIVITY) {
+		if (span.start < subject->last_start)
+			return fail(error,
+				    "row %" PRIu64 " is earlier than the last of its process; "
+				    "running totals need the rows of one run, in order",
+				    row->number);
+		subject->last_start = span.start;
+	}
+	power->rows++;
+	subject->in_scope |= in;
+	for (uint32_t i = 0; i < POWER_FIGURES; i++) {
+		if (power_figures[i].table != power->table)
+			continue;
+
+		double value = read_value(power, row, i, error);
+
+		if (power_figures[i].traits & TRAIT_RUNNING)
+			value = take_rise(&subject->last_totals[i], value);
+		if (in && !isnan(value))
+			add_value(power, subject, i, value, &span);
+	}
+	return !error->message;
+}
+
+static int compare_busiest_first(const void *first, const void *second)
+{
+	const struct subject *a = first;
+	const struct subject *b = second;
+
+	if (a->in_scope != b->in_scope)
+		return COMPARE(b->in_scope, a->in_scope);
+	if (a->headline != b->headline)
+		return COMPARE(b->headline, a->headline);
+	return str_eq(a->name, b->name) ? str_compare(a->pid, b->pid)
+					: str_compare(a->name, b->name);
+}
+
+bool power_finish(struct power *power, struct error *error)
+{
+	for (size_t i = 1; i < power->subjects.count; i++) {
+		struct subject *subject = &power->subjects.items[i];
+
+		subject->headline = -1;
+		for (size_t j = 0; j < POWER_FIGURES; j++)
+			if (power_figures[j].traits & TRAIT_HEADLINE)
+				subject->headline =
+					fmax(subject->headline,
+					     tally_result(&subject->tallies[j], &power_figures[j]));
+		power->process_count += subject->in_scope;
+	}
+	sort_array(power->subjects.items + 1, power->subjects.count - 1, sizeof(struct subject),
+		   compare_busiest_first);
+	if (power->subjects.count > 1 ? power->process_count > 0 : power->subjects.items->in_scope)
+		return true;
+	if (!power->rows)
+		return fail(error, "the table has no rows, so nothing was measured; "
+				   "record one process, and for some seconds");
+	return scope_confirm(power->scope, error) &&
+	       fail(error, "no row with a duration is left, so nothing was measured");
+}
+
+size_t power_view(const struct power *power, struct view *view, size_t limit)
+{
+	const struct subject *device = power->subjects.items;
+	size_t count = limit && limit < power->process_count ? limit : power->process_count;
+
+	if (count) {
+		view_column(view, STR("process"), UNIT_TEXT, 0);
+		view_column(view, STR("pid"), UNIT_PLAIN, STYLE_DIM);
+	}
+	for (size_t i = 0; i < POWER_FIGURES; i++)
+		if (power->has[power_figures[i].table])
+			view_column(view, str_of(power_figures[i].name), power_figures[i].unit,
+				    power_figures[i].method == METHOD_SUM ? STYLE_DIM : 0);
+	for (size_t row = count > 0; row <= count; row++) {
+		const struct subject *subject = &power->subjects.items[row];
+
+		if (count) {
+			view_text(view, subject->name);
+			view_text(view, subject->pid);
+		}
+		for (size_t i = 0; i < POWER_FIGURES; i++) {
+			const struct power_figure *figure = &power_figures[i];
+			const struct subject *owner =
+				figure->table >= POWER_SYSTEM ? device : subject;
+
+			if (power->has[figure->table])
+				power_add_cell(view, figure,
+					       tally_result(&owner->tallies[i], figure));
+		}
+	}
+	return power->process_count - count;
+}

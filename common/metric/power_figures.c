@@ -1,0 +1,125 @@
+/* What is known of the tables of Power Profiler and Activity Monitor. */
+#include "metric/power_parts.h"
+
+#include <math.h>
+
+const struct power_table_kind power_tables[POWER_TABLES] = {
+	[POWER_IMPACT] = {"ProcessSubsystemPowerImpact", "cpu-impact"},
+	[POWER_ACTIVITY] = {"activity-monitor-process-live", "idle-wakeups"},
+	[POWER_SYSTEM] = {"SystemPowerLevel", "power-usage"},
+	[POWER_THERMAL] = {"device-thermal-state-intervals", "thermal-state"},
+};
+
+/* clang-format off */
+const struct power_figure power_figures[POWER_FIGURES] = {
+	{POWER_IMPACT, "seconds", NULL, UNIT_PLAIN, METHOD_SECONDS, {"duration"}, "0"},
+	{POWER_IMPACT, "cpu_avg", "cpu", UNIT_PLAIN, METHOD_MEAN, {"cpu-impact"}},
+	{POWER_IMPACT, "cpu_max", NULL, UNIT_PLAIN, METHOD_MAX, {"cpu-impact"}},
+	{POWER_IMPACT, "display_avg", "display", UNIT_PLAIN, METHOD_MEAN, {"display-impact"}},
+	{POWER_IMPACT, "gpu_avg", "gpu", UNIT_PLAIN, METHOD_MEAN, {"gpu-impact"}},
+	{POWER_IMPACT, "instructions", NULL, UNIT_COUNT, METHOD_SUM, {"cpu-instructions"}, "0"},
+	{POWER_IMPACT, "instr_mps", "instr_mps", UNIT_PLAIN, METHOD_RATE,
+	 {"cpu-instructions"}, "0", TRAIT_HEADLINE, 1e6},
+	{POWER_IMPACT, "rx_bytes", "rx_bytes", UNIT_BYTES, METHOD_SUM,
+	 {"wifi-received", "cellular-received"}, "1"},
+	{POWER_IMPACT, "tx_bytes", "tx_bytes", UNIT_BYTES, METHOD_SUM,
+	 {"wifi-transmitted", "cellular-transmitted"}, "1"},
+
+	{POWER_ACTIVITY, "seconds", NULL, UNIT_PLAIN, METHOD_SECONDS, {"duration"}},
+	{POWER_ACTIVITY, "cpu_pct", "cpu_pct", UNIT_PERCENT, METHOD_MEAN,
+	 {"cpu-percent"}, NULL, TRAIT_HEADLINE},
+	{POWER_ACTIVITY, "wakeups_per_s", "wakeups_per_s", UNIT_PLAIN, METHOD_RATE,
+	 {"idle-wakeups"}, NULL, TRAIT_RUNNING},
+	{POWER_ACTIVITY, "peak_footprint_bytes", "footprint_bytes", UNIT_BYTES, METHOD_MAX,
+	 {"memory-physical-footprint"}},
+	{POWER_ACTIVITY, "disk_read_bytes", "disk_read_bytes", UNIT_BYTES, METHOD_SUM,
+	 {"disk-bytes-read"}, NULL, TRAIT_RUNNING},
+	{POWER_ACTIVITY, "disk_written_bytes", "disk_written_bytes", UNIT_BYTES, METHOD_SUM,
+	 {"disk-bytes-written"}, NULL, TRAIT_RUNNING},
+
+	{POWER_SYSTEM, "system_pct_per_hour", "system_pct_per_hour", UNIT_PLAIN, METHOD_MEAN,
+	 {"power-usage"}},
+	{POWER_THERMAL, "thermal_state", "thermal_state", UNIT_TEXT, METHOD_MAX,
+	 {"thermal-state"}, NULL, TRAIT_STATE},
+};
+/* clang-format on */
+
+static const char *const thermal_states[] = {"Nominal", "Fair", "Serious", "Critical"};
+
+double thermal_level(struct str state)
+{
+	for (size_t i = 0; i < COUNT_OF(thermal_states); i++)
+		if (str_eq_nocase(state, str_of(thermal_states[i])))
+			return (double)i;
+	return NAN;
+}
+
+static enum power_table table_of(struct str schema)
+{
+	enum power_table table = 0;
+
+	while (table < POWER_TABLES && !str_is(schema, power_tables[table].schema))
+		table++;
+	return table;
+}
+
+bool power_knows(struct str schema)
+{
+	return table_of(schema) < POWER_TABLES;
+}
+
+bool power_knows_processes(struct str schema)
+{
+	return table_of(schema) < POWER_SYSTEM;
+}
+
+static const struct power_figure *find_figure(struct str name)
+{
+	for (size_t i = 0; i < POWER_FIGURES; i++)
+		if (str_is(name, power_figures[i].name))
+			return &power_figures[i];
+	return NULL;
+}
+
+bool power_is_level(struct str column)
+{
+	const struct power_figure *figure = find_figure(column);
+
+	return figure && figure->method != METHOD_SECONDS && figure->method != METHOD_SUM &&
+	       !(figure->traits & TRAIT_STATE);
+}
+
+bool power_is_headline(struct str column)
+{
+	const struct power_figure *figure = find_figure(column);
+
+	return figure && (figure->traits & TRAIT_HEADLINE);
+}
+
+double tally_result(const struct tally *tally, const struct power_figure *figure)
+{
+	double value = tally->sum;
+
+	if (figure->method == METHOD_SECONDS)
+		value = tally->ns / 1e9;
+	else if (figure->method == METHOD_MAX)
+		value = tally->max;
+	else if (figure->method == METHOD_MEAN)
+		value = tally->ns > 0 ? value / tally->ns : NAN;
+	else if (figure->method == METHOD_RATE)
+		value = tally->ns > 0 ? value * 1e9 / tally->ns : NAN;
+	return tally->measured ? value / (figure->divisor > 0 ? figure->divisor : 1) : NAN;
+}
+
+void power_add_cell(struct view *view, const struct power_figure *figure, double value)
+{
+	struct buf text = {0};
+	bool whole = figure->unit == UNIT_COUNT || figure->unit == UNIT_BYTES;
+
+	if (!isnan(value) && (figure->traits & TRAIT_STATE))
+		buf_add(&text, str_of(thermal_states[(size_t)value]));
+	else if (!isnan(value))
+		buf_printf(&text, "%.*f", whole ? 0 : 3, value);
+	view_text(view, buf_str(&text));
+	buf_free(&text);
+}

@@ -1,0 +1,100 @@
+/* What the power_*.c files share. */
+#ifndef XT_METRIC_POWER_PARTS_H
+#define XT_METRIC_POWER_PARTS_H
+
+#include "base/intern.h"
+#include "metric/power.h"
+
+/* The first two are about processes, and the rest about the device. */
+enum power_table { POWER_IMPACT, POWER_ACTIVITY, POWER_SYSTEM, POWER_THERMAL, POWER_TABLES };
+
+struct power_table_kind {
+	const char *schema;
+	const char *telltale; /* a column that gives it away in rows without `schema` */
+};
+
+enum power_method {
+	METHOD_SECONDS, /* of the rows that have the value */
+	METHOD_MEAN,	/* weighted by duration */
+	METHOD_MAX,
+	METHOD_SUM,
+	METHOD_RATE,
+};
+
+enum power_trait {
+	TRAIT_RUNNING = 1,  /* the value is a total since the process began, at the row's end */
+	TRAIT_HEADLINE = 2, /* processes are ranked by it */
+	TRAIT_STATE = 4,    /* the value is one of thermal_states */
+};
+
+/* A column of the result. */
+struct power_figure {
+	enum power_table table;
+	const char *name;
+	const char *series_name; /* of one row's value; NULL if the series leaves it out */
+	enum unit unit;
+	enum power_method method;
+	const char *sources[2]; /* these columns are added */
+	const char *row_kind;	/* if set, other rows hold a 0 that was not measured */
+	unsigned traits;
+	double divisor; /* 0 for none */
+};
+
+enum { POWER_FIGURES = 17 };
+
+extern const struct power_table_kind power_tables[POWER_TABLES];
+extern const struct power_figure power_figures[POWER_FIGURES];
+
+struct tally {
+	bool measured;
+	double sum; /* for a mean, times the nanoseconds */
+	double max;
+	double ns;
+};
+
+/* A process, or the device. */
+struct subject {
+	struct str name;
+	struct str pid;
+	bool in_scope;
+	double headline;
+	size_t number; /* in order of arrival */
+	uint64_t last_start;
+	double last_totals[POWER_FIGURES]; /* NAN until there is one */
+	struct tally tallies[POWER_FIGURES];
+};
+
+/* One row's part in one figure. */
+struct point {
+	uint64_t start;
+	uint64_t duration;
+	uint64_t row; /* among all that were added */
+	uint32_t subject;
+	uint32_t figure;
+	double value;
+};
+
+struct power {
+	struct scope *scope;
+	bool series;
+	bool has[POWER_TABLES];
+	uint64_t rows;
+	struct intern keys;	       /* of the subjects */
+	LIST(struct subject) subjects; /* the device first; finishing ranks the others */
+	size_t process_count;	       /* in scope, which then come next */
+	LIST(struct point) points;
+
+	const struct columns *columns;
+	enum power_table table;
+	size_t sources[POWER_FIGURES][2];
+	size_t pid, process, row_kind;
+	struct buf key;
+};
+
+/* NAN if it was not measured. */
+double tally_result(const struct tally *tally, const struct power_figure *figure);
+/* The level of a thermal state, from 0; or NAN. */
+double thermal_level(struct str state);
+void power_add_cell(struct view *view, const struct power_figure *figure, double value);
+
+#endif

@@ -1,0 +1,16 @@
+/* Power over time. It must have been made with `series`, and finished. */
+#ifndef XT_METRIC_POWER_SERIES_H
+#define XT_METRIC_POWER_SERIES_H
+
+#include "metric/power.h"
+
+/* Both take the `limit` busiest processes, or all if that is 0, and return how many are left out.
+ */
+
+/* A row for each that was read, by time. */
+size_t power_series_view(struct power *power, struct view *view, size_t limit);
+/* A row for each figure of each process, with a sparkline of at most `width` cells. */
+size_t power_sparkline_view(const struct power *power, struct view *view, size_t limit,
+			    size_t width);
+
+#endif
