@@ -6,7 +6,6 @@ load helpers
 @test "every export in the corpus gives all its rows, the same with and without the recogniser" {
 	need_corpus
 	for file in "$XT_CORPUS"/{cpu,tables}/*.xml; do
-		[ "${file##*/}" != vm-regions.xml ] || continue
 		xt-export "$file" >rows.tsv
 		[ "$(rows <rows.tsv)" = "$(grep -o '<row[ >]' "$file" | grep -c row)" ]
 		[ "$(awk -F '\t' '{ print NF }' rows.tsv | sort -u | grep -c .)" = 1 ]

@@ -145,3 +145,23 @@ bool is_plain_number(struct str text)
 	return !text.size || (text.size > 1 && text.data[0] == '.' &&
 			      count_digits(str_skip(text, 1)) == text.size - 1);
 }
+
+bool parse_time(struct str text, uint64_t *ns)
+{
+	if (parse_u64(text, ns))
+		return true;
+
+	struct str clock = str_cut(&text, '.');
+	uint64_t seconds = 0;
+	uint64_t milli;
+	uint64_t micro;
+
+	if (clock.size > 10 || !str_find(clock, STR(":")) || text.size != 7 ||
+	    !parse_u64(str_cut(&text, '.'), &milli) || !parse_u64(text, &micro))
+		return false;
+	for (uint64_t part; clock.size; seconds = seconds * 60 + part)
+		if (!parse_u64(str_cut(&clock, ':'), &part))
+			return false;
+	*ns = seconds * 1000000000 + milli * 1000000 + micro * 1000;
+	return true;
+}

@@ -50,6 +50,8 @@ bool parse_hex(struct str text, uint64_t *value);
 bool parse_scaled(struct str text, uint64_t unit, uint64_t *value);
 /* "500ms", "1.5s", "2m" and the like, as nanoseconds. Only 0 needs no unit. */
 bool parse_duration(struct str text, uint64_t *ns);
+/* Nanoseconds, or "MM:SS.mmm.uuu" as in the Allocations List, perhaps after hours. */
+bool parse_time(struct str text, uint64_t *ns);
 /* The nanoseconds in one "ms" and so on, or 0. */
 uint64_t duration_unit(struct str name);
 /* Removes the unit from a text such as "150MB", and returns it. It may be empty. */

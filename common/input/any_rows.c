@@ -74,6 +74,11 @@ bool any_rows_next(struct any_rows *rows, struct row *row)
 	return row->columns != NULL;
 }
 
+const struct input *any_rows_input(const struct any_rows *rows)
+{
+	return &rows->input;
+}
+
 struct error any_rows_close(struct any_rows *rows)
 {
 	struct error error = rows->error;

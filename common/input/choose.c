@@ -4,6 +4,7 @@
 
 #include "base/intern.h"
 #include "base/program.h"
+#include "import/alloc_list.h"
 #include "import/cpu_table.h"
 
 /* What a template is about, if not CPU samples. Of its tables, the first that is present counts. */
@@ -29,6 +30,14 @@ static const struct {
 	{"SwiftUI", "swiftui-updates"},
 	{"System Trace", "thread-state"},
 };
+
+/* Those that record an Allocations List. */
+static const char *const list_templates[] = {"Allocations", "Leaks"};
+
+static bool holds_samples(struct str schema)
+{
+	return is_cpu_table(schema) || str_is(schema, ALLOC_LIST_SCHEMA);
+}
 
 static bool may_have_rows(const struct toc_table *table)
 {
@@ -63,17 +72,29 @@ static const struct toc_table *find_cpu_table(const struct toc_run *run, bool wi
 	return table;
 }
 
-static const struct toc_table *find_subject(const struct toc_run *run)
+static const struct toc_table *find_among(const struct toc_run *run, const char *schemas)
 {
 	const struct toc_table *table = NULL;
 
-	for (size_t i = 0; i < COUNT_OF(subjects); i++) {
-		if (!str_is(run->facts[TOC_TEMPLATE], subjects[i].template_name))
-			continue;
-		for (struct str rest = str_of(subjects[i].schemas); rest.size && !table;)
-			table = find_table(run, str_cut(&rest, ' '), false);
-	}
+	for (struct str rest = str_of(schemas); rest.size && !table;)
+		table = find_table(run, str_cut(&rest, ' '), false);
 	return table;
+}
+
+static bool is_among(struct str schema, const char *schemas)
+{
+	for (struct str rest = str_of(schemas); rest.size;)
+		if (str_eq(str_cut(&rest, ' '), schema))
+			return true;
+	return false;
+}
+
+static const struct toc_table *find_subject(const struct toc_run *run)
+{
+	for (size_t i = 0; i < COUNT_OF(subjects); i++)
+		if (str_is(run->facts[TOC_TEMPLATE], subjects[i].template_name))
+			return find_among(run, subjects[i].schemas);
+	return NULL;
 }
 
 static const struct toc_table *find_only_table(const struct toc_run *run)
@@ -141,8 +162,8 @@ static void explain_miss(const struct toc *toc, const struct toc_run *run,
 		buf_printf(&text, "run %" PRIu64 " (see --run) has ", run->number);
 	else
 		buf_add(&text, STR("it has "));
-	if (request->table)
-		buf_printf(&text, "no table \"%s\"", request->table);
+	if (request->table || request->among)
+		buf_printf(&text, "no table \"%.*s\"", STR_ARG(table_request_name(request, run)));
 	else if (find_cpu_table(run, false))
 		buf_add(&text, STR("no samples (the program was idle, or ended too soon)"));
 	else if (request->samples_only)
@@ -156,6 +177,24 @@ static void explain_miss(const struct toc *toc, const struct toc_run *run,
 	buf_free(&text);
 }
 
+static const struct toc_table *find_requested(const struct toc_run *run,
+					      const struct table_request *request)
+{
+	if (request->table)
+		return find_table(run, str_of(request->table), false);
+	if (request->among)
+		return find_among(run, request->among);
+
+	const struct toc_table *table = find_cpu_table(run, true);
+
+	if (!table)
+		table = request->samples_only ? find_among(run, ALLOC_LIST_SCHEMA)
+					      : find_subject(run);
+	if (!table && !request->samples_only && !find_cpu_table(run, false))
+		table = find_only_table(run);
+	return table;
+}
+
 bool choose_table(const struct toc *toc, const struct table_request *request,
 		  struct table_choice *choice, struct error *error)
 {
@@ -165,18 +204,13 @@ bool choose_table(const struct toc *toc, const struct table_request *request,
 	*choice = (struct table_choice){run, NULL};
 	if (!run)
 		return false;
-	table = request->table ? find_table(run, str_of(request->table), false)
-			       : find_cpu_table(run, true);
-	if (!table && !request->table && !request->samples_only)
-		table = find_subject(run);
-	if (!table && !request->table && !request->samples_only && !find_cpu_table(run, false))
-		table = find_only_table(run);
+	table = find_requested(run, request);
 	if (!table) {
 		explain_miss(toc, run, request, error);
 		return false;
 	}
 	choice->table = table;
-	return !request->samples_only || is_cpu_table(table->schema) ||
+	return !request->samples_only || holds_samples(table->schema) ||
 	       fail(error, "the table %.*s does not hold CPU samples; xt-export can give its rows",
 		    STR_ARG(table->schema));
 }
@@ -186,7 +220,20 @@ bool table_request_allows(const struct table_request *request, uint64_t run,
 {
 	return (!request->run.given || request->run.value == run) &&
 	       (!request->table || toc_table_answers_to(table, str_of(request->table))) &&
-	       (!request->samples_only || is_cpu_table(table->schema));
+	       (request->table || !request->among || is_among(table->schema, request->among)) &&
+	       (!request->samples_only || holds_samples(table->schema));
+}
+
+struct str table_request_name(const struct table_request *request, const struct toc_run *run)
+{
+	struct str among = str_of(request->among);
+
+	if (request->table || request->among)
+		return request->table ? str_of(request->table) : str_cut(&among, ' ');
+	for (size_t i = 0; run && request->samples_only && i < COUNT_OF(list_templates); i++)
+		if (str_is(run->facts[TOC_TEMPLATE], list_templates[i]))
+			return STR(ALLOC_LIST_SCHEMA);
+	return STR("");
 }
 
 void note_chosen_run(const char *name, const struct toc *toc, const struct table_request *request,

@@ -10,6 +10,9 @@ struct table_request {
 	const char *table; /* or NULL */
 	struct optional_number run;
 	bool samples_only;
+	/* Without `table`, only these schemas will do: the best first, parted by spaces. Or NULL.
+	 */
+	const char *among;
 };
 
 struct table_choice {
@@ -20,6 +23,9 @@ struct table_choice {
 /* Whether the table could be the choice, whatever else the recording turns out to hold. */
 bool table_request_allows(const struct table_request *request, uint64_t run,
 			  const struct toc_table *table);
+
+/* The name of the table that is hoped for, or empty. `run` may be NULL. */
+struct str table_request_name(const struct table_request *request, const struct toc_run *run);
 
 /* The run asked for, or else the last that is not empty. */
 const struct toc_run *choose_run(const struct toc *toc, struct optional_number wanted,

@@ -29,7 +29,7 @@ static bool shows_several_nodes(struct reader *reader)
 
 static struct str requested_name(const struct input *input)
 {
-	return str_of(input->options.request.table);
+	return table_request_name(&input->options.request, NULL);
 }
 
 /* A table of contents in the same file knows each run's template. */

@@ -3,6 +3,7 @@
 
 #include "base/buf.h"
 #include "bundle/bundle.h"
+#include "import/alloc_list.h"
 #include "import/cpu_table.h"
 #include "run/xctrace.h"
 
@@ -47,6 +48,7 @@ static bool read_with_xctrace(struct input *input, struct error *error)
 	request->table = choice.table->track.size && str_find(choice.table->schema, STR("/"))
 				 ? NULL
 				 : choice.table->schema.data;
+	request->among = NULL;
 	request->run.given = false;
 	input->options.hasty = false;
 	if (exported && open_export(input, error) && !input->source)
@@ -120,17 +122,18 @@ bool open_trace(struct input *input, struct error *error)
 					      : request.run.given ? request.run.value
 								  : 0);
 	const struct toc_table *table = choice.table;
+	struct str name = table_request_name(&request, choice.run);
 
 	if (!table)
-		table = toc_add_detail_named(run, str_of(request.table));
+		table = toc_add_detail_named(run, name);
 	/* Tracks are not among a bundle's stores, so not finding one proves nothing. */
-	if (table && !choice.table && choice.run && !request.samples_only) {
+	if (table && !choice.table && choice.run &&
+	    (!request.samples_only || str_is(table->schema, ALLOC_LIST_SCHEMA))) {
 		error_clear(&direct);
 		fail_unsupported(&direct, "only xctrace can read %.*s", STR_ARG(table->track));
 	}
 	if (!table)
-		table = toc_add_table(run,
-				      str_of(request.table ? request.table : cpu_table_schemas[0]));
+		table = toc_add_table(run, name.size ? name : str_of(cpu_table_schemas[0]));
 	if (falls_back(input, &direct, error)) {
 		if (input->options.via == VIA_BUNDLE ||
 		    (!read_with_xctrace(input, error) && error->kind == ERROR_UNSUPPORTED)) {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/program.h"
+#include "import/alloc_list.h"
 #include "import/cpu_table.h"
 #include "profile/stream_reader.h"
 
@@ -58,9 +59,12 @@ static bool open_file(struct samples *samples, const char *path)
 	samples->passes_whole = samples->options->all_states ||
 				(input->rows && (samples->flags & SAMPLES_KEEP_SCHEMA));
 	if (input->rows)
-		samples->reader = stream_reader_new(input->rows, samples->flags);
+		samples->reader =
+			stream_reader_new(input->rows, alloc_list_importer_new(), samples->flags);
 	else if (input->open_profile)
 		samples->reader = input->open_profile(input->reader, samples->flags);
+	else if (input->source && str_is(input->source->schema, ALLOC_LIST_SCHEMA))
+		samples->reader = alloc_list_reader_new(input->source);
 	else if (input->source)
 		samples->reader = cpu_table_reader_new(
 			input->source, samples->flags & ~(unsigned)SAMPLES_KEEP_SCHEMA);

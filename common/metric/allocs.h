@@ -15,7 +15,7 @@ struct allocs_spec {
 	struct scope_options scope;
 	bool leaks;
 	bool totals;
-	const char *by;	  /* one of ALLOCS_GROUPINGS, or NULL */
+	int by;		  /* 1 for the first of ALLOCS_GROUPINGS, or 0 */
 	const char *sort; /* a column, or NULL */
 	double min_rate;  /* events a second */
 	uint64_t rows;	  /* 0 for all */

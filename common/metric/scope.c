@@ -128,27 +128,6 @@ static void meet(struct scope *scope, const struct row *row)
 		scope->run_ns = 0;
 }
 
-/* Nanoseconds, or "MM:SS.mmm.uuu" as in the Allocations List, perhaps after hours. */
-static bool parse_time(struct str text, uint64_t *ns)
-{
-	if (LIKELY(parse_u64(text, ns)))
-		return true;
-
-	struct str clock = str_cut(&text, '.');
-	uint64_t seconds = 0;
-	uint64_t milli;
-	uint64_t micro;
-
-	if (clock.size > 10 || !str_find(clock, STR(":")) || text.size != 7 ||
-	    !parse_u64(str_cut(&text, '.'), &milli) || !parse_u64(text, &micro))
-		return false;
-	for (uint64_t part; clock.size; seconds = seconds * 60 + part)
-		if (!parse_u64(str_cut(&clock, ':'), &part))
-			return false;
-	*ns = seconds * 1000000000 + milli * 1000000 + micro * 1000;
-	return true;
-}
-
 static bool read_time(const struct scope *scope, const struct row *row, enum role role, bool *known,
 		      uint64_t *ns, struct error *error)
 {

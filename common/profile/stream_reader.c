@@ -11,6 +11,8 @@ _Static_assert((int)READER_SLACK >= (int)DECODE_SLACK, "fields are decoded where
 struct stream_reader {
 	struct sample_reader reader; /* first, so that a sample_reader is also this */
 	struct row_reader *rows;
+	struct row_importer *importer;
+	const struct columns *imported; /* what it last accepted */
 	unsigned flags;
 	struct stack_decoder *decoder;
 	struct sample sample;
@@ -19,7 +21,6 @@ struct stream_reader {
 	LIST(size_t) places; /* in the input, of each of the sample's columns */
 	bool in_order;	     /* the input's columns start with the sample's */
 	struct fields arranged;
-	struct buf lone_names;
 	frame_id lone;
 };
 
@@ -147,22 +148,32 @@ static inline bool read_number(const struct sample *sample, enum sample_column c
 		    STR_ARG(sample->columns->names[column]), STR_ARG(field));
 }
 
+frame_id frame_of_names(struct str image, struct str function)
+{
+	struct buf raw = {0};
+
+	unescape_add(&raw, image);
+
+	size_t image_size = raw.size;
+
+	unescape_add(&raw, function);
+	image = (struct str){raw.data, image_size};
+
+	frame_id frame = frame_keep(image.size ? image_keep(image, (struct uuid){{0}}) : NULL, 0,
+				    FRAME_NO_ADDRESS,
+				    (struct location){.function = buf_since(&raw, image_size)});
+
+	buf_free(&raw);
+	return frame;
+}
+
 /* Rows that were cut down to fewer columns still say something about the leaf. */
 static void use_lone_frame(struct stream_reader *reader)
 {
 	struct sample *sample = &reader->sample;
-	struct str image = sample->fields[SAMPLE_IMAGE];
 
-	reader->lone_names.size = 0;
-	unescape_add(&reader->lone_names, image);
-
-	size_t image_size = reader->lone_names.size;
-
-	unescape_add(&reader->lone_names, sample->fields[SAMPLE_FUNCTION]);
-	image = (struct str){reader->lone_names.data, image_size};
-	reader->lone = frame_keep(
-		image.size ? image_keep(image, (struct uuid){{0}}) : NULL, 0, FRAME_NO_ADDRESS,
-		(struct location){.function = buf_since(&reader->lone_names, image_size)});
+	reader->lone =
+		frame_of_names(sample->fields[SAMPLE_IMAGE], sample->fields[SAMPLE_FUNCTION]);
 	sample->stack = (struct stack){.frames = &reader->lone, .depth = 1};
 }
 
@@ -197,6 +208,14 @@ static bool take_row(struct stream_reader *reader, const struct row *row, struct
 			    sample->fields[SAMPLE_ADDRS], &sample->stack, error);
 }
 
+static bool is_imported(struct stream_reader *reader, const struct columns *columns)
+{
+	if (columns != reader->imported && columns_find(columns, STR("weight")) == NO_COLUMN &&
+	    reader->importer->accepts(reader->importer, columns))
+		reader->imported = columns;
+	return columns == reader->imported;
+}
+
 static struct sample *next_sample(struct sample_reader *base, struct error *error)
 {
 	struct stream_reader *reader = (struct stream_reader *)base;
@@ -204,8 +223,14 @@ static struct sample *next_sample(struct sample_reader *base, struct error *erro
 
 	if (!row_next(reader->rows, &row, error))
 		return NULL;
-	if (take_row(reader, &row, error))
+	if (UNLIKELY(row.columns != reader->input) && is_imported(reader, row.columns)) {
+		struct sample *sample = reader->importer->import(reader->importer, &row, error);
+
+		if (sample)
+			return sample;
+	} else if (take_row(reader, &row, error)) {
 		return &reader->sample;
+	}
 	error_prefix(error, "line %" PRIu64, row.number);
 	return NULL;
 }
@@ -217,16 +242,18 @@ static void close_reader(struct sample_reader *base)
 	stack_decoder_free(reader->decoder);
 	free(reader->places.items);
 	free(reader->arranged.items);
-	buf_free(&reader->lone_names);
+	reader->importer->close(reader->importer);
 	free(reader);
 }
 
-struct sample_reader *stream_reader_new(struct row_reader *rows, unsigned flags)
+struct sample_reader *stream_reader_new(struct row_reader *rows, struct row_importer *importer,
+					unsigned flags)
 {
 	struct stream_reader *reader = NEW(struct stream_reader);
 
 	reader->reader = (struct sample_reader){next_sample, close_reader};
 	reader->rows = rows;
+	reader->importer = importer;
 	reader->flags = flags;
 	if (flags & SAMPLES_WITH_STACKS)
 		reader->decoder = stack_decoder_new();

@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "table/escape.h"
 #include "xml/elements.h"
+#include "xml/repair.h"
 #include "xml/roles.h"
 #include "xml/scanner.h"
 #include "xml/schemas.h"
@@ -39,11 +40,8 @@ struct export_reader {
 	bool in_row;
 	bool row_ready;
 	LIST(struct source_column) columns; /* of the source */
-	LIST(struct {
-		size_t column;
-		xml_value value;
-	})
-	attributes;
+	struct buf attributes; /* of a detail's row: a copy, as the row may end in a later block */
+	struct buf escaped;
 	struct cell *cells;
 	struct stack *stacks;
 	size_t *any_columns;
@@ -241,26 +239,8 @@ static bool find_detail_column(struct export_reader *reader, struct str name, st
 	return true;
 }
 
-static bool add_detail_cell(struct export_reader *reader, struct str name, struct str type,
-			    xml_value value, struct error *error)
-{
-	size_t count = reader->attributes.count;
-	size_t column = count ? reader->attributes.items[count - 1].column : reader->columns.count;
-
-	if (!find_detail_column(reader, name, type, &column, error))
-		return false;
-	GROW(reader->attributes.items, reader->attributes.capacity, count + 1);
-	reader->attributes.items[count].column = column;
-	reader->attributes.items[count].value = value;
-	reader->attributes.count++;
-	return true;
-}
-
 static bool start_row(struct export_reader *reader, struct str attributes, struct error *error)
 {
-	struct str name;
-	struct str value;
-
 	reader->node.rows++;
 	if (UNLIKELY(!reader->node.announced) && !announce_node(reader, attributes, error))
 		return false;
@@ -270,33 +250,64 @@ static bool start_row(struct export_reader *reader, struct str attributes, struc
 	}
 	reader->in_row = true;
 	reader->elements.count = 0;
-	reader->attributes.count = 0;
+	reader->attributes.size = 0;
 	spill_log_trim(&reader->elements.values.log);
-	while (reader->node.is_detail && reader->node.accepted &&
-	       take_attribute(&attributes, &name, &value))
-		if (!add_detail_cell(reader, name, STR(""),
-				     value_of_text(&reader->elements.values, value), error))
+	if (reader->node.is_detail && reader->node.accepted)
+		buf_add(&reader->attributes, attributes);
+	return true;
+}
+
+/* No ref can name an attribute, so it is not kept as a value. `escaped` must have room. */
+static void attribute_to_cell(struct export_reader *reader, struct str raw, struct cell *cell)
+{
+	size_t start = reader->escaped.size;
+
+	if (!raw.size) {
+		cell->kind = CELL_NONE;
+	} else if (text_is_number(raw, &cell->number)) {
+		cell->kind = CELL_NUMBER;
+	} else {
+		escape_add(&reader->escaped, raw);
+		cell->kind = CELL_TEXT;
+		cell->text = buf_since(&reader->escaped, start);
+	}
+}
+
+static bool fill_detail_cells(struct export_reader *reader, struct error *error)
+{
+	struct elements *elements = &reader->elements;
+	size_t column = reader->columns.count;
+	struct str name;
+	struct str value;
+
+	/* Cells point into it, so it must not move. No byte becomes more than three. */
+	reader->escaped.size = 0;
+	buf_reserve(&reader->escaped, 3 * reader->attributes.size);
+	for (size_t i = 0; i < reader->columns.count; i++)
+		reader->cells[i].kind = CELL_NONE;
+	for (struct str rest = buf_str(&reader->attributes);
+	     take_attribute(&rest, &name, &value);) {
+		if (!find_detail_column(reader, xml_original_name(name), STR(""), &column, error))
 			return false;
+		attribute_to_cell(reader, value, &reader->cells[column]);
+	}
+	for (size_t i = 0; i < elements->count; i++) {
+		name = elements_tag(elements, i)->name;
+		if (!find_detail_column(reader, name, name, &column, error))
+			return false;
+		value_to_cell(&elements->values, elements->children[i], &reader->cells[column],
+			      &reader->stacks[column]);
+	}
 	return true;
 }
 
 static bool end_detail_row(struct export_reader *reader, struct error *error)
 {
-	struct elements *elements = &reader->elements;
+	unsigned revision = reader->source.revision;
 
-	for (size_t i = 0; i < elements->count; i++)
-		if (!add_detail_cell(reader, elements_tag(elements, i)->name,
-				     elements_tag(elements, i)->name, elements->children[i], error))
-			return false;
-	for (size_t i = 0; i < reader->columns.count; i++)
-		reader->cells[i].kind = CELL_NONE;
-	for (size_t i = 0; i < reader->attributes.count; i++) {
-		size_t column = reader->attributes.items[i].column;
-
-		value_to_cell(&elements->values, reader->attributes.items[i].value,
-			      &reader->cells[column], &reader->stacks[column]);
-	}
-	return true;
+	/* A new column makes all cells anew. */
+	return fill_detail_cells(reader, error) &&
+	       (revision == reader->source.revision || fill_detail_cells(reader, error));
 }
 
 static bool end_table_row(struct export_reader *reader, struct error *error)
@@ -488,7 +499,8 @@ static void close_reader(struct source *source)
 	schemas_free(&reader->schemas);
 	buf_free(&reader->joined);
 	free(reader->columns.items);
-	free(reader->attributes.items);
+	buf_free(&reader->attributes);
+	buf_free(&reader->escaped);
 	free(reader->cells);
 	free(reader->stacks);
 	free(reader->any_columns);

@@ -26,12 +26,37 @@ static size_t forbidden_reference(struct str text)
 	return parsed && is_forbidden(code) ? digits.size + 3 : 0;
 }
 
+/* Whether the '%' at `at` ends the name of the VM Tracker's attribute, and is not in any text. */
+static bool ends_bad_name(struct str text, size_t at)
+{
+	struct str before = {text.data, at};
+	const char *tag = str_starts(str_skip(text, at), "%=") && str_ends(before, "resident-")
+				  ? str_find_last(before, STR("<row "))
+				  : NULL;
+	char quote = 0;
+
+	for (const char *c = tag; c && c < text.data + at; c++)
+		if (quote)
+			quote = *c == quote ? 0 : quote;
+		else if (*c == '"' || *c == '\'')
+			quote = *c;
+		else if (*c == '>')
+			return false;
+	return tag && !quote;
+}
+
+struct str xml_original_name(struct str name)
+{
+	return str_eq(name, STR("resident-_")) ? STR("resident-%") : name;
+}
+
 void xml_repair(char *text, size_t size, bool utf8)
 {
 	for (size_t at = 0; at < size;) {
 		if (at + 8 <= size) {
 			uint64_t word = load_u64(text + at);
-			uint64_t marks = mark_unprintable(word) | mark_equal(word, '&');
+			uint64_t marks = mark_unprintable(word) | mark_equal(word, '&') |
+					 mark_equal(word, '%');
 
 			at += marks ? first_mark(marks) : 8;
 			if (!marks)
@@ -43,6 +68,8 @@ void xml_repair(char *text, size_t size, bool utf8)
 		size_t good = utf8 && code >= 0x80 ? utf8_decode(rest, &code) : !is_forbidden(code);
 		size_t bad = code == '&' && good ? forbidden_reference(rest) : !good;
 
+		if (code == '%' && ends_bad_name((struct str){text, size}, at))
+			text[at] = '_';
 		if (bad)
 			memset(text + at, 0x7f, bad);
 		at += bad ? bad : good;

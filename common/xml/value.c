@@ -73,7 +73,7 @@ xml_value value_of_text(struct values *values, struct str raw)
 
 	if (!raw.size)
 		return value_make(VALUE_NONE, 0);
-	if ((raw.data[0] != '0' || raw.size == 1) && parse_u64(raw, &number))
+	if (text_is_number(raw, &number))
 		return value_of_number(values, number);
 	values->scratch.size = 0;
 	escape_add(&values->scratch, raw);

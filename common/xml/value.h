@@ -7,6 +7,7 @@
 
 #include "base/intern.h"
 #include "base/map.h"
+#include "base/number.h"
 #include "base/spill.h"
 #include "stack/stack.h"
 #include "table/source.h"
@@ -109,6 +110,12 @@ static inline xml_value value_of_number(struct values *values, uint64_t number)
 {
 	return LIKELY(number < VALUE_PAYLOAD_LIMIT) ? value_make(VALUE_NUMBER, number)
 						    : value_of_big_number(values, number);
+}
+
+/* Whether the text, which is not empty, is a number that would be written back as it is. */
+static inline bool text_is_number(struct str text, uint64_t *number)
+{
+	return (text.data[0] != '0' || text.size == 1) && parse_u64(text, number);
 }
 
 /* Takes raw text. Digits become a number, and empty text VALUE_NONE. */

@@ -1,0 +1,52 @@
+#include "base/program.h"
+#include "metric/allocs.h"
+
+static const struct command command = {
+	"xt-allocs",
+	"[N] [FILE]",
+	"Rank allocations, leaks or VM regions: the first N rows (20; 0 for all).",
+	"xt-allocs run.trace\n"
+	"xt-allocs 10 --duration 60s --min-rate 100 statistics.xml\n"
+	"xt-allocs --by caller --sort persistent_bytes list.xml\n"
+	"xt-allocs --leaks --totals run.trace",
+};
+
+enum { DEFAULT_ROWS = 20 };
+
+#define AT(field) offsetof(struct allocs_spec, field)
+
+static const struct option option_table[] = {
+	{"by", ALLOCS_GROUPINGS, OPTION_CHOICE, AT(by), "what to rank (category)"},
+	{"sort", "COLUMN", OPTION_TEXT, AT(sort), "what to rank it by (allocs)"},
+	{"min-rate", "N", OPTION_REAL, AT(min_rate), "leave out rows with fewer events a second"},
+	{"totals", NULL, OPTION_FLAG, AT(totals), "show the totals in place of a ranking"},
+	{"leaks", NULL, OPTION_FLAG, AT(leaks), "rank leaks by object and responsible frame"},
+	{0},
+};
+
+int main(int argc, char **argv)
+{
+	struct allocs_spec spec = {0};
+	struct view_options view_options = {0};
+	struct optional_number rows = {0};
+	const struct option_group groups[] = {{option_table, &spec},
+					      {scope_option_table, &spec.scope},
+					      {input_option_table, &spec.input},
+					      {view_option_table, &view_options},
+					      {0}};
+	struct words operands = options_parse(&command, groups, argc, argv);
+	struct words files = options_input_files(options_take_row_count(operands, &rows));
+	struct error error = {0};
+	struct view view = {0};
+
+	if (files.count > 1)
+		die("it takes one file; xt-compare sets several side by side");
+	if (spec.totals && (spec.sort || spec.min_rate > 0))
+		die("totals are not ranked, so --totals does not go with --sort or --min-rate");
+	spec.rows = rows.given ? rows.value : DEFAULT_ROWS;
+	allocs_view(files.items[0], &spec, &view, &error);
+	die_on(&error);
+	view_print(&view, &view_options);
+	view_free(&view);
+	return finish(STATUS_OK);
+}
