@@ -25,17 +25,8 @@ static const struct option option_table[] = {
 	{0},
 };
 
-/* What fits a screen: processes without and with sparklines, and the cells of one. */
-enum { PROCESSES_SHOWN = 20, SERIES_SHOWN = 4, LABEL_WIDTH = 56, SHORTEST = 20, LONGEST = 100 };
-
-static size_t sparkline_width(void)
-{
-	size_t width = terminal_width();
-
-	if (width < LABEL_WIDTH + SHORTEST)
-		return SHORTEST;
-	return width - LABEL_WIDTH < LONGEST ? width - LABEL_WIDTH : LONGEST;
-}
+/* The processes that fit a screen, without and with sparklines. */
+enum { PROCESSES_SHOWN = 20, SERIES_SHOWN = 4 };
 
 static void show(struct power *power, const struct options *options)
 {
@@ -50,7 +41,7 @@ static void show(struct power *power, const struct options *options)
 	if (!options->series)
 		unseen = power_view(power, &view, limit);
 	else if (for_people)
-		unseen = power_sparkline_view(power, &view, limit, sparkline_width());
+		unseen = power_sparkline_view(power, &view, limit, terminal_width());
 	else
 		unseen = power_series_view(power, &view, limit);
 	view_print(&view, &options->view);

@@ -41,6 +41,8 @@ void settle_status(int status);
 int finish(int status);
 
 PRINTF_LIKE(1, 2) void note(const char *format, ...);
+/* For a first look at an input that is then opened again, so that nothing is said twice. */
+void notes_mute(bool muted);
 PRINTF_LIKE(1, 2) _Noreturn void die(const char *format, ...);
 _Noreturn void die_out_of_memory(void);
 

@@ -226,9 +226,10 @@ size_t power_view(const struct power *power, struct view *view, size_t limit)
 		view_column(view, STR("pid"), UNIT_PLAIN, STYLE_DIM);
 	}
 	for (size_t i = 0; i < POWER_FIGURES; i++)
-		if (power->has[power_figures[i].table])
-			view_column(view, str_of(power_figures[i].name), power_figures[i].unit,
-				    power_figures[i].method == METHOD_SUM ? STYLE_DIM : 0);
+		if (power->has[power_figures[i].table]) {
+			view_column(view, str_of(power_figures[i].name), UNIT_ANY, 0);
+			power_describe_column(&view->columns.items[view->columns.count - 1]);
+		}
 	for (size_t row = count > 0; row <= count; row++) {
 		const struct subject *subject = &power->subjects.items[row];
 

@@ -33,7 +33,9 @@ size_t power_view(const struct power *power, struct view *view, size_t limit);
 
 /* Whether a column of that view is a level or a rate, and so does not grow with the length. */
 bool power_is_level(struct str column);
-/* Whether it is the one that says best how busy a process is. */
-bool power_is_headline(struct str column);
+/* The name of the one that says best how busy a process is, or empty. */
+struct str power_headline(const struct view *view);
+/* Gives a column the unit and style that it has in that view, by its name. */
+void power_describe_column(struct view_column *column);
 
 #endif

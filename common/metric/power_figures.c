@@ -26,7 +26,7 @@ const struct power_figure power_figures[POWER_FIGURES] = {
 	 {"wifi-transmitted", "cellular-transmitted"}, "1"},
 
 	{POWER_ACTIVITY, "seconds", NULL, UNIT_PLAIN, METHOD_SECONDS, {"duration"}},
-	{POWER_ACTIVITY, "cpu_pct", "cpu_pct", UNIT_PERCENT, METHOD_MEAN,
+	{POWER_ACTIVITY, "cpu_pct", "cpu_pct", UNIT_PLAIN, METHOD_MEAN,
 	 {"cpu-percent"}, NULL, TRAIT_HEADLINE},
 	{POWER_ACTIVITY, "wakeups_per_s", "wakeups_per_s", UNIT_PLAIN, METHOD_RATE,
 	 {"idle-wakeups"}, NULL, TRAIT_RUNNING},
@@ -89,11 +89,23 @@ bool power_is_level(struct str column)
 	       !(figure->traits & TRAIT_STATE);
 }
 
-bool power_is_headline(struct str column)
+struct str power_headline(const struct view *view)
 {
-	const struct power_figure *figure = find_figure(column);
+	for (size_t i = 0; i < view->columns.count; i++) {
+		const struct power_figure *figure = find_figure(view->columns.items[i].name);
 
-	return figure && (figure->traits & TRAIT_HEADLINE);
+		if (figure && (figure->traits & TRAIT_HEADLINE))
+			return str_of(figure->name);
+	}
+	return STR("");
+}
+
+void power_describe_column(struct view_column *column)
+{
+	const struct power_figure *figure = find_figure(column->name);
+
+	column->unit = figure ? figure->unit : UNIT_TEXT;
+	column->style = figure && figure->method == METHOD_SUM ? STYLE_DIM : 0;
 }
 
 double tally_result(const struct tally *tally, const struct power_figure *figure)

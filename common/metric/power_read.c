@@ -2,6 +2,7 @@
 #include "metric/power_parts.h"
 
 #include "base/file.h"
+#include "base/program.h"
 #include "input/any_rows.h"
 
 static bool read_table(struct power *power, const char *path, const struct input_options *options,
@@ -28,11 +29,15 @@ static bool survey(const char *path, struct input_options *options, bool wanted[
 {
 	struct input input;
 	struct error unknown = {0};
+
+	notes_mute(true);
+
 	const struct toc *toc = input_open_toc(&input, path, options, &unknown);
 	const struct toc_run *run = toc ? choose_run(toc, options->request.run, &unknown) : NULL;
 	/* An export may carry a table of contents that lists more than it holds. */
 	bool only_counted = !path_is_directory(path);
 
+	notes_mute(false);
 	for (size_t i = 0; run && i < run->tables.count; i++) {
 		const struct toc_table *table = &run->tables.items[i];
 

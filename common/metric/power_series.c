@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "metric/power_parts.h"
+#include "table/terminal.h"
 
 /* Where each subject is in the ranking, by its number. Free it. */
 static size_t *ranks_of(const struct power *power)
@@ -82,6 +83,18 @@ struct axis {
 	size_t width;
 };
 
+static size_t room_for_line(const struct power *power, size_t shown, size_t width)
+{
+	enum { OTHER_COLUMNS = 43, SHORTEST_NAME = 8, SHORTEST = 16, LONGEST = 100 };
+	size_t name = SHORTEST_NAME;
+
+	for (size_t i = 1; i <= shown; i++)
+		if (text_width(power->subjects.items[i].name) > name)
+			name = text_width(power->subjects.items[i].name);
+	return (size_t)fmax(SHORTEST,
+			    fmin(LONGEST, (double)width - (double)(name + OTHER_COLUMNS)));
+}
+
 /* Rows last about a second, so a cell is no shorter than that. */
 static struct axis axis_of(const struct power *power, size_t width)
 {
@@ -145,8 +158,8 @@ static void add_sparkline(struct view *view, const struct subject *subject,
 size_t power_sparkline_view(const struct power *power, struct view *view, size_t limit,
 			    size_t width)
 {
-	struct axis axis = axis_of(power, width);
 	size_t shown = shown_count(power, limit);
+	struct axis axis = axis_of(power, room_for_line(power, shown, width));
 	size_t *ranks = ranks_of(power);
 	size_t cell_count = (shown + 1) * POWER_FIGURES * axis.width;
 	double *cells = xcalloc(cell_count, sizeof(*cells));

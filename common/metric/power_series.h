@@ -9,7 +9,7 @@
 
 /* A row for each that was read, by time. */
 size_t power_series_view(struct power *power, struct view *view, size_t limit);
-/* A row for each figure of each process, with a sparkline of at most `width` cells. */
+/* A row for each figure of each process, with a sparkline, to fit `width` cells. */
 size_t power_sparkline_view(const struct power *power, struct view *view, size_t limit,
 			    size_t width);
 

@@ -27,6 +27,13 @@ extern const struct option scope_option_table[];
 /* The same without --duration, for rows that know their own seconds. */
 #define SCOPE_SELECTION_OPTIONS (scope_option_table + 1)
 
+/* Whether any of them could leave a row out. */
+static inline bool scope_selects(const struct scope_options *options)
+{
+	return options->pids.count || options->processes.count || options->from.given ||
+	       options->to.given;
+}
+
 /* The part of a row that lies in the window. */
 struct span {
 	bool has_start;
