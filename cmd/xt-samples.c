@@ -1,3 +1,4 @@
+#include "input/during.h"
 #include "input/samples.h"
 #include "profile/filter.h"
 #include "profile/merge.h"
@@ -39,6 +40,12 @@ int main(int argc, char **argv)
 	struct filter *filter = filter_new(&options.filter, &error);
 
 	die_on(&error);
+	if (options.filter.during && files.count > 1)
+		die("--during takes one recording");
+	if (options.filter.during)
+		during_read(files.items[0], &options.samples.input, options.filter.during,
+			    &options.filter.intervals, &error);
+	die_on(&error);
 
 	bool needs_stacks = options.merge || filter_needs_stacks(filter);
 	struct samples *in =
@@ -60,5 +67,6 @@ int main(int argc, char **argv)
 	if (merger)
 		merger_close(merger, &out);
 	sample_writer_close(&out);
+	free(options.filter.intervals.items);
 	return finish(STATUS_OK);
 }

@@ -13,6 +13,24 @@ _xt() {
 		option=${COMP_WORDS[COMP_CWORD - 2]}
 	fi
 	case ${1##*/} in
+	xt-allocs)
+		options='--by --sort --min-rate --totals --leaks --duration --pid --process --from --to --table --run --via --format --json --color --help --version'
+		case $option in
+		--by) how=(-W 'category caller library') ;;
+		--sort) how=(-W '') ;;
+		--min-rate) how=(-W '') ;;
+		--duration) how=(-W '') ;;
+		--pid) how=(-W '') ;;
+		--process) how=(-W '') ;;
+		--from) how=(-W '') ;;
+		--to) how=(-W '') ;;
+		--table) how=(-W '') ;;
+		--run) how=(-W '') ;;
+		--via) how=(-W 'xctrace bundle') ;;
+		--format) how=(-W 'table tsv json markdown') ;;
+		--color) how=(-W 'auto always never') ;;
+		esac
+		;;
 	xt-check)
 		options='--budget --table --run --via --format --json --color --help --version'
 		case $option in
@@ -73,8 +91,22 @@ _xt() {
 		--via) how=(-W 'xctrace bundle') ;;
 		esac
 		;;
+	xt-power)
+		options='--series --pid --process --from --to --table --run --via --format --json --color --help --version'
+		case $option in
+		--pid) how=(-W '') ;;
+		--process) how=(-W '') ;;
+		--from) how=(-W '') ;;
+		--to) how=(-W '') ;;
+		--table) how=(-W '') ;;
+		--run) how=(-W '') ;;
+		--via) how=(-W 'xctrace bundle') ;;
+		--format) how=(-W 'table tsv json markdown') ;;
+		--color) how=(-W 'auto always never') ;;
+		esac
+		;;
 	xt-samples)
-		options='--pid --process --thread --core --event --from --to --focus --ignore --hide --only-image --no-inlines --table --run --via --all-states --merge --json --help --version'
+		options='--pid --process --thread --core --event --from --to --during --focus --ignore --hide --only-image --no-inlines --table --run --via --all-states --merge --json --help --version'
 		case $option in
 		--pid) how=(-W '') ;;
 		--process) how=(-W '') ;;
@@ -83,6 +115,7 @@ _xt() {
 		--event) how=(-W '') ;;
 		--from) how=(-W '') ;;
 		--to) how=(-W '') ;;
+		--during) how=(-W 'hangs') ;;
 		--focus) how=(-W '') ;;
 		--ignore) how=(-W '') ;;
 		--hide) how=(-W '') ;;
@@ -143,4 +176,4 @@ _xt() {
 	done <<<"$(compgen "${how[@]}" -- "$word")"
 }
 
-complete -o filenames -F _xt xt-check xt-compare xt-export xt-flame xt-fold xt-samples xt-symbolize xt-timeline xt-top
+complete -o filenames -F _xt xt-allocs xt-check xt-compare xt-export xt-flame xt-fold xt-power xt-samples xt-symbolize xt-timeline xt-top

@@ -1,5 +1,25 @@
 # Made by `make completions` from each program's --help.
 
+complete -c xt-allocs -e
+complete -c xt-allocs -l by -x -a 'category caller library' -d 'what to rank (category)'
+complete -c xt-allocs -l sort -x -d 'what to rank it by (allocs)'
+complete -c xt-allocs -l min-rate -x -d 'leave out rows with fewer events a second'
+complete -c xt-allocs -l totals -d 'show the totals in place of a ranking'
+complete -c xt-allocs -l leaks -d 'rank leaks by object and responsible frame'
+complete -c xt-allocs -l duration -x -d 'the length of time that rates divide by'
+complete -c xt-allocs -l pid -x -d 'keep these processes, by id'
+complete -c xt-allocs -l process -x -d 'keep this process, by name or id'
+complete -c xt-allocs -l from -x -d 'keep what lies after this time, such as 1.5s'
+complete -c xt-allocs -l to -x -d 'keep what lies before this time'
+complete -c xt-allocs -l table -x -d 'read this table of a recording'
+complete -c xt-allocs -l run -x -d 'read this run of a recording (the last)'
+complete -c xt-allocs -l via -x -a 'xctrace bundle' -d 'read a .trace only that way'
+complete -c xt-allocs -l format -x -a 'table tsv json markdown' -d 'how to print (table on a terminal, else tsv)'
+complete -c xt-allocs -l json -d 'write NDJSON'
+complete -c xt-allocs -l color -x -a 'auto always never' -d 'when a table has colour'
+complete -c xt-allocs -s h -l help -d 'show this text'
+complete -c xt-allocs -l version -d 'show the version'
+
 complete -c xt-check -e
 complete -c xt-check -l budget -r -d 'read rules from this file, one to a line'
 complete -c xt-check -l table -x -d 'read this table of a recording'
@@ -72,6 +92,21 @@ complete -c xt-fold -l all-states -d 'also count threads that were not running'
 complete -c xt-fold -s h -l help -d 'show this text'
 complete -c xt-fold -l version -d 'show the version'
 
+complete -c xt-power -e
+complete -c xt-power -l series -d 'give the rows over time; on a terminal, sparklines'
+complete -c xt-power -l pid -x -d 'keep these processes, by id'
+complete -c xt-power -l process -x -d 'keep this process, by name or id'
+complete -c xt-power -l from -x -d 'keep what lies after this time, such as 1.5s'
+complete -c xt-power -l to -x -d 'keep what lies before this time'
+complete -c xt-power -l table -x -d 'read this table of a recording'
+complete -c xt-power -l run -x -d 'read this run of a recording (the last)'
+complete -c xt-power -l via -x -a 'xctrace bundle' -d 'read a .trace only that way'
+complete -c xt-power -l format -x -a 'table tsv json markdown' -d 'how to print (table on a terminal, else tsv)'
+complete -c xt-power -l json -d 'write NDJSON'
+complete -c xt-power -l color -x -a 'auto always never' -d 'when a table has colour'
+complete -c xt-power -s h -l help -d 'show this text'
+complete -c xt-power -l version -d 'show the version'
+
 complete -c xt-samples -e
 complete -c xt-samples -l pid -x -d 'keep these processes, by id'
 complete -c xt-samples -l process -x -d 'keep this process, by name or id'
@@ -80,6 +115,7 @@ complete -c xt-samples -l core -x -d 'keep these cores, or the cluster E, P or S
 complete -c xt-samples -l event -x -d 'keep samples of this event'
 complete -c xt-samples -l from -x -d 'keep samples from this time on, such as 1.5s'
 complete -c xt-samples -l to -x -d 'keep samples before this time'
+complete -c xt-samples -l during -x -a 'hangs' -d 'keep samples within these intervals of a bundle'
 complete -c xt-samples -l focus -x -d 'keep stacks with a matching function'
 complete -c xt-samples -l ignore -x -d 'drop stacks with a matching function'
 complete -c xt-samples -l hide -x -d 'take matching functions out of stacks'

@@ -1,7 +1,30 @@
-#compdef xt-check xt-compare xt-export xt-flame xt-fold xt-samples xt-symbolize xt-timeline xt-top
+#compdef xt-allocs xt-check xt-compare xt-export xt-flame xt-fold xt-power xt-samples xt-symbolize xt-timeline xt-top
 # Made by `make completions` from each program's --help.
 
 case $service in
+xt-allocs)
+	_arguments -S \
+		'*--by=[what to rank (category)]:category|caller|library:(category caller library)' \
+		'*--sort=[what to rank it by (allocs)]:COLUMN: ' \
+		'*--min-rate=[leave out rows with fewer events a second]:N: ' \
+		'--totals[show the totals in place of a ranking]' \
+		'--leaks[rank leaks by object and responsible frame]' \
+		'*--duration=[the length of time that rates divide by]:TIME: ' \
+		'*--pid=[keep these processes, by id]:N[,N]: ' \
+		'*--process=[keep this process, by name or id]:NAME: ' \
+		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
+		'*--to=[keep what lies before this time]:TIME: ' \
+		'*--table=[read this table of a recording]:NAME: ' \
+		'*--run=[read this run of a recording (the last)]:N: ' \
+		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
+		'--json[write NDJSON]' \
+		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
+		'-h[show this text]' \
+		'--help[show this text]' \
+		'--version[show the version]' \
+		'*:file:_files'
+	;;
 xt-check)
 	_arguments -S \
 		'*--budget=[read rules from this file, one to a line]:FILE:_files' \
@@ -89,6 +112,24 @@ xt-fold)
 		'--version[show the version]' \
 		'*:file:_files'
 	;;
+xt-power)
+	_arguments -S \
+		'--series[give the rows over time; on a terminal, sparklines]' \
+		'*--pid=[keep these processes, by id]:N[,N]: ' \
+		'*--process=[keep this process, by name or id]:NAME: ' \
+		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
+		'*--to=[keep what lies before this time]:TIME: ' \
+		'*--table=[read this table of a recording]:NAME: ' \
+		'*--run=[read this run of a recording (the last)]:N: ' \
+		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
+		'--json[write NDJSON]' \
+		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
+		'-h[show this text]' \
+		'--help[show this text]' \
+		'--version[show the version]' \
+		'*:file:_files'
+	;;
 xt-samples)
 	_arguments -S \
 		'*--pid=[keep these processes, by id]:N[,N]: ' \
@@ -98,6 +139,7 @@ xt-samples)
 		'*--event=[keep samples of this event]:NAME: ' \
 		'*--from=[keep samples from this time on, such as 1.5s]:TIME: ' \
 		'*--to=[keep samples before this time]:TIME: ' \
+		'*--during=[keep samples within these intervals of a bundle]:SIGNPOST|hangs:(hangs)' \
 		'*--focus=[keep stacks with a matching function]:RE: ' \
 		'*--ignore=[drop stacks with a matching function]:RE: ' \
 		'*--hide=[take matching functions out of stacks]:RE: ' \

@@ -86,3 +86,20 @@ gone, pipe = os.pipe()
 os.close(gone)
 sys.exit(subprocess.call(["xt-check", "self < 1", "t.tsv"], stdout=pipe))'
 }
+
+@test "a unit that is not known, a row that lacks the column and a late warning are errors" {
+	printf 'metric\tvalue\tunit\nspan\t3\tfortnights\n' >odd.tsv
+	refuses 'no unit that xt knows' xt-check 'span < 1s' odd.tsv
+	xt-check 'span < 4' odd.tsv
+	refuses 'there is no a in line 2' xt-check 'a < 5' <(printf '{"a":1,"b":1}\n{"b":9}\n')
+	refuses 'fail before it warns' xt-check 'self < 300 warn 400' <(top)
+	run -1 xt-check 'peak_MB < 150MB' <(printf 'name\tpeak_MB\na\t200\n')
+}
+
+@test "a rule can sum its rows, and fall back on another" {
+	top | xt-check 'sum(self) == 400000905' 'category!=gc: sum(self) < 906'
+	run -1 xt-check 'category=none: self < 1' 'or sum(self) < 0.4s' 'self > 0' 'or self < 0' <(top)
+	same "$(columns rule result <<<"$output")" 'sum(self) < 0.4s|fail' 'self > 0|pass'
+	refuses 'no column a' xt-check 'a < 1' 'or b < 1' <(top)
+	refuses 'must follow' xt-check 'or self > 0' <(top)
+}

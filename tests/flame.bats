@@ -258,3 +258,11 @@ os.execlp("xt-flame", "xt-flame", "in.tsv")'
 		'gone, as it was before 10 1179' 'main 10 1179' 'old 10 1179' \
 		'matched 0.00%, 100.00% of this view'
 }
+
+@test "control characters in a thread's name leave the picture well-formed" {
+	need xmlwf
+	samples '5 main' | with thread $'a\033[31m\377b' >t.tsv
+	xt-flame --threads t.tsv >flame.svg
+	xt-timeline --by thread --format svg t.tsv >timeline.svg
+	[ -z "$(xmlwf flame.svg timeline.svg)" ]
+}

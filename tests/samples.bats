@@ -88,3 +88,50 @@ stacks() {
 	samples '1 a' >one.tsv
 	[ "$(xt-samples one.tsv "$DATA/demo.trace" - <<<"$(samples '2 b')" | rows)" = 2002 ]
 }
+
+# An export of samples at 1 to 6 s, of process 7 but for the one at 3 s, with further nodes.
+recording_with() {
+	local second pid rows=()
+	for second in 1 2 3 4 5 6; do
+		pid=$((second == 3 ? 8 : 7))
+		rows+=("<sample-time>${second}000000000</sample-time><process fmt=\"app ($pid)\"><pid>$pid</pid></process><weight>1</weight><backtrace><frame name=\"f$second\" addr=\"0x$second\"/></backtrace>")
+	done
+	echo '<trace-query-result>'
+	node time-profile 'time:sample-time process:process weight:weight stack:backtrace' "${rows[@]}"
+	node "$@" | sed 's/table\[1\]/table[2]/'
+	echo '</trace-query-result>'
+}
+
+@test "--during keeps the samples of a process within its signposts or hangs" {
+	local of='<process fmt="app (7)"><pid>7</pid></process>' columns='start:start-time duration:duration'
+	recording_with OSSignpostIntervals "$columns name:string process:process" \
+		"<start-time>2000000000</start-time><duration>3000000000</duration><string>load</string>$of" \
+		"<start-time>2500000000</start-time><duration>1</duration><string>load</string>$of" \
+		"<start-time>0</start-time><duration>9000000000</duration><string>all</string>$of" >signposts.xml
+	same "$(xt-samples --during load signposts.xml | columns function)" f2 f4
+	refuses 'no interval is called "save"; it has load, all' xt-samples --during save signposts.xml
+	refuses 'hangs were not recorded' xt-samples --during hangs signposts.xml
+	refuses 'not a pipe' xt-samples --during load <signposts.xml
+
+	recording_with potential-hangs "$columns process:process" \
+		"<start-time>900000000</start-time><duration>249000000</duration>$of" \
+		"<start-time>5900000000</start-time><duration>250000000</duration>$of" >hangs.xml
+	same "$(xt-samples --during hangs hangs.xml | columns function)" f6
+}
+
+@test "--during pairs the events that begin and end a signpost" {
+	event() {
+		echo "<event-time>$1</event-time><event-type>$2</event-type><os-signpost-identifier>$3</os-signpost-identifier><string>load</string>"
+	}
+	recording_with os-signpost 'time:event-time event-type:event-type identifier:os-signpost-identifier name:string' \
+		"$(event 500000000 End 2)" "$(event 1500000000 Begin 1)" "$(event 3500000000 End 1)" \
+		"$(event 4500000000 End 1)" "$(event 5500000000 Begin 2)" >events.xml
+	same "$(xt-samples --during load events.xml | columns function)" f2 f3
+}
+
+@test "folded stacks name images as xt-fold --images writes them" {
+	# shellcheck disable=SC2016 # the marks are part of the names
+	printf '%s\n' 'app`main;libc`free 3' 'app`main;T.`default`() 2' >stacks.folded
+	# shellcheck disable=SC2016
+	same "$(xt-top stacks.folded | columns image function | head -n 2)" 'libc|free' '|T.`default`()'
+}

@@ -115,6 +115,7 @@ struct sample_reader *folded_reader_new(struct reader *bytes, unsigned flags)
 	reader->bytes = bytes;
 	reader->flags = flags;
 	reader->decoder = stack_decoder_new();
+	stack_decoder_split_images(reader->decoder);
 	reader->sample = (struct sample){
 		.columns = sample_columns(STR("")), .fields = reader->fields, .has_weight = true};
 	return &reader->reader;

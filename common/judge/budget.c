@@ -11,6 +11,7 @@ struct finding {
 	size_t place;	  /* of its subject in the present columns, or NO_COLUMN */
 	bool met_columns; /* some row had all the columns that it names */
 	uint64_t rows;
+	uint64_t unmeasured; /* the line of the first selected row that lacks the subject */
 	/* Of the worst row. */
 	enum result result;
 	amount value;
@@ -28,6 +29,7 @@ struct budget {
 	size_t value;
 	size_t unit;
 	struct intern metrics;
+	struct buf sum;
 };
 
 struct budget *budget_new(const struct rules *rules)
@@ -48,6 +50,7 @@ void budget_free(struct budget *budget)
 	}
 	free(budget->findings);
 	intern_free(&budget->metrics);
+	buf_free(&budget->sum);
 	free(budget);
 }
 
@@ -94,6 +97,7 @@ static bool selects(const struct rule *rule, const struct row *row)
 /* A field, with what is known of its unit. */
 struct reading {
 	struct str text;
+	struct str unit;
 	struct scale scale;
 	amount value; /* in that unit */
 };
@@ -117,6 +121,12 @@ static bool test(const struct rule *rule, const struct level *level, const struc
 		return fail(error, "%.*s is %s, but %.*s is %s", STR_ARG(rule->subject),
 			    dimensions[reading->scale.dimension], STR_ARG(level->text),
 			    dimensions[wanted]);
+	if (wanted > DIMENSION_COUNT && reading->unit.size &&
+	    !scale_of_unit(reading->unit).dimension)
+		return fail(error,
+			    "%.*s is in \"%.*s\", which is no unit that xt knows; give the level "
+			    "without one",
+			    STR_ARG(rule->subject), STR_ARG(reading->unit));
 	if (wanted == DIMENSION_PERCENT && !reading->scale.dimension)
 		return fail(error, "%.*s is not a percentage; those have names that end in _pct",
 			    STR_ARG(rule->subject));
@@ -147,12 +157,19 @@ static void describe_row(struct buf *to, const struct budget *budget, const stru
 	}
 }
 
+static struct str spell_sum(struct buf *text, amount sum)
+{
+	text->size = 0;
+	buf_printf(text, "%.15g", (double)sum / 1e9);
+	return buf_str(text);
+}
+
 static bool judge(struct budget *budget, const struct rule *rule, struct finding *finding,
 		  const struct row *row, struct error *error)
 {
 	bool has_unit = finding->place == budget->value && budget->unit != NO_COLUMN;
 	struct str unit = has_unit ? row->fields[budget->unit] : STR("");
-	struct reading reading = {row->fields[finding->place], scale_of_unit(unit), 0};
+	struct reading reading = {row->fields[finding->place], unit, scale_of_unit(unit), 0};
 	bool allowed;
 	bool quiet;
 
@@ -165,6 +182,11 @@ static bool judge(struct budget *budget, const struct rule *rule, struct finding
 	    !amount_parse(reading.text, &reading.value))
 		return fail(error, "%.*s is \"%.*s\" in line %" PRIu64 ", not a number",
 			    STR_ARG(rule->subject), STR_ARG(reading.text), row->number);
+	if (rule->summed) {
+		/* Each row is judged with the sum so far, and replaces the one before. */
+		reading.value += finding->value;
+		reading.text = spell_sum(&budget->sum, reading.value);
+	}
 	if (!test(rule, &rule->failure, &reading, &allowed, error) ||
 	    !test(rule, &rule->warning, &reading, &quiet, error))
 		return false;
@@ -173,7 +195,7 @@ static bool judge(struct budget *budget, const struct rule *rule, struct finding
 	bool further = rule->good & ABOVE ? reading.value < finding->value
 					  : reading.value > finding->value;
 
-	if (!finding->rows++ || result > finding->result ||
+	if (!finding->rows++ || rule->summed || result > finding->result ||
 	    (result == finding->result && further)) {
 		finding->result = result;
 		finding->value = reading.value;
@@ -181,7 +203,8 @@ static bool judge(struct budget *budget, const struct rule *rule, struct finding
 		finding->found.size = finding->unit.size = 0;
 		buf_add(&finding->found, reading.text);
 		buf_add(&finding->unit, unit);
-		describe_row(&finding->where, budget, row, finding->place);
+		if (!rule->summed)
+			describe_row(&finding->where, budget, row, finding->place);
 	}
 	return true;
 }
@@ -196,6 +219,10 @@ bool budget_add(struct budget *budget, const struct row *row, struct error *erro
 		const struct rule *rule = &budget->rules->items[i];
 		struct finding *finding = &budget->findings[i];
 
+		if (finding->place == NO_COLUMN && !missing_selector(rule, row->columns).size &&
+		    selects(rule, row))
+			finding->unmeasured =
+				finding->unmeasured ? finding->unmeasured : row->number;
 		if (finding->place == NO_COLUMN ||
 		    (!str_eq(row->columns->names[finding->place], rule->subject) &&
 		     !str_eq(row->fields[budget->metric], rule->subject)))
@@ -255,6 +282,9 @@ bool budget_finish(struct budget *budget, struct view *view, bool for_people, en
 {
 	static const char *const results[] = {"pass", "warn", "fail"};
 
+	size_t first = 0; /* of a rule and its fallbacks */
+	bool judged = false;
+
 	*worst = RESULT_PASS;
 	view_column(view, STR("rule"), UNIT_TEXT, 0);
 	view_column(view, STR("value"), UNIT_ANY, 0);
@@ -266,8 +296,24 @@ bool budget_finish(struct budget *budget, struct view *view, bool for_people, en
 		const struct rule *rule = &budget->rules->items[i];
 		const struct finding *finding = &budget->findings[i];
 
+		bool has_fallback = i + 1 < budget->rules->count && rule[1].is_fallback;
+
+		if (!rule->is_fallback) {
+			first = i;
+			judged = false;
+		}
+		if (judged || (!finding->rows && has_fallback))
+			continue;
 		if (!finding->rows)
-			return explain_nothing(budget, rule, finding, error);
+			return explain_nothing(budget, &budget->rules->items[first],
+					       &budget->findings[first], error);
+		if (finding->unmeasured)
+			return fail(error,
+				    "'%.*s': there is no %.*s in line %" PRIu64
+				    ", so it was not measured",
+				    STR_ARG(rule->text), STR_ARG(rule->subject),
+				    finding->unmeasured);
+		judged = true;
 		view_text(view, rule->text);
 		add_value(view, rule, finding, for_people);
 		view_text(view, str_of(results[finding->result]));

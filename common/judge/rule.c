@@ -100,10 +100,22 @@ static bool parse_level(struct level *level, struct str text, unsigned good, str
 		    STR_ARG(level->text));
 }
 
+static bool warns_too_late(const struct rule *rule)
+{
+	unsigned side = rule->good & (BELOW | ABOVE);
+
+	return rule->failure.scale.dimension == rule->warning.scale.dimension &&
+	       (side == BELOW ? rule->warning.value > rule->failure.value
+			      : side == ABOVE && rule->warning.value < rule->failure.value);
+}
+
 static bool parse_condition(struct rule *rule, struct str text, bool only_warns,
 			    struct error *error)
 {
 	rule->subject = cut_name(&text);
+	rule->summed = str_starts(rule->subject, "sum(") && str_ends(rule->subject, ")");
+	if (rule->summed)
+		rule->subject = (struct str){rule->subject.data + 4, rule->subject.size - 5};
 	rule->good = cut_operator(&text);
 	if (!rule->subject.size || !rule->good)
 		return fail(error, FORM);
@@ -115,7 +127,18 @@ static bool parse_condition(struct rule *rule, struct str text, bool only_warns,
 				   error);
 	return parse_level(&rule->failure, str_between(text.data, warn), rule->good, error) &&
 	       parse_level(&rule->warning, str_between(warn + 6, text.data + text.size), rule->good,
-			   error);
+			   error) &&
+	       (!warns_too_late(rule) || fail(error, "it would fail before it warns; the level "
+						     "after \"warn\" is the stricter one"));
+}
+
+/* Unless it is the name of a column. */
+static bool cut_keyword(struct str *text, const char *keyword)
+{
+	bool found = str_starts(*text, keyword) && !operator_of(*text);
+
+	*text = str_trim(str_skip(*text, found ? strlen(keyword) : 0));
+	return found;
 }
 
 static bool parse_rule(struct rule *rule, struct str text, struct error *error)
@@ -123,13 +146,14 @@ static bool parse_rule(struct rule *rule, struct str text, struct error *error)
 	const char *mark = str_find(text, STR(" # "));
 	size_t colon = 0;
 
-	rule->text = text = str_trim(mark ? str_between(text.data, mark) : text);
+	text = str_trim(mark ? str_between(text.data, mark) : text);
 	if (mark)
 		rule->advice = str_trim(str_of(mark + 3));
 
-	bool only_warns = str_starts(text, "warn ") && !operator_of(text);
+	rule->is_fallback = cut_keyword(&text, "or ");
+	rule->text = text;
 
-	text = str_skip(text, only_warns ? 5 : 0);
+	bool only_warns = cut_keyword(&text, "warn ");
 	for (size_t i = 1; i < text.size; i++)
 		if (text.data[i] == ':' && operator_of(str_skip(text, i + 1)))
 			colon = i;
@@ -146,8 +170,24 @@ bool rules_add(struct rules *rules, struct str text, struct error *error)
 	text = escape_keep(str_of(spaced));
 	free(spaced);
 	LIST_PUSH(*rules, (struct rule){0});
-	parse_rule(&rules->items[rules->count - 1], text, error);
+	if (parse_rule(&rules->items[rules->count - 1], text, error) && rules->items[0].is_fallback)
+		fail(error, "\"or\" must follow another rule");
 	error_prefix(error, "'%.*s'", STR_ARG(text));
+	return !error->message;
+}
+
+static bool add_line(struct rules *rules, struct str line, struct error *error)
+{
+	line = str_trim(line);
+	if (line.size && memchr(line.data, 0, line.size))
+		return fail(error, "this is not UTF-8 text");
+	return !line.size || line.data[0] == '#' || rules_add(rules, line, error);
+}
+
+bool rules_add_lines(struct rules *rules, struct str lines, struct error *error)
+{
+	while (lines.size && add_line(rules, str_cut(&lines, '\n'), error))
+		continue;
 	return !error->message;
 }
 
@@ -160,11 +200,8 @@ bool rules_add_file(struct rules *rules, const char *path, struct error *error)
 	bool unterminated;
 
 	while (!error->message && reader_line(reader, &line, &unterminated, error)) {
-		line = str_trim(line);
 		number++;
-		if (line.size && memchr(line.data, 0, line.size))
-			fail(error, "this is not UTF-8 text");
-		else if (line.size && line.data[0] != '#' && !rules_add(rules, line, error))
+		if (!add_line(rules, line, error))
 			error_prefix(error, "line %" PRIu64, number);
 	}
 	if (rules->count == before)

@@ -29,6 +29,9 @@ struct rule {
 	struct str advice;
 	LIST(struct selector) selectors;
 	struct str subject; /* a column, or a metric */
+	bool summed;	    /* over the rows */
+	bool is_fallback;   /* it counts only if the rule before finds no row, and then in its place
+			     */
 	unsigned good;	    /* relations */
 	struct level failure;
 	struct level warning;
@@ -45,6 +48,8 @@ struct rules {
 bool looks_like_rule(struct str text);
 
 bool rules_add(struct rules *rules, struct str text, struct error *error);
+/* The text of a budget file. */
+bool rules_add_lines(struct rules *rules, struct str lines, struct error *error);
 /* Errors name the file. */
 bool rules_add_file(struct rules *rules, const char *path, struct error *error);
 void rules_free(struct rules *rules);

@@ -18,6 +18,8 @@ const struct option filter_option_table[] = {
 	{"event", "NAME", OPTION_WORDS, AT(events), "keep samples of this event"},
 	{"from", "TIME", OPTION_DURATION, AT(from), "keep samples from this time on, such as 1.5s"},
 	{"to", "TIME", OPTION_DURATION, AT(to), "keep samples before this time"},
+	{"during", "SIGNPOST|hangs", OPTION_TEXT, AT(during),
+	 "keep samples within these intervals of a bundle"},
 	{"focus", "RE", OPTION_WORDS, AT(focus), "keep stacks with a matching function"},
 	{"ignore", "RE", OPTION_WORDS, AT(ignore), "drop stacks with a matching function"},
 	{"hide", "RE", OPTION_WORDS, AT(hide), "take matching functions out of stacks"},
@@ -85,6 +87,7 @@ struct filter {
 	uint64_t too_late;
 	uint64_t first_time;
 	uint64_t last_time;
+	uint64_t not_during;
 	uint64_t unfocused;
 	uint64_t ignored;
 	uint64_t emptied;
@@ -233,6 +236,20 @@ static bool is_in_window(struct filter *filter, const struct sample *sample)
 	return false;
 }
 
+static bool is_during(struct filter *filter, const struct sample *sample)
+{
+	uint64_t pid;
+
+	if (!parse_u64(sample->fields[SAMPLE_PID], &pid))
+		pid = ANY_PROCESS;
+
+	bool inside =
+		sample->has_time && intervals_hold(&filter->options->intervals, pid, sample->time);
+
+	filter->not_during += !inside;
+	return inside;
+}
+
 static unsigned judge(struct filter *filter, const struct frame *frame)
 {
 	const struct function *function = function_at(frame->function);
@@ -316,6 +333,8 @@ bool filter_apply(struct filter *filter, struct sample *sample)
 	if ((filter->options->from.given || filter->options->to.given) &&
 	    !is_in_window(filter, sample))
 		return false;
+	if (filter->options->during && !is_during(filter, sample))
+		return false;
 	if (filter->on_stacks && !filter_stack(filter, sample))
 		return false;
 	filter->kept++;
@@ -348,6 +367,7 @@ static void describe_removals(const struct filter *filter, struct buf *to)
 	add_removal(to, filter->options->from.given ? "--from" : "--to", filter->untimed);
 	if (filter->untimed)
 		buf_add(to, STR(" that have no time"));
+	add_removal(to, "--during", filter->not_during);
 	add_removal(to, "--focus", filter->unfocused);
 	add_removal(to, "--ignore", filter->ignored);
 }

@@ -3,6 +3,7 @@
 #define XT_PROFILE_FILTER_H
 
 #include "base/options.h"
+#include "profile/intervals.h"
 #include "profile/sample.h"
 
 struct filter_options {
@@ -13,6 +14,8 @@ struct filter_options {
 	struct words events;
 	struct optional_number from;
 	struct optional_number to;
+	const char *during;
+	struct intervals intervals; /* that it stands for: the caller reads them */
 	struct words focus;
 	struct words ignore;
 	struct words hide;

@@ -83,9 +83,6 @@ static struct flame_paint paint_by_image(const void *context, const struct flame
 	struct str name = function->name;
 
 	(void)context;
-	/* Folded stacks can name an image only as image`function. */
-	if (!image.size && str_find(name, STR("`")))
-		image = str_cut(&name, '`');
 
 	unsigned tint = (unsigned)(hash_of(name) >> 32) % MOST_TINT;
 

@@ -24,21 +24,29 @@ void svg_end(struct buf *to)
 	buf_add(to, STR("</svg>\n"));
 }
 
-/* The result lasts until the next call. */
+/* Only what XML allows, on one line. The result lasts until the next call. */
 static struct str unescaped(struct str text)
 {
 	static struct buf raw;
+	static struct buf printable;
 
-	raw.size = 0;
+	raw.size = printable.size = 0;
 	unescape_add(&raw, text);
-	return buf_str(&raw);
+	for (size_t i = 0; i < raw.size; i++)
+		if (is_space(raw.data[i]))
+			raw.data[i] = ' ';
+	utf8_add_printable(&printable, buf_str(&raw));
+	return buf_str(&printable);
 }
 
 static void add_raw(struct buf *to, struct str raw)
 {
 	static const char *const replacements[UINT8_MAX + 1] = {
-		['<'] = "&lt;", ['>'] = "&gt;", ['&'] = "&amp;", ['"'] = "&quot;",
-		['\t'] = " ",	['\n'] = " ",	['\r'] = " ",
+		['<'] = "&lt;",
+		['>'] = "&gt;",
+		['&'] = "&amp;",
+		['"'] = "&quot;",
+
 	};
 
 	for (size_t i = 0; i < raw.size; i++) {

@@ -33,6 +33,7 @@ struct stack_decoder {
 	size_t tried;
 	size_t hits;
 	size_t resting;
+	bool names_hold_images;
 
 	LIST(struct item) items;
 	struct frames frames;
@@ -45,6 +46,11 @@ struct stack_decoder *stack_decoder_new(void)
 
 	decoder->stacks.limit = CACHE_MEMORY;
 	return decoder;
+}
+
+void stack_decoder_split_images(struct stack_decoder *decoder)
+{
+	decoder->names_hold_images = true;
 }
 
 void stack_decoder_free(struct stack_decoder *decoder)
@@ -146,6 +152,18 @@ static inline uint64_t hash_token(struct str token, const struct image *image)
 	return hash_fold(word ^ hash_salt[0], (uintptr_t)image ^ hash_salt[3]);
 }
 
+/* Swift quotes names in pairs of these marks, so only an odd one parts off an image. */
+static const struct image *cut_image(struct stack_decoder *decoder, struct str *name)
+{
+	size_t marks = 0;
+
+	for (size_t i = 0; i < name->size; i++)
+		marks += name->data[i] == '`';
+	if (marks % 2 == 0 || str_starts(*name, "`") || (marks == 1 && str_ends(*name, "`")))
+		return NULL;
+	return image_keep(unescaped(decoder, str_cut(name, '`')), (struct uuid){{0}});
+}
+
 /* `token` is an item of `addrs` from its '+' on. Returns 0 if it is malformed. */
 static NOINLINE frame_id new_frame(struct stack_decoder *decoder, const struct item *item,
 				   struct str token, struct str name)
@@ -167,7 +185,9 @@ static NOINLINE frame_id new_frame(struct stack_decoder *decoder, const struct i
 	else if (!parse_hex(token, &address) || (!item->image && !str_starts(token, "0x")))
 		return 0;
 
-	frame_id id = frame_keep(item->image, address, flags,
+	const struct image *image =
+		decoder->names_hold_images ? cut_image(decoder, &name) : item->image;
+	frame_id id = frame_keep(image, address, flags,
 				 (struct location){.function = unescaped(decoder, name)});
 
 	memo_put(&decoder->frame_ids, item->key, id);

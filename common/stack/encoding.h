@@ -25,6 +25,8 @@ void encode_prefetch(const struct stack *stack);
 void encode_image(struct buf *to, struct str name, struct uuid uuid);
 
 struct stack_decoder *stack_decoder_new(void);
+/* For folded stacks, which have no `addrs` and can name an image only as image`function. */
+void stack_decoder_split_images(struct stack_decoder *decoder);
 void stack_decoder_free(struct stack_decoder *decoder);
 
 /* This many bytes after each field must be readable. */

@@ -1,5 +1,6 @@
 #include "table/quantity.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -14,22 +15,36 @@ struct named_scale {
 };
 
 static const struct named_scale units[] = {
-	{"%", {DIMENSION_PERCENT, 1}},	    {"count", {DIMENSION_COUNT, 1}},
-	{"k", {DIMENSION_COUNT, 1000}},	    {"M", {DIMENSION_COUNT, 1000000}},
-	{"G", {DIMENSION_COUNT, BILLION}},  {"B", {DIMENSION_SIZE, 1}},
-	{"bytes", {DIMENSION_SIZE, 1}},	    {"kB", {DIMENSION_SIZE, 1000}},
-	{"KB", {DIMENSION_SIZE, 1000}},	    {"MB", {DIMENSION_SIZE, 1000000}},
-	{"GB", {DIMENSION_SIZE, BILLION}},  {"KiB", {DIMENSION_SIZE, 1 << 10}},
-	{"MiB", {DIMENSION_SIZE, 1 << 20}}, {"GiB", {DIMENSION_SIZE, 1 << 30}},
+	{"%", {DIMENSION_PERCENT, 1}},
+	{"count", {DIMENSION_COUNT, 1}},
+	{"k", {DIMENSION_COUNT, 1000}},
+	{"M", {DIMENSION_COUNT, 1000000}},
+	{"G", {DIMENSION_COUNT, BILLION}},
+	{"B", {DIMENSION_SIZE, 1}},
+	{"bytes", {DIMENSION_SIZE, 1}},
+	{"kB", {DIMENSION_SIZE, 1000}},
+	{"KB", {DIMENSION_SIZE, 1000}},
+	{"MB", {DIMENSION_SIZE, 1000000}},
+	{"GB", {DIMENSION_SIZE, BILLION}},
+	{"KiB", {DIMENSION_SIZE, 1 << 10}},
+	{"MiB", {DIMENSION_SIZE, 1 << 20}},
+	{"GiB", {DIMENSION_SIZE, 1 << 30}},
+	{"TB", {DIMENSION_SIZE, 1000ULL * BILLION}},
+	{"sec", {DIMENSION_TIME, BILLION}},
+	{"seconds", {DIMENSION_TIME, BILLION}},
 };
 
 /* By the last word of a name, where that is not itself a unit of time. */
 static const struct named_scale words[] = {
-	{"pct", {DIMENSION_PERCENT, 1}},   {"bytes", {DIMENSION_SIZE, 1}},
-	{"size", {DIMENSION_SIZE, 1}},	   {"seconds", {DIMENSION_TIME, BILLION}},
-	{"duration", {DIMENSION_TIME, 1}}, {"time", {DIMENSION_TIME, 1}},
-	{"start", {DIMENSION_TIME, 1}},	   {"count", {DIMENSION_COUNT, 1}},
-	{"samples", {DIMENSION_COUNT, 1}}, {"mps", {DIMENSION_COUNT, 1000000}},
+	{"pct", {DIMENSION_PERCENT, 1}},    {"bytes", {DIMENSION_SIZE, 1}},
+	{"size", {DIMENSION_SIZE, 1}},	    {"seconds", {DIMENSION_TIME, BILLION}},
+	{"duration", {DIMENSION_TIME, 1}},  {"time", {DIMENSION_TIME, 1}},
+	{"start", {DIMENSION_TIME, 1}},	    {"count", {DIMENSION_COUNT, 1}},
+	{"samples", {DIMENSION_COUNT, 1}},  {"mps", {DIMENSION_COUNT, 1000000}},
+	{"sec", {DIMENSION_TIME, BILLION}}, {"secs", {DIMENSION_TIME, BILLION}},
+	{"kb", {DIMENSION_SIZE, 1000}},	    {"mb", {DIMENSION_SIZE, 1000000}},
+	{"gb", {DIMENSION_SIZE, BILLION}},  {"kib", {DIMENSION_SIZE, 1 << 10}},
+	{"mib", {DIMENSION_SIZE, 1 << 20}}, {"gib", {DIMENSION_SIZE, 1 << 30}},
 };
 
 static bool is_in_range(amount value)
@@ -108,6 +123,13 @@ struct scale scale_of_name(struct str name)
 	while (start && name.data[start - 1] != '_' && name.data[start - 1] != '-')
 		start--;
 	name = str_skip(name, start);
+
+	char lower[16];
+	size_t size = name.size < sizeof(lower) ? name.size : 0;
+
+	for (size_t i = 0; i < size; i++)
+		lower[i] = (char)tolower((uint8_t)name.data[i]);
+	name = (struct str){lower, size};
 	/* At the end of a name, this is a minimum and not minutes. */
 	if (str_is(name, "min") || str_is(name, "m") || str_is(name, "h"))
 		name.size = 0;

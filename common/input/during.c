@@ -1,0 +1,155 @@
+#include "input/during.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/intern.h"
+#include "base/map.h"
+#include "base/number.h"
+#include "input/any_rows.h"
+#include "table/escape.h"
+
+enum { SHORTEST_HANG_NS = 250000000, NAMES_SHOWN = 12 };
+
+/* Intervals come ready in all but the last table, where they are pairs of events. */
+static const char *const signpost_tables[] = {"OSSignpostIntervals", "os-signpost-interval",
+					      "region-of-interest", "os-signpost", NULL};
+static const char *const hang_tables[] = {"potential-hangs", NULL};
+
+struct search {
+	bool hangs;
+	struct str name;
+	struct intervals *found;
+	struct map begun; /* signpost -> its time + 1, or UINT64_MAX once it has ended */
+	struct intern other_names;
+};
+
+static struct str field(const struct row *row, const char *name)
+{
+	size_t place = columns_find(row->columns, str_of(name));
+
+	return place == NO_COLUMN ? STR("") : row->fields[place];
+}
+
+/* Returns whether the event ends an interval. */
+static bool pair_event(struct search *search, const struct row *row, struct interval *interval)
+{
+	static const char *const identity[] = {"identifier", "subsystem", "category"};
+	uint64_t key = interval->pid;
+
+	for (size_t i = 0; i < COUNT_OF(identity); i++)
+		key = hash_mix(key, hash_bytes(field(row, identity[i]).data,
+					       field(row, identity[i]).size));
+	/* Only within its scope is an identifier unique. */
+	if (str_is(field(row, "scope"), "Thread"))
+		key = hash_mix(key, hash_bytes(field(row, "tid").data, field(row, "tid").size));
+
+	uint64_t begun = map_get(&search->begun, key);
+	bool ends = str_is(field(row, "event-type"), "End");
+
+	if (!parse_u64(field(row, "time"), &interval->end))
+		return false;
+	if (ends || str_is(field(row, "event-type"), "Begin"))
+		map_put(&search->begun, key, ends ? UINT64_MAX : interval->end + 1);
+	interval->start = begun - 1;
+	return ends && begun && begun != UINT64_MAX;
+}
+
+static void take_row(struct search *search, const struct row *row)
+{
+	struct interval interval = {0};
+	struct str name = field(row, "name");
+	uint64_t duration;
+
+	if (!search->hangs && !str_eq(name, search->name)) {
+		if (name.size && search->other_names.count < NAMES_SHOWN)
+			intern_add(&search->other_names, name);
+		return;
+	}
+	if (!parse_u64(field(row, "pid"), &interval.pid))
+		interval.pid = ANY_PROCESS;
+	if (parse_u64(field(row, "duration"), &duration) &&
+	    parse_u64(field(row, "start"), &interval.start)) {
+		interval.end = duration < UINT64_MAX - interval.start ? interval.start + duration
+								      : UINT64_MAX;
+		if (!search->hangs || duration >= SHORTEST_HANG_NS)
+			LIST_PUSH(*search->found, interval);
+	} else if (pair_event(search, row, &interval)) {
+		LIST_PUSH(*search->found, interval);
+	}
+}
+
+static bool has_table(const struct toc_run *run, const char *schema)
+{
+	for (size_t i = 0; i < run->tables.count; i++)
+		if (str_is(run->tables.items[i].schema, schema))
+			return true;
+	return false;
+}
+
+/* Returns whether the run has any of the tables. */
+static bool search_run(struct search *search, const char *path, struct input_options options,
+		       const struct toc_run *run, struct error *error)
+{
+	bool recorded = false;
+
+	options.request.run = (struct optional_number){true, run->number};
+	for (const char *const *table = search->hangs ? hang_tables : signpost_tables;
+	     *table && !error->message; table++) {
+		if (!has_table(run, *table))
+			continue;
+		recorded = true;
+		options.request.table = *table;
+
+		struct any_rows *rows = any_rows_open(path, &options);
+
+		for (struct row row; any_rows_next(rows, &row);)
+			take_row(search, &row);
+		*error = any_rows_close(rows);
+	}
+	return recorded;
+}
+
+static void explain_nothing(const struct search *search, const char *path, bool recorded,
+			    struct error *error)
+{
+	struct buf names = {0};
+
+	for (size_t i = 0; i < search->other_names.count; i++)
+		buf_printf(&names, "%s%s", i ? ", " : "; it has ",
+			   search->other_names.items[i].data);
+	if (!recorded)
+		fail(error, "%s: %s were not recorded", path,
+		     search->hangs ? "hangs" : "signposts");
+	else if (search->hangs)
+		fail(error, "%s: there was no hang of 250 ms or more", path);
+	else
+		fail(error, "%s: no interval is called \"%.*s\"%s", path, STR_ARG(search->name),
+		     buf_cstr(&names));
+	buf_free(&names);
+}
+
+bool during_read(const char *path, const struct input_options *options, const char *name,
+		 struct intervals *intervals, struct error *error)
+{
+	struct search search = {strcmp(name, "hangs") == 0, escape_keep(str_of(name)), intervals};
+	struct input input;
+
+	if (!path_is_directory(path) && !path_is_file(path))
+		return fail(error, "--during reads the recording's other tables, so it needs the "
+				   "bundle itself and not a pipe");
+
+	const struct toc *toc = input_open_toc(&input, path, options, error);
+	const struct toc_run *run = toc ? choose_run(toc, options->request.run, error) : NULL;
+
+	error_prefix(error, "%s: --during", path);
+
+	bool recorded = run && search_run(&search, path, *options, run, error);
+
+	if (!intervals->count)
+		explain_nothing(&search, path, recorded, error);
+	intervals_join(intervals);
+	input_close(&input);
+	map_free(&search.begun);
+	intern_free(&search.other_names);
+	return !error->message;
+}

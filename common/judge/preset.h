@@ -1,0 +1,10 @@
+/* Budget files that are built in. */
+#ifndef XT_JUDGE_PRESET_H
+#define XT_JUDGE_PRESET_H
+
+/* In the order of preset_text's numbers, from 1, as OPTION_CHOICE counts. */
+#define PRESET_NAMES "idle|idle-mac|active|allocs|leaks|footprint|footprint-media|hitches|launch"
+
+const char *preset_text(int number);
+
+#endif
