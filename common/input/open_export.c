@@ -19,7 +19,8 @@ static bool shows_several_nodes(struct reader *reader)
 	do {
 		for (char *at = reader->at;
 		     nodes < 2 && (at = memchr(at, '[', (size_t)(reader->end - at))); at++)
-			nodes += !at[1] || (at - reader->at >= 3 && memcmp(at - 3, "run", 3) == 0);
+			nodes += (!at[1] && at + 1 < reader->end) ||
+				 (at - reader->at >= 3 && memcmp(at - 3, "run", 3) == 0);
 		reader->at = reader->end - reader->at > 3 ? reader->end - 3 : reader->at;
 	} while (nodes < 2 && reader_more(reader, &unreadable));
 	error_clear(&unreadable);
