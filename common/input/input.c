@@ -44,9 +44,8 @@ bool input_open(struct input *input, const char *path, const struct input_option
 			open_export(input, error);
 		else if (kind != FILE_UNUSABLE &&
 			 (options->request.table || options->request.run.given))
-			fail(error, "this file has no runs or tables to "
-				    "choose from; "
-				    "give the bundle or its XML export");
+			fail(error, "this file has no runs or tables to choose from; give the "
+				    "bundle or its XML export");
 		else if (kind == FILE_ROWS)
 			input->rows = row_reader_new(input->reader, sample_columns_guess);
 		else if (kind == FILE_FOLDED)

@@ -6,6 +6,7 @@
 #include "judge/matching.h"
 
 #define MUCH_LONGER 1.25
+#define MANY_MORE_UNNAMED 10 /* percentage points */
 
 const struct ranking_spec compare_by_function = {.portable = true};
 
@@ -133,13 +134,14 @@ static struct change plain_change(const struct design *design, const struct amou
 }
 
 static void judge_rows(struct comparison *comparison, const struct amounts *amounts,
-		       const struct design *design)
+		       struct design *design)
 {
 	size_t count = comparison->keys.count;
 	struct change **changes = xcalloc(2 * count, sizeof(struct change *));
 
 	GROW(comparison->rows.items, comparison->rows.capacity, count);
 	comparison->rows.count = count;
+	design_learn(design, amounts->items, MEASURES * amounts->runs, count);
 	for (size_t i = 0; i < count; i++) {
 		struct compared *row = &comparison->rows.items[i];
 
@@ -215,15 +217,34 @@ void comparison_free(struct comparison *comparison)
 	free(comparison);
 }
 
+static void warn_of_names(const struct comparison *comparison)
+{
+	double unnamed[2] = {0};
+
+	for (size_t i = 0; i < comparison->rows.count; i++) {
+		const struct compared *row = &comparison->rows.items[i];
+
+		if (str_starts(row->key, UNNAMED "\t")) {
+			unnamed[0] += 100 * row->self.before / comparison->overall.before;
+			unnamed[1] += 100 * row->self.after / comparison->overall.after;
+		}
+	}
+	if (fabs(unnamed[0] - unnamed[1]) > MANY_MORE_UNNAMED)
+		note("%.0f%% of the weight has no function name before, and %.0f%% after; give "
+		     "both sides their names with xt-symbolize",
+		     unnamed[0], unnamed[1]);
+}
+
 void comparison_warn(const struct comparison *comparison)
 {
 	const double *seconds = comparison->seconds;
 	double shorter = fmin(seconds[0], seconds[1]);
 
+	if (!comparison->of_tables)
+		warn_of_names(comparison);
 	if (comparison->time_limited)
 		note("a recording ended at its time limit, so these are shares of the total and "
-		     "not "
-		     "speed; xt-compare --work A,B divides by the operations done");
+		     "not speed; xt-compare --work A,B divides by the operations done");
 	if (comparison->basis == BASIS_NONE && shorter > 0 &&
 	    fmax(seconds[0], seconds[1]) > MUCH_LONGER * shorter)
 		note("the runs differ in length, %.3g s and %.3g s; unless they did the same work, "

@@ -12,7 +12,7 @@
 /* Nearer to the expectation than this many deviations, an exact p is far above any level. */
 #define DULL_Z 1.3
 
-enum { FEWEST_SAMPLES = 10, MOST_TERMS = 100000 };
+enum { FEWEST_SAMPLES = 10, MOST_TERMS = 100000, MOST_BORROWED_FREEDOM = 8 };
 
 const char *verdict_name(enum verdict verdict)
 {
@@ -155,21 +155,83 @@ static void test_sampling(struct change *change, struct side before, struct side
 	}
 }
 
+/* Of one run, over both sides. */
+struct spread {
+	double square; /* of the mean */
+	double seen;   /* these two are variances */
+	double of_sampling;
+};
+
+static struct spread spread_of(const struct design *design, struct side before, struct side after)
+{
+	double firsts = (double)design->before;
+	double seconds = (double)design->count - firsts;
+
+	return (struct spread){
+		(before.mean * before.mean + after.mean * after.mean) / 2,
+		(before.deviations + after.deviations) / (firsts + seconds - 2),
+		(before.mean * before.worth * firsts + after.mean * after.worth * seconds) / 2};
+}
+
+void design_learn(struct design *design, const struct amount *amounts, size_t stride, size_t count)
+{
+	size_t first = design->before;
+	double whole = 0;
+	double squares = 0;
+	double excess = 0;
+
+	for (size_t i = 0; i < count && design->count > 2; i++, amounts += stride) {
+		struct spread spread = spread_of(
+			design, side_of(design->runs, amounts, first),
+			side_of(design->runs + first, amounts + first, design->count - first));
+
+		if (spread.square > 0) {
+			whole += sqrt(spread.square);
+			squares += spread.square;
+			excess += (spread.seen - spread.of_sampling) / sqrt(spread.square);
+		}
+	}
+	if (whole > 0) {
+		design->usual_spread = fmax(0, excess / whole);
+		/* A part that is nearly the whole has only itself to learn from. */
+		design->usual_freedom =
+			fmin(MOST_BORROWED_FREEDOM,
+			     (whole * whole / squares - 1) * ((double)design->count - 2));
+	}
+}
+
+/*
+ * A few runs cannot give a p small enough to stand out among thousands. So a change that is real
+ * when taken alone is tested again, with its variance drawn towards the usual one (Smyth, 2004).
+ */
+static double spread_p(const struct design *design, struct spread spread, double difference,
+		       double scale)
+{
+	double own = (double)design->count - 2;
+	double usual = design->usual_spread * spread.square + spread.of_sampling;
+	double freedom = own + design->usual_freedom;
+	double variance = (own * spread.seen + design->usual_freedom * usual) / freedom;
+	double alone = spread.seen > 0 ? student_p(difference / sqrt(spread.seen * scale), own) : 0;
+
+	if (alone == 0 || alone > LONE_LEVEL)
+		return alone;
+	return fmin(alone, student_p(difference / sqrt(variance * scale), freedom));
+}
+
 /* Student's test. Runs that happen to agree cannot make up for few samples, so it only adds doubt.
  */
-static void test_spread(struct change *change, const struct design *design, double deviations)
+static void test_spread(struct change *change, const struct design *design, struct spread spread)
 {
 	double freedom = (double)design->count - 2;
-	double error =
-		sqrt(deviations / freedom *
-		     (1 / (double)design->before + 1 / (double)(design->count - design->before)));
+	double scale = 1 / (double)design->before + 1 / (double)(design->count - design->before);
+	double error = sqrt(spread.seen * scale);
 	double difference = fabs(change->after - change->before);
 	double rounding = 1e-12 * fabs(change->before);
 
 	if (difference <= DULL_Z * error + rounding)
 		change->p = 1;
 	else
-		change->p = fmax(change->p, error > 0 ? student_p(difference / error, freedom) : 0);
+		change->p = fmax(change->p, spread_p(design, spread, difference, scale));
 	if (change->before != 0) {
 		/* Spread grows with size, so the ratio of a rise is less sure than its difference.
 		 */
@@ -195,7 +257,7 @@ struct change change_measure(const struct design *design, const struct amount *a
 	if (before.worth > 0 && after.worth > 0)
 		test_sampling(&change, before, after);
 	if (design->count > 2)
-		test_spread(&change, design, before.deviations + after.deviations);
+		test_spread(&change, design, spread_of(design, before, after));
 	if (change.low_pct < -100 && before.mean > 0 && after.mean >= 0)
 		change.low_pct = -100;
 	if (!isnan(change.p))

@@ -39,7 +39,13 @@ struct design {
 	const struct exposure *runs;
 	size_t before;
 	size_t count;
+	/* From design_learn: how the quantities of these runs vary, besides their sampling. */
+	double usual_spread;  /* as a variance over the squared mean */
+	double usual_freedom; /* the degrees of freedom that this is worth */
 };
+
+/* Looks at `count` parts of a whole, whose amounts lie `stride` apart. */
+void design_learn(struct design *design, const struct amount *amounts, size_t stride, size_t count);
 
 /* What is not known is NAN. */
 struct change {

@@ -185,6 +185,8 @@ static void test_trials(void)
 		{"no change, sampled 4 times as often", 1, .finer = 4},
 		{"drift of 10%, 3 runs a side", 3, .drift = 0.1},
 		{"drift of 10%, 5 runs a side", 5, .drift = 0.1},
+		{"drift of 10%, 2 runs a side", 2, .drift = 0.1},
+		{"twice as slow, drift of 3%, 2 runs a side", 2, 1, 0.03},
 		{"30% slower, drift of 3%, 5 runs a side", 5, 0.3, 0.03},
 	};
 
