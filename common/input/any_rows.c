@@ -1,10 +1,15 @@
 #include "input/any_rows.h"
 
+#include "bundle/bundle.h"
 #include "import/cpu_table.h"
+#include "import/overlap.h"
 #include "import/table_rows.h"
 
 struct any_rows {
-	struct input input;
+	struct input *input;
+	struct input own_input;
+	struct source *source;
+	bool owns_source;
 	struct error error;
 	struct sample_reader *samples;
 	struct flattener *flattener;
@@ -14,23 +19,88 @@ struct any_rows {
 	struct fields fields;
 };
 
+static void start_table(struct any_rows *rows, struct source *source)
+{
+	rows->source = source;
+	if (is_cpu_table(source->schema))
+		rows->samples = cpu_table_reader_new(source, SAMPLES_KEEP_SCHEMA);
+	else
+		rows->flattener = flattener_new(source);
+}
+
+static void start(struct any_rows *rows)
+{
+	struct input *input = rows->input;
+
+	if (input->open_profile)
+		rows->samples = input->open_profile(input->reader, 0);
+	else if (input->source)
+		start_table(rows, input->source);
+	else if (!input->rows)
+		fail(&rows->error,
+		     "this is only a table of contents; xt-export --toc makes rows of it");
+}
+
 struct any_rows *any_rows_open(const char *path, const struct input_options *options)
 {
 	struct any_rows *rows = NEW(struct any_rows);
-	struct input *input = &rows->input;
 
-	if (!input_open(input, path, options, &rows->error) || input->rows)
-		return rows;
-	if (input->open_profile)
-		rows->samples = input->open_profile(input->reader, 0);
-	else if (!input->source)
-		fail(&rows->error,
-		     "this is only a table of contents; xt-export --toc makes rows of it");
-	else if (is_cpu_table(input->source->schema))
-		rows->samples = cpu_table_reader_new(input->source, SAMPLES_KEEP_SCHEMA);
-	else
-		rows->flattener = flattener_new(input->source);
+	rows->input = &rows->own_input;
+	if (input_open(rows->input, path, options, &rows->error))
+		start(rows);
 	return rows;
+}
+
+struct any_rows *any_rows_of(struct input *input)
+{
+	struct any_rows *rows = NEW(struct any_rows);
+
+	rows->input = input;
+	start(rows);
+	return rows;
+}
+
+struct any_rows *any_rows_of_table(struct input *input, uint64_t run, struct str schema)
+{
+	struct input_options options = input->options;
+	struct error direct = {0};
+	struct source *source =
+		input->bundle
+			? bundle_read(input->bundle, run, schema,
+				      is_cpu_table(schema) ? cpu_table_mnemonics : NULL, &direct)
+			: NULL;
+
+	/* Opening it afresh meets the same fault, and knows what to do about it. */
+	if (!source) {
+		error_clear(&direct);
+		options.request.table = schema.data;
+		options.request.run = (struct optional_number){true, run};
+		return any_rows_open(input->path, &options);
+	}
+
+	struct any_rows *rows = NEW(struct any_rows);
+
+	rows->input = input;
+	rows->owns_source = true;
+	start_table(rows, source->may_have_parts ? overlap_remove(source) : source);
+	return rows;
+}
+
+bool any_rows_failed(const struct any_rows *rows)
+{
+	return rows->error.message != NULL;
+}
+
+const struct source *any_rows_source(const struct any_rows *rows)
+{
+	return rows->source;
+}
+
+const struct columns *any_rows_header(const struct any_rows *rows)
+{
+	if (rows->flattener)
+		return flattener_columns(rows->flattener);
+	return rows->input->rows ? row_reader_header(rows->input->rows) : NULL;
 }
 
 /* Each of these two leaves the row in `line`, and returns its columns; or NULL at the end. */
@@ -49,7 +119,7 @@ static const struct columns *next_sample(struct any_rows *rows)
 
 static const struct columns *next_of_table(struct any_rows *rows)
 {
-	if (!rows->input.source->next(rows->input.source, &rows->error))
+	if (!rows->source->next(rows->source, &rows->error))
 		return NULL;
 
 	const struct columns *columns = flattener_columns(rows->flattener);
@@ -62,8 +132,8 @@ bool any_rows_next(struct any_rows *rows, struct row *row)
 {
 	if (rows->error.message)
 		return false;
-	if (rows->input.rows)
-		return row_next(rows->input.rows, row, &rows->error);
+	if (rows->input->rows)
+		return row_next(rows->input->rows, row, &rows->error);
 	rows->line.size = 0;
 	row->columns = rows->samples ? next_sample(rows) : next_of_table(rows);
 	row->number = ++rows->count;
@@ -76,19 +146,22 @@ bool any_rows_next(struct any_rows *rows, struct row *row)
 
 const struct input *any_rows_input(const struct any_rows *rows)
 {
-	return &rows->input;
+	return rows->input;
 }
 
 struct error any_rows_close(struct any_rows *rows)
 {
 	struct error error = rows->error;
 
-	input_confirm(&rows->input, &error);
-	error_prefix(&error, "%s", rows->input.name);
+	if (!rows->owns_source)
+		input_confirm(rows->input, &error);
+	error_prefix(&error, "%s", rows->input->name);
 	if (rows->samples)
 		rows->samples->close(rows->samples);
 	flattener_free(rows->flattener);
-	input_close(&rows->input);
+	if (rows->owns_source)
+		rows->source->close(rows->source);
+	input_close(&rows->own_input);
 	buf_free(&rows->line);
 	buf_free(&rows->scratch);
 	free(rows->fields.items);

@@ -6,6 +6,16 @@
 
 /* An error in opening comes from any_rows_close. */
 struct any_rows *any_rows_open(const char *path, const struct input_options *options);
+/* The same for an input that is open, and that stays the caller's. */
+struct any_rows *any_rows_of(struct input *input);
+/* Any table of an input that is not a pipe. A bundle is not opened again. `schema` is lasting. */
+struct any_rows *any_rows_of_table(struct input *input, uint64_t run, struct str schema);
+
+/* What there is to know about a table without rows. Either may be NULL. */
+const struct source *any_rows_source(const struct any_rows *rows);
+const struct columns *any_rows_header(const struct any_rows *rows);
+
+bool any_rows_failed(const struct any_rows *rows);
 /* False at the end, or on an error. */
 bool any_rows_next(struct any_rows *rows, struct row *row);
 /* What is being read, which is all there is to know of a table without rows. */

@@ -14,16 +14,16 @@ struct summary_options {
 	struct optional_number worst; /* items for each metric, 0 for all; adds the worst rows */
 	const char *by;		      /* with either of these, a table is only grouped and summed */
 	const char *value;
-	bool for_people; /* values are rounded and hold their unit, and there is no `unit` */
+	bool for_people; /* values are rounded, in units that suit their size */
 	bool quiet;	 /* no note of the families that a bundle lacks */
 };
 
 /* Fills an empty view. `options` may be NULL. Errors name the file. */
-bool summary_fill(struct view *view, const char *path, const struct scope *scope,
+bool summary_fill(struct view *view, const char *path, struct scope *scope,
 		  const struct input_options *input, const struct summary_options *options,
 		  struct error *error);
 /* The same for an input that is open, as a pipe may be. It stays the caller's to close. */
-bool summary_fill_from(struct view *view, struct input *input, const struct scope *scope,
+bool summary_fill_from(struct view *view, struct input *input, struct scope *scope,
 		       const struct summary_options *options, struct error *error);
 
 /* Whether tables of this schema have figures of their own. */

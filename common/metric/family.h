@@ -1,0 +1,77 @@
+/* Which figures each kind of table gives. This is only data; metric/series.h works them out. */
+#ifndef XT_METRIC_FAMILY_H
+#define XT_METRIC_FAMILY_H
+
+#include "table/columns.h"
+
+enum statistic {
+	STAT_ROWS,
+	STAT_ROW_RATE,
+	STAT_SUM,
+	STAT_SUM_RATE,
+	STAT_SHARE, /* of the sum over all items */
+	STAT_MEAN,
+	STAT_MAX,
+	STAT_P50,
+	STAT_P95,
+	STAT_P99,
+	STAT_UNION, /* of the rows' intervals */
+	STAT_UNION_SHARE,
+	STAT_SPAN,     /* from the first start to the first end of a row that meets `until` */
+	STAT_DISTINCT, /* how many items there are; it stands alone in its series */
+	STAT_WORST,    /* the largest rows, named by `by`; so does this */
+};
+
+/* The ending of the name gives the unit: _ms, _bytes, _pct, _per_s and so on. */
+struct figure {
+	const char *name;
+	enum statistic statistic;
+};
+
+enum series_flags {
+	SERIES_SPARSE = 1,   /* with no rows it is unknown, and not 0 */
+	SERIES_WHOLE = 2,    /* there are few items, and all are listed */
+	SERIES_OPTIONAL = 4, /* some versions of the table lack its columns */
+};
+
+enum { MOST_FIGURES = 8 };
+
+/*
+ * One column of some rows, perhaps per item. A column may be given as "this|that", meaning the
+ * first that the table has. Conditions are parted by commas, and are COLUMN=TEXT, COLUMN~PART,
+ * either after '!' for the opposite, or COLUMN>LEAST. TEXT and PART may have alternatives too.
+ */
+struct series_spec {
+	const char *value; /* NULL to count rows */
+	const char *by;	   /* columns, parted by commas */
+	const char *where;
+	struct figure figures[MOST_FIGURES];
+	unsigned flags;
+	const char *until;
+};
+
+enum family_kind {
+	FAMILY_PLAIN,
+	FAMILY_SIGNPOSTS, /* rows that begin and end are paired first */
+	FAMILY_POWER,	  /* figures come from metric/power.h */
+};
+
+struct family {
+	const char *title;   /* families of one template share it */
+	const char *schemas; /* parted by spaces; the first with rows is the one read */
+	const struct series_spec *series; /* ends with one that has no figure */
+	const char *mark;      /* a column that gives the table away where no schema is named */
+	const char *once;      /* rows that agree in this column are one event */
+	const char *if_empty;  /* a warning for a table without rows */
+	const char *templates; /* that record it as a track, which only xctrace can read */
+	enum family_kind kind;
+};
+
+/* In the order of a summary, ending with one that has no title. */
+extern const struct family families[];
+
+/* These give NULL if there is none. */
+const struct family *family_of_schema(struct str schema);
+const struct family *family_of_columns(const struct columns *columns);
+
+#endif

@@ -1,0 +1,18 @@
+/* Pairs the Begin and End events of os-signpost into the rows of an interval table. */
+#ifndef XT_METRIC_SIGNPOSTS_H
+#define XT_METRIC_SIGNPOSTS_H
+
+#include "table/row_reader.h"
+
+/* NULL unless rows with these columns are such events. */
+struct signposts *signposts_new(const struct columns *columns);
+void signposts_free(struct signposts *signposts);
+
+/* Those of the intervals: start, duration, pid, process, name and run_ns. */
+const struct columns *signposts_columns(void);
+/* Whether the event completes a row. One that stands alone gives a row without a duration. */
+bool signposts_pair(struct signposts *signposts, const struct row *event, struct row *interval);
+/* How many events have no partner so far. */
+uint64_t signposts_unpaired(const struct signposts *signposts);
+
+#endif
