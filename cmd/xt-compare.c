@@ -3,17 +3,18 @@
 #include "input/collect.h"
 #include "judge/compare_view.h"
 #include "judge/gate.h"
-#include "judge/runs.h"
+#include "judge/scenarios.h"
 #include "table/escape.h"
 
 static const struct command command = {
 	"xt-compare",
 	"[N] BEFORE[:LABEL] AFTER[:LABEL] [MORE...]",
-	"Show what changed between profiles or tables, and whether it is more than noise.",
+	"Show what changed between recordings or tables, and whether it is more than noise.",
 	"xt-compare before.trace after.trace\n"
 	"xt-compare --fail-above 5 --before old-*.trace --after new-*.trace\n"
 	"xt-compare --work 1200,1550 --require-gain 10 before.trace after.trace\n"
-	"xt-compare --by image main.trace:main a.trace:simd b.trace:threads",
+	"xt-compare --by image main.trace:main a.trace:simd b.trace:threads\n"
+	"xt-compare idle.xml:Idle before.xml:Before after.xml:After",
 };
 
 struct options {
@@ -91,6 +92,14 @@ static void read_runs(struct plan *plan, struct words operands, const struct opt
 		run_read(&plan->runs[i],
 			 i < first.count ? first.items[i] : options->after.items[i - first.count],
 			 &options->spec);
+
+	const struct scope_options *scope = &options->spec.scope;
+	struct error error = {0};
+
+	if (plan->runs->kind == FIGURES_POWER)
+		scenarios_check(plan->runs, plan->count,
+				scope->processes.count || scope->pids.count, &error);
+	die_on(&error);
 }
 
 static void settle_options(struct options *options)
@@ -137,6 +146,15 @@ static void show(struct view *view, const struct comparison *comparison, struct 
 	buf_free(&overall);
 }
 
+static void show_scenarios(const struct plan *plan, const struct options *options)
+{
+	struct view view = {0};
+
+	scenarios_view(&view, plan->runs, plan->count, options->look.for_people);
+	view_print(&view, &options->view);
+	view_free(&view);
+}
+
 static void note_lines(struct str lines, const char *label)
 {
 	while (lines.size) {
@@ -156,6 +174,7 @@ static int compare_all(const struct plan *plan, struct options *options)
 	} *outcomes = xcalloc(count, sizeof(*outcomes));
 	const struct run *after = plan->runs + plan->before;
 	struct view view = {0};
+	bool by_scenario = plan->runs->kind == FIGURES_POWER;
 	int status = STATUS_OK;
 
 	options->gate.inclusive = options->look.order == BY_TOTAL && plan->runs->ranking;
@@ -169,7 +188,7 @@ static int compare_all(const struct plan *plan, struct options *options)
 		status = ruling > status ? ruling : status;
 	}
 	settle_status(status);
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < count && !by_scenario; i++) {
 		struct buf sides = {0};
 
 		add_side(&sides, plan->runs, plan->before);
@@ -181,7 +200,9 @@ static int compare_all(const struct plan *plan, struct options *options)
 		show(&view, outcomes[i].comparison, buf_str(&sides), options);
 		buf_free(&sides);
 	}
-	if (!options->look.for_people)
+	if (by_scenario)
+		show_scenarios(plan, options);
+	else if (!options->look.for_people)
 		view_print(&view, &options->view);
 	view_free(&view);
 	output_flush();
@@ -199,6 +220,7 @@ int main(int argc, char **argv)
 {
 	struct options options = {.gate = {.fail_above = -1, .require_gain = -1, .min_pct = 1}};
 	const struct option_group groups[] = {{option_table, &options},
+					      {scope_option_table, &options.spec.scope},
 					      {event_option_table, &options.spec.samples},
 					      SAMPLES_OPTION_GROUPS(options.spec.samples),
 					      {view_option_table, &options.view},

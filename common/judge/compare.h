@@ -40,9 +40,10 @@ struct comparison {
 	LIST(struct compared) rows; /* in no order */
 	struct change overall;	    /* of profiles */
 	LIST(struct compared)
-	column_totals;	  /* of tables whose rows add up; the key is the column */
-	struct str event; /* empty for tables */
-	enum basis basis; /* never the default; shares are in percent and rates per second */
+	column_totals;	     /* of tables whose rows add up; the key is the column */
+	struct str event;    /* empty for tables */
+	struct str headline; /* if set, the one column of tables in which a gain is sought */
+	enum basis basis;    /* never the default; shares are in percent and rates per second */
 	bool of_tables;
 	bool inclusive;	   /* `total` can differ from `self` */
 	bool time_limited; /* that is why the basis is share */

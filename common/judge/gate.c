@@ -20,6 +20,8 @@ struct failure {
 
 struct ruling {
 	const struct gate *gate;
+	struct str headline;
+	bool sought_gain;
 	LIST(struct failure) failures;
 	struct buf lack;  /* why it cannot pass, though nothing failed */
 	struct buf doubt; /* the first thing that may be over the limit */
@@ -96,9 +98,12 @@ static void check_whole(struct ruling *ruling, struct str key, const struct chan
 	double gain = ruling->gate->require_gain;
 
 	check_rise(ruling, key, change, true);
-	if (gain >= 0 && is_measured(ruling, key, change) &&
-	    (change->verdict == VERDICT_SAME || change->after >= change->before ||
-	     !(-change_pct(change) >= gain - ROUNDING)))
+	if (gain < 0 || (ruling->headline.size && !str_eq(key, ruling->headline)) ||
+	    !is_measured(ruling, key, change))
+		return;
+	ruling->sought_gain = true;
+	if (change->verdict == VERDICT_SAME || change->after >= change->before ||
+	    !(-change_pct(change) >= gain - ROUNDING))
 		LIST_PUSH(ruling->failures,
 			  (struct failure){key, change, true, "require-gain", gain});
 }
@@ -128,11 +133,13 @@ static void check_all(struct ruling *ruling, const struct comparison *comparison
 	}
 	if (!measured && !ruling->lack.size)
 		buf_add(&ruling->lack, STR("nothing was measured on both sides"));
+	if (gate->require_gain >= 0 && !ruling->sought_gain && !ruling->lack.size)
+		buf_printf(&ruling->lack, "%.*s was not measured", STR_ARG(ruling->headline));
 }
 
 int gate_apply(const struct gate *gate, const struct comparison *comparison, struct buf *reasons)
 {
-	struct ruling ruling = {gate};
+	struct ruling ruling = {gate, comparison->headline};
 	double fewest = fmin(comparison->samples[0], comparison->samples[1]);
 	int status = STATUS_OK;
 

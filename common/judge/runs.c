@@ -3,9 +3,8 @@
 #include <unistd.h>
 
 #include "base/program.h"
-#include "base/utf8.h"
 #include "input/collect.h"
-#include "profile/stream_reader.h"
+#include "metric/power.h"
 
 static bool exists(const char *path)
 {
@@ -28,59 +27,92 @@ static void split_label(struct run *run, const char *operand)
 	run->path = path;
 }
 
-static bool names_column(struct str line, const char *name)
+/* The metric that --sort names, unless that is a column. */
+static const char *chosen_metric(const struct run *run, const struct run_spec *spec)
 {
-	char *json_key = format_new("\"%s\"", name);
-	bool found = str_starts(line, "{") && str_find(line, str_of(json_key));
+	const char *name = spec->table.column;
 
-	while (line.size && !found)
-		found = str_is(str_cut(&line, '\t'), name);
-	free(json_key);
-	return found;
+	return run->kind == FIGURES_SUMMARY &&
+			       table_find_column(&run->table, str_of(name)) == NO_COLUMN
+		       ? name
+		       : NULL;
 }
 
-/* By the first line, which need not be the header if they are samples. */
-static bool rows_are_samples(const struct reader *reader)
+/* Leaves the chosen metric; or else all but the length of the recording, which is no result. */
+static void keep_metrics(struct run *run, const struct run_spec *spec)
 {
-	struct str text = reader_bytes(reader);
-	struct str line = {0};
-	struct fields fields = {0};
+	struct view *view = &run->table;
+	const char *chosen = chosen_metric(run, spec);
+	size_t at = table_find_column(view, STR("metric"));
+	size_t width = view->columns.count;
+	size_t kept = 0;
 
-	text = str_skip(text, str_starts(text, UTF8_BOM) ? strlen(UTF8_BOM) : 0);
-	while (text.size && !str_trim(line).size)
-		line = str_cut(&text, '\n');
-	line.size -= str_ends(line, "\r");
-	if (names_column(line, "weight"))
-		return names_column(line, "stack") || names_column(line, "function") ||
-		       names_column(line, "event");
-	fields_split(&fields, line);
+	for (size_t row = 0; row < view_rows(view); row++) {
+		struct str metric = view_cell(view, row, at);
 
-	bool headless = sample_columns_guess(&fields, true) != NULL;
-
-	free(fields.items);
-	return headless;
+		if (chosen ? str_is(metric, chosen) : !str_is(metric, "seconds"))
+			memmove(view->cells.items + kept++ * width, view->cells.items + row * width,
+				width * sizeof(struct str));
+	}
+	view->cells.count = kept * width;
+	if (chosen && !kept)
+		die("%s: it has no metric \"%s\"; xt-summary shows those it has", run->path,
+		    chosen);
 }
 
-static bool take_table(void *table, struct input *input, struct error *error)
+struct reading {
+	struct run *run;
+	struct figures_spec figures;
+};
+
+static bool take_table(void *context, struct input *input, struct error *error)
 {
-	if (!input->rows || rows_are_samples(input->reader))
+	struct reading *reading = context;
+
+	if (!input->rows || rows_are_samples(input, &reading->figures))
 		return false;
-	table_read(table, input->rows, error);
+	figures_read_rows(&reading->run->table, input, &reading->figures, error);
 	return true;
+}
+
+static void read_samples_or_rows(struct reading *reading, const struct run_spec *spec)
+{
+	struct samples_options options = spec->samples;
+	struct run *run = reading->run;
+	const char *path = run->path;
+
+	options.divert = take_table;
+	options.context = reading;
+	run->ranking = collect_ranking(options_input_files((struct words){&path, 1}), &options,
+				       &spec->ranking, &run->totals);
+	if (run->ranking && (scope_selects(&spec->scope) || spec->scope.duration.given))
+		die("%s is a profile, to which --pid, --process, --from, --to and --duration do "
+		    "not "
+		    "apply; filter it with xt-samples",
+		    path);
 }
 
 void run_read(struct run *run, const char *operand, const struct run_spec *spec)
 {
-	struct samples_options options = spec->samples;
+	struct reading reading = {run, {&spec->samples.input, &spec->scope, spec->table.by}};
+	struct error error = {0};
 
 	split_label(run, operand);
-	options.divert = take_table;
-	options.context = &run->table;
 
-	const char *path = run->path;
+	enum figures_kind kind = figures_of_recording(run->path, &reading.figures);
 
-	run->ranking = collect_ranking(options_input_files((struct words){&path, 1}), &options,
-				       &spec->ranking, &run->totals);
+	if (kind)
+		figures_read(&run->table, kind, run->path, &reading.figures, &error);
+	else
+		read_samples_or_rows(&reading, spec);
+	die_on(&error);
+	run->kind = figures_of_view(&run->table);
+	if (run->kind == FIGURES_POWER && spec->table.by)
+		run->kind = FIGURES_NONE;
+	for (size_t i = 0; i < run->table.columns.count && run->kind == FIGURES_POWER; i++)
+		power_describe_column(&run->table.columns.items[i]);
+	if (run->kind == FIGURES_SUMMARY)
+		keep_metrics(run, spec);
 }
 
 void run_free(struct run *run)
@@ -89,6 +121,58 @@ void run_free(struct run *run)
 	if (run->ranking)
 		ranking_free(run->ranking);
 	view_free(&run->table);
+}
+
+static bool is_alloc_rate(struct str column)
+{
+	return str_is(column, "category") || str_ends(column, "_per_s") ||
+	       str_is(column, "persistent_bytes");
+}
+
+static bool is_alloc_count(struct str column)
+{
+	return str_is(column, "category") || str_is(column, "allocs") || str_is(column, "events") ||
+	       str_is(column, "persistent_bytes");
+}
+
+static bool all_have_rates(const struct compared_table *tables, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		const struct view *view = &tables[i].view;
+		size_t at = table_find_column(view, STR("events_per_s"));
+
+		if (view_rows(view) && !view_cell(view, 0, at).size)
+			return false;
+	}
+	return true;
+}
+
+/* Of a program's figures, takes those that do not grow with the length where there are such. */
+static struct comparison *compare_figures(const struct run *first,
+					  const struct compared_table *tables, size_t before,
+					  size_t count, const struct run_spec *run_spec,
+					  struct error *error)
+{
+	struct table_spec spec = run_spec->table;
+	struct str headline = {0};
+
+	if (chosen_metric(first, run_spec))
+		spec.column = NULL;
+	if (first->kind == FIGURES_POWER) {
+		spec.takes = power_is_level;
+		headline = power_headline(&first->table);
+	} else if (first->kind == FIGURES_ALLOCS) {
+		bool rates = all_have_rates(tables, count);
+
+		spec.takes = rates ? is_alloc_rate : is_alloc_count;
+		headline = rates ? STR("events_per_s") : STR("events");
+	}
+
+	struct comparison *comparison = compare_tables(tables, before, count, &spec, error);
+
+	if (comparison && !spec.column)
+		comparison->headline = headline;
+	return comparison;
 }
 
 struct comparison *runs_compare(const struct run *before, size_t before_count,
@@ -108,6 +192,9 @@ struct comparison *runs_compare(const struct run *before, size_t before_count,
 			fail(&error, "%s is a profile and %s is a table; give two of a kind",
 			     (run->ranking ? run : before)->path,
 			     (run->ranking ? before : run)->path);
+		if (run->kind != before->kind)
+			fail(&error, "%s and %s hold unlike figures; give two of a kind",
+			     before->path, run->path);
 		profiles[i] =
 			(struct compared_run){run->path, run->ranking, run->totals, run->work};
 		tables[i] = (struct compared_table){run->path, run->table, run->work};
@@ -118,8 +205,8 @@ struct comparison *runs_compare(const struct run *before, size_t before_count,
 	if (!error.message)
 		comparison = before->ranking ? compare_runs(profiles, before_count, count,
 							    &spec->ranking, spec->basis, &error)
-					     : compare_tables(tables, before_count, count,
-							      &spec->table, &error);
+					     : compare_figures(before, tables, before_count, count,
+							       spec, &error);
 	free(profiles);
 	free(tables);
 	die_on(&error);

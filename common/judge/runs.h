@@ -1,11 +1,12 @@
 /*
- * The inputs of a comparison: profiles or tables, each read once, so that pipes will do. A kind of
- * recording that is compared as a table of figures needs only a case in runs.c's take_table.
+ * The inputs of a comparison: profiles or tables, each read once, so that pipes will do.
+ * Recordings that are not profiles become tables through judge/figures.h.
  */
 #ifndef XT_JUDGE_RUNS_H
 #define XT_JUDGE_RUNS_H
 
 #include "input/samples.h"
+#include "judge/figures.h"
 #include "judge/tables.h"
 
 struct run {
@@ -15,12 +16,14 @@ struct run {
 	struct ranking *ranking; /* NULL for a table */
 	struct totals totals;
 	struct view table;
+	enum figures_kind kind; /* of the table */
 };
 
 struct run_spec {
 	struct samples_options samples;
 	struct ranking_spec ranking;
 	struct table_spec table;
+	struct scope_options scope;
 	enum basis basis;
 };
 

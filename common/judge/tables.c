@@ -31,7 +31,8 @@ struct joining {
 	struct buf text;
 };
 
-bool table_read(struct view *view, struct row_reader *rows, struct error *error)
+bool table_read(struct view *view, struct row_reader *rows, struct scope *scope,
+		struct error *error)
 {
 	const struct columns *columns = NULL;
 
@@ -39,16 +40,21 @@ bool table_read(struct view *view, struct row_reader *rows, struct error *error)
 		if (columns && !str_eq(columns->header, row.columns->header))
 			return fail(error, "line %" PRIu64 ": the columns change; give one table",
 				    row.number);
-		for (size_t i = 0; i < row.columns->count; i++) {
-			if (!columns)
-				view_column(view, row.columns->names[i], UNIT_ANY, 0);
+		for (size_t i = 0; i < row.columns->count && !columns; i++)
+			view_column(view, row.columns->names[i], UNIT_ANY, 0);
+
+		bool in = scope_apply(scope, &row, NULL, error);
+
+		if (error->message)
+			return false;
+		for (size_t i = 0; i < row.columns->count && in; i++)
 			view_text(view, row.fields[i]);
-		}
 	}
-	return !error->message && (columns || fail(error, "there is a header, but no rows"));
+	return !error->message && scope_confirm(scope, error) &&
+	       (columns || fail(error, "there is a header, but no rows"));
 }
 
-static size_t find_column(const struct view *view, struct str name)
+size_t table_find_column(const struct view *view, struct str name)
 {
 	for (size_t i = 0; i < view->columns.count; i++)
 		if (str_eq(view->columns.items[i].name, name))
@@ -85,7 +91,8 @@ static bool align_columns(struct joining *joining, struct error *error)
 		const struct view *view = &joining->tables[run].view;
 
 		for (size_t i = 0; i < width; i++) {
-			size_t place = find_column(view, joining->shape->columns.items[i].name);
+			size_t place =
+				table_find_column(view, joining->shape->columns.items[i].name);
 
 			if (place == NO_COLUMN || view->columns.count != width)
 				return fail(error,
@@ -128,7 +135,7 @@ static bool assign_roles(struct joining *joining, const struct table_spec *spec,
 	struct buf names = {0};
 	bool has_value = false;
 
-	if (spec->by && find_column(joining->shape, by) == NO_COLUMN)
+	if (spec->by && table_find_column(joining->shape, by) == NO_COLUMN)
 		return fail(error, "the tables have no column \"%s\"", spec->by);
 	for (size_t i = 0; i < joining->shape->columns.count; i++) {
 		struct str name = joining->shape->columns.items[i].name;
@@ -138,12 +145,15 @@ static bool assign_roles(struct joining *joining, const struct table_spec *spec,
 			role = ROLE_KEY;
 		else if (role == ROLE_KEY ? spec->by != NULL : spec->column && !str_eq(name, only))
 			role = ROLE_IGNORED;
+		if (spec->takes && !spec->takes(name) && !str_eq(name, only) && !str_eq(name, by))
+			role = ROLE_IGNORED;
 		if (role == ROLE_KEY)
 			buf_add_item(&names, "\t", name);
 		has_value |= role == ROLE_VALUE;
 		joining->roles[i] = role;
 	}
-	joining->additive = names.size && find_column(joining->shape, STR("metric")) == NO_COLUMN;
+	joining->additive =
+		names.size && table_find_column(joining->shape, STR("metric")) == NO_COLUMN;
 	buf_add_item(&names, "\t", STR("column"));
 	joining->comparison->key_names = str_keep(buf_str(&names));
 	buf_free(&names);

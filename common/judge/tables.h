@@ -6,7 +6,7 @@
 #define XT_JUDGE_TABLES_H
 
 #include "judge/compare.h"
-#include "table/row_reader.h"
+#include "metric/scope.h"
 
 /*
  * One run, held whole. Whatever can fill a view can be compared: all that counts of it are the
@@ -18,11 +18,15 @@ struct compared_table {
 	double work; /* divides every number, unless it is 0 */
 };
 
-bool table_read(struct view *view, struct row_reader *rows, struct error *error);
+bool table_read(struct view *view, struct row_reader *rows, struct scope *scope,
+		struct error *error);
+/* Its place, or NO_COLUMN. */
+size_t table_find_column(const struct view *view, struct str name);
 
 struct table_spec {
-	const char *by;	    /* the one key, by which rows are summed; or NULL */
-	const char *column; /* the one column to compare, or NULL */
+	const char *by;			  /* the one key, by which rows are summed; or NULL */
+	const char *column;		  /* the one column to compare, or NULL */
+	bool (*takes)(struct str column); /* if set, which others to look at */
 };
 
 /* The first `before` of the tables are the baseline. NULL if they cannot be compared. */
