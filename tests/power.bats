@@ -187,9 +187,10 @@ hangs() {
 		'23.595|2142208|0'
 }
 
-@test "a bundle without samples is compared by its figures" {
+@test "a bundle without samples is compared by its figures, unless it was meant to be a profile" {
 	need_corpus
 	local monitor=$XT_CORPUS/bundles/activity-monitor-ios.trace signposts=$XT_CORPUS/bundles/signposts-26.2.trace
 	same "$(xt-compare --process sysmond "$monitor" "$monitor" | columns cpu_pct)" 12.493 12.493
-	contains "$(xt-compare "$signposts" "$signposts" | columns metric)" signpost
+	refuses 'it has no samples' xt-compare "$signposts" "$signposts"
+	contains "$(xt-compare --table os-signpost "$signposts" "$signposts" | columns metric)" signpost
 }
