@@ -203,7 +203,6 @@ bool alloc_groups_read(struct alloc_groups *groups, const char *path,
 	struct reading reading = {groups, spec};
 	struct input_options options = spec->input;
 	struct scope *scope = scope_new(&spec->scope, error);
-	struct error unjudged = {0};
 
 	*groups = (struct alloc_groups){.all = {STR("All")}};
 	if (!scope)
@@ -215,26 +214,20 @@ bool alloc_groups_read(struct alloc_groups *groups, const char *path,
 	for (struct row row; any_rows_next(rows, &row) && take_row(&reading, scope, &row, error);)
 		continue;
 	groups->name = any_rows_input(rows)->name;
-	if (!error->message && !groups->table)
-		take_empty(&reading, any_rows_input(rows), &unjudged);
+	if (!error->message && !any_rows_failed(rows) &&
+	    (groups->table || take_empty(&reading, any_rows_input(rows), error)))
+		scope_confirm(scope, error);
 	error_prefix(error, "%s", groups->name);
 
 	struct error closing = any_rows_close(rows);
 
-	/* A fault in reading is the true cause of having no rows. */
 	if (closing.message) {
 		error_clear(error);
 		*error = closing;
-	} else if (!error->message) {
-		if (unjudged.message)
-			fail(error, "%s", unjudged.message);
-		scope_confirm(scope, error);
-		error_prefix(error, "%s", groups->name);
 	}
-	if (!error->message && !reading.any_freed)
+	if (groups->table && !reading.any_freed)
 		mark_frees_unknown(groups);
 	groups->seconds = scope_seconds(scope);
-	error_clear(&unjudged);
 	scope_free(scope);
 	buf_free(&reading.key);
 	return !error->message;

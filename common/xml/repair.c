@@ -36,11 +36,11 @@ static bool ends_bad_name(struct str text, size_t at)
 	char quote = 0;
 
 	for (const char *c = tag; c && c < text.data + at; c++)
-		if (quote)
-			quote = *c == quote ? 0 : quote;
-		else if (*c == '"' || *c == '\'')
+		if (*c == quote)
+			quote = 0;
+		else if (!quote && (*c == '"' || *c == '\''))
 			quote = *c;
-		else if (*c == '>')
+		else if (!quote && *c == '>')
 			return false;
 	return tag && !quote;
 }
