@@ -6,7 +6,7 @@ load helpers
 # bench ARGUMENT...: at small sizes, on links to the build, which a test may replace.
 bench() {
 	XT_BUILD=$PWD/build "$ROOT/tests/bench/run" --megabytes 1 --large-megabytes 2 --samples 500 \
-		--rounds 1 "$@"
+		--table-megabytes 1 --rounds 1 "$@"
 }
 
 link_build() {
@@ -42,9 +42,9 @@ link_build() {
 @test "the benchmark finds our answers right" {
 	need xmlwf
 	link_build
-	run --separate-stderr bench top pipeline bundle memory,2MB
+	run --separate-stderr bench top pipeline bundle memory,2MB summary allocs
 	[ "$status" -le 1 ]
-	same "$(grep -c -E 'meets|MISSED' <<<"$output")" 18
+	same "$(grep -c -E 'meets|MISSED' <<<"$output")" 24
 }
 
 @test "a program that loses samples is called broken, not fast" {

@@ -245,3 +245,18 @@ limited() {
 	same "$(xt-compare 1 <(xt-samples --to 20s all.tsv) <(xt-samples --from 20s all.tsv) |
 		columns function verdict)" 'engine::order_book::OrderBook::get_order|slower'
 }
+
+@test "a table's shares are not gated, and a gain is sought in its first numbers" {
+	printf 'name\tself\tself_pct\tdepth_max\na\t100\t50\t3\nb\t100\t50\t3\n' >a.tsv
+	printf 'name\tself\tself_pct\tdepth_max\na\t100\t80\t3\nb\t25\t20\t3\n' >b.tsv
+	xt-compare --fail-above 5 --require-gain 30 a.tsv b.tsv
+	run -1 xt-compare --require-gain 30 --sort depth_max a.tsv b.tsv
+	refuses 'self is a column of numbers in a.tsv, but' xt-compare a.tsv <(sed 's/25/2,5/' b.tsv)
+	echo '{"nodes":[{"id":1}],"endTime":5}' >nested.json
+	refuses 'list of objects' xt-compare nested.json nested.json
+}
+
+@test "a side that lacks its names is pointed out" {
+	run -0 --separate-stderr xt-compare <(samples '50 main;app+0x10') <(samples '50 main;parse')
+	contains "$stderr" '100% of the weight has no function name before, and 0% after'
+}

@@ -52,12 +52,13 @@ static int compare_largest_first(const void *first, const void *second)
 	return str_eq(a->key, b->key) ? strcmp(a->option, b->option) : str_compare(a->key, b->key);
 }
 
-static void add_failures(struct buf *to, struct failure *failures, size_t count)
+static void add_failures(struct buf *to, struct failure *failures, size_t count, bool of_shares)
 {
 	sort_array(failures, count, sizeof(*failures), compare_largest_first);
 	for (size_t i = 0; i < count && i < REASONS_SHOWN; i++) {
 		buf_printf(to, "--%s %g failed: ", failures[i].option, failures[i].limit);
 		add_name(to, failures[i].key);
+		buf_add(to, of_shares ? STR("its share, ") : STR(""));
 		change_describe(to, failures[i].change);
 		buf_add_char(to, '\n');
 	}
@@ -154,11 +155,15 @@ int gate_apply(const struct gate *gate, const struct comparison *comparison, str
 			   fewest, plural((uint64_t)fewest));
 	check_all(&ruling, comparison);
 	if (ruling.failures.count) {
-		add_failures(reasons, ruling.failures.items, ruling.failures.count);
+		add_failures(reasons, ruling.failures.items, ruling.failures.count,
+			     comparison->basis == BASIS_SHARE);
 		status = STATUS_GATE_FAILED;
 	} else if (ruling.lack.size) {
 		buf_printf(reasons, "the gate cannot decide: %s\n", buf_cstr(&ruling.lack));
 		status = STATUS_ERROR;
+	} else if (comparison->basis == BASIS_SHARE) {
+		buf_add(reasons,
+			STR("passed, but shares cannot show that everything became slower\n"));
 	} else if (ruling.doubt.size) {
 		buf_printf(reasons, "passed, but the noise could hide a rise of over %g%% in %s\n",
 			   gate->fail_above, buf_cstr(&ruling.doubt));

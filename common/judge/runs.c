@@ -87,8 +87,7 @@ static void read_samples_or_rows(struct reading *reading, const struct run_spec 
 				       &spec->ranking, &run->totals);
 	if (run->ranking && (scope_selects(&spec->scope) || spec->scope.duration.given))
 		die("%s is a profile, to which --pid, --process, --from, --to and --duration do "
-		    "not "
-		    "apply; filter it with xt-samples",
+		    "not apply; filter it with xt-samples",
 		    path);
 }
 
@@ -170,7 +169,7 @@ static struct comparison *compare_figures(const struct run *first,
 
 	struct comparison *comparison = compare_tables(tables, before, count, &spec, error);
 
-	if (comparison && !spec.column)
+	if (comparison && !spec.column && headline.size)
 		comparison->headline = headline;
 	return comparison;
 }

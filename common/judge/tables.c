@@ -12,8 +12,8 @@ static const struct {
 	const char *name;
 	enum role role;
 } known_columns[] = {
-	{"line", ROLE_KEY},    {"core", ROLE_KEY},    {"depth", ROLE_KEY},	{"time", ROLE_KEY},
-	{"pid", ROLE_IGNORED}, {"tid", ROLE_IGNORED}, {"run_ns", ROLE_IGNORED},
+	{"line", ROLE_KEY},  {"core", ROLE_KEY},    {"depth", ROLE_KEY},   {"time", ROLE_KEY},
+	{"start", ROLE_KEY}, {"pid", ROLE_IGNORED}, {"tid", ROLE_IGNORED}, {"run_ns", ROLE_IGNORED},
 };
 
 struct joining {
@@ -47,8 +47,15 @@ bool table_read(struct view *view, struct row_reader *rows, struct scope *scope,
 
 		if (error->message)
 			return false;
-		for (size_t i = 0; i < row.columns->count && in; i++)
+		for (size_t i = 0; i < row.columns->count && in; i++) {
+			if (str_starts(row.fields[i], "[{\""))
+				return fail(error,
+					    "line %" PRIu64
+					    ": %.*s holds a list of objects, so this is no table, "
+					    "and no profile that xt reads",
+					    row.number, STR_ARG(row.columns->names[i]));
 			view_text(view, row.fields[i]);
+		}
 	}
 	return !error->message && scope_confirm(scope, error) &&
 	       (columns || fail(error, "there is a header, but no rows"));
@@ -105,26 +112,43 @@ static bool align_columns(struct joining *joining, struct error *error)
 	return true;
 }
 
-static enum role natural_role(struct joining *joining, size_t column)
+static enum role natural_role(struct joining *joining, size_t column, struct error *error)
 {
 	struct str name = joining->shape->columns.items[column].name;
-	enum role role = ROLE_IGNORED;
+	const char *of_numbers = NULL;
+	const char *of_text = NULL;
+	struct str text = {0};
 
 	for (size_t i = 0; i < COUNT_OF(known_columns); i++)
 		if (str_is(name, known_columns[i].name))
 			return known_columns[i].role;
 	if (column_type_of(name) != COLUMN_ANY || str_is(name, "unit"))
 		return ROLE_KEY;
-	for (size_t run = 0; run < joining->design.count; run++)
-		for (size_t row = 0; row < view_rows(&joining->tables[run].view); row++) {
+	for (size_t run = 0; run < joining->design.count; run++) {
+		enum role role = ROLE_IGNORED;
+
+		for (size_t row = 0;
+		     row < view_rows(&joining->tables[run].view) && role != ROLE_KEY; row++) {
 			struct str cell = cell_at(joining, run, row, column);
 
-			if (cell.size && isnan(number_of(joining, cell)))
-				return ROLE_KEY;
 			if (cell.size)
-				role = ROLE_VALUE;
+				role = isnan(number_of(joining, cell)) ? ROLE_KEY : ROLE_VALUE;
+			text = role == ROLE_KEY ? cell : text;
 		}
-	return role;
+		if (role != ROLE_IGNORED)
+			*(role == ROLE_KEY ? &of_text : &of_numbers) = joining->tables[run].name;
+	}
+	if (of_text && of_numbers)
+		fail(error, "%.*s is a column of numbers in %s, but %s has \"%.*s\" in it",
+		     STR_ARG(name), of_numbers, of_text, STR_ARG(text));
+	return of_text ? ROLE_KEY : of_numbers ? ROLE_VALUE : ROLE_IGNORED;
+}
+
+/* Such as self_pct beside self: it rises whenever another row falls. */
+static bool is_share(const struct view *view, struct str name)
+{
+	return str_ends(name, "_pct") &&
+	       table_find_column(view, (struct str){name.data, name.size - 4}) != NO_COLUMN;
 }
 
 static bool assign_roles(struct joining *joining, const struct table_spec *spec,
@@ -139,13 +163,16 @@ static bool assign_roles(struct joining *joining, const struct table_spec *spec,
 		return fail(error, "the tables have no column \"%s\"", spec->by);
 	for (size_t i = 0; i < joining->shape->columns.count; i++) {
 		struct str name = joining->shape->columns.items[i].name;
-		enum role role = natural_role(joining, i);
+		enum role role =
+			spec->by && str_eq(name, by) ? ROLE_KEY : natural_role(joining, i, error);
 
 		if (spec->by && str_eq(name, by))
 			role = ROLE_KEY;
 		else if (role == ROLE_KEY ? spec->by != NULL : spec->column && !str_eq(name, only))
 			role = ROLE_IGNORED;
 		if (spec->takes && !spec->takes(name) && !str_eq(name, only) && !str_eq(name, by))
+			role = ROLE_IGNORED;
+		if (is_share(joining->shape, name) && !str_eq(name, only))
 			role = ROLE_IGNORED;
 		if (role == ROLE_KEY)
 			buf_add_item(&names, "\t", name);
@@ -221,6 +248,8 @@ static void add_total(struct joining *joining, size_t column)
 	total.key = str_keep(total.key);
 	total.self = change_measure(&joining->design, sums);
 	change_judge(&total.self);
+	if (!comparison->column_totals.count)
+		comparison->headline = total.key;
 	LIST_PUSH(comparison->column_totals, total);
 	for (size_t i = 0; i < comparison->rows.count; i++)
 		if (joining->columns.items[i] == column)

@@ -106,7 +106,7 @@ class Table:
 
         self._row(name, f"{must:g}x", f"{aim:g}x", cells)
 
-    def memory(self, name: str, must: int, aim: int, run: Callable[[], None]) -> None:
+    def memory(self, name: str, must: int, aim: int, run: Callable[[], object]) -> None:
         """`run` runs a `measured` command and checks its answer. The limits are in MiB."""
 
         def cells() -> tuple[list[str], bool, bool]:
