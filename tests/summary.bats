@@ -65,6 +65,12 @@ launch() {
 		'hitch_ms_per_s|40|ms/s|' 'hitch_total_ms|20|ms|' 'hitch_worst_ms|30|ms|'
 }
 
+@test "a window without rows is 0 only within the recording" {
+	hitches | with run_ns 9000000000 >in.tsv
+	same "$(xt-summary --from 5s in.tsv | only hitch_count)" 'hitch_count|0|count|'
+	refuses 'leave no row' xt-summary --from 10s in.tsv
+}
+
 @test "a process is chosen by name or id, and a wrong one is no zero" {
 	hitches >in.tsv
 	same "$(xt-summary --process other in.tsv | only hitch_count)" 'hitch_count|1|count|'
@@ -80,9 +86,10 @@ launch() {
 }
 
 @test "the first frame is timed from after process creation, and phases add up" {
-	same "$(launch | xt-summary | only first_frame_ms)" 'first_frame_ms|100|ms|app'
+	same "$(launch | xt-summary | only first_frame_ms)" 'first_frame_ms|100|ms|'
+	same "$({ launch && launch | sed 's/app/twin/'; } | xt-summary | only first_frame_ms | cut -f 2,4)" '100|app' '100|twin'
 	same "$(launch | xt-summary | grep Scene)" 'launch_phase_ms|11|ms|Launching - UIKit Scene Creation'
-	same "$(launch | xt-summary --to 1s | only first_frame_ms)" 'first_frame_ms|100|ms|app'
+	same "$(launch | xt-summary --to 1s | only first_frame_ms)" 'first_frame_ms|100|ms|'
 }
 
 @test "a launch that is cut or draws nothing has no first frame" {
@@ -149,6 +156,9 @@ launch() {
 	run -0 --separate-stderr xt-summary --table leaks in.xml
 	contains "$output" leak_count
 	contains "$stderr" 'when the check for leaks failed'
+	run -0 --separate-stderr xt-summary in.xml
+	contains "$stderr" 'as in --table leaks'
+	same "$(only 'leak_.*' <<<"$output")" ''
 }
 
 @test "a table that was not recorded is no zero, and passes no gate" {

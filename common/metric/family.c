@@ -49,7 +49,7 @@ static const struct series_spec hangs[] = {
 /* Creating the process is mostly the tracer attaching. */
 static const struct series_spec launch[] = {
 	{"duration", "process", "!period~Process Creation", {{"first_frame_ms", STAT_SPAN}},
-	 .until = "period~Initial Frame Rendering"},
+	 SERIES_LONE, .until = "period~Initial Frame Rendering"},
 	{"duration", NULL, "period~System Interface Initialization",
 	 {{"launch_dyld_ms", STAT_UNION}}, SERIES_SPARSE},
 	{"duration", NULL, "period~Static Runtime Initialization",

@@ -32,6 +32,7 @@ enum series_flags {
 	SERIES_SPARSE = 1,   /* with no rows it is unknown, and not 0 */
 	SERIES_WHOLE = 2,    /* there are few items, and all are listed */
 	SERIES_OPTIONAL = 4, /* some versions of the table lack its columns */
+	SERIES_LONE = 8,     /* an only item is not named, so that two builds compare */
 };
 
 enum { MOST_FIGURES = 8 };

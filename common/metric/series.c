@@ -344,7 +344,8 @@ static void rank_items(struct series *series, double total)
 {
 	const struct series_spec *spec = series->spec;
 	struct optional_number worst = series->context->worst;
-	size_t shown = worst.given ? worst.value : spec->flags & SERIES_WHOLE ? 0 : USUAL_ITEMS;
+	bool all = series->context->all_items || spec->flags & SERIES_WHOLE;
+	size_t shown = worst.given ? worst.value : all ? 0 : USUAL_ITEMS;
 	bool lost = false;
 
 	for (size_t i = 0; i < series->items.count; i++) {
@@ -352,10 +353,13 @@ static void rank_items(struct series *series, double total)
 		double value = figure_of(series, item, spec->figures[0].statistic, total);
 		struct str name = series->names.items[i];
 
+		if (spec->flags & SERIES_LONE && series->items.count == 1)
+			name = STR("");
+		else if (spec->by && !name.size)
+			name = STR("[none]");
 		lost |= item->large && item->large->coverage.lost;
 		LIST_PUSH(series->ranking,
-			  (struct ranked){isnan(value) ? -HUGE_VAL : value,
-					  name.size || !spec->by ? name : STR("[none]"), item});
+			  (struct ranked){isnan(value) ? -HUGE_VAL : value, name, item});
 	}
 	series->context->left_out_items |= shown && series->ranking.count > shown;
 	cut_ranking(series, shown ? shown : SIZE_MAX);

@@ -14,6 +14,7 @@
 struct series_context {
 	const char *name;	      /* of the input, for notes */
 	struct optional_number worst; /* as in struct summary_options */
+	bool all_items;		      /* unless `worst` says how many */
 	size_t allowance;	      /* see metric/distribution.h */
 	double seconds;		      /* 0 if unknown; needed only for writing */
 

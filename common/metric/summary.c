@@ -57,7 +57,8 @@ static void start(struct summary *summary, struct view *view, struct scope *scop
 	if (options)
 		summary->options = *options;
 	options = &summary->options;
-	summary->context = (struct series_context){"", options->worst, EXACT_VALUES};
+	summary->context =
+		(struct series_context){"", options->worst, options->quiet, EXACT_VALUES};
 	summary->sheet = (struct sheet){view, options->for_people, "count"};
 	summary->flags = is_custom(options) ? DIGEST_STRICT : 0;
 	summary->plain = (struct family){.series = spec};
@@ -109,6 +110,10 @@ static void add_empty(struct summary *summary, const struct any_rows *rows, stru
 	const struct columns *columns = any_rows_header(rows);
 	struct table *table = table_for(summary, source ? source->schema : STR(""), columns);
 
+	if (source && source->open_ended && !table->family)
+		note("%s: a track without rows does not say what it is; name it, as in --table "
+		     "leaks",
+		     summary->context.name);
 	if (source && source->run_ns)
 		scope_set_run_ns(summary->scope, source->run_ns);
 	if (table->digest && columns)
@@ -323,12 +328,12 @@ static void write_table(struct summary *summary, const struct table *table)
 static void write_power(struct summary *summary, struct error *error)
 {
 	struct optional_number worst = summary->options.worst;
+	size_t usual = summary->context.all_items ? 0 : USUAL_PROCESSES;
 	struct view view = {0};
 
 	if (power_finish(summary->power, error)) {
 		summary->context.left_out_items |=
-			power_view(summary->power, &view,
-				   worst.given ? worst.value : USUAL_PROCESSES) > 0;
+			power_view(summary->power, &view, worst.given ? worst.value : usual) > 0;
 		sheet_add_view(&summary->sheet, &view);
 	}
 	view_free(&view);
@@ -364,7 +369,13 @@ static bool finish_summary(struct summary *summary, struct error *error)
 	if (!error->message) {
 		summary->context.seconds = scope_seconds(summary->scope);
 		sheet_start(&summary->sheet);
-		if (scope_confirm_process(summary->scope, error) && summary->power)
+		/* A window without rows is an answer only if it is known to lie in the recording.
+		 */
+		bool confirmed = summary->context.seconds > 0
+					 ? scope_confirm_process(summary->scope, error)
+					 : scope_confirm(summary->scope, error);
+
+		if (confirmed && summary->power)
 			write_power(summary, error);
 		error_prefix(error, "%s", summary->context.name);
 	}

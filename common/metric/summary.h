@@ -15,7 +15,7 @@ struct summary_options {
 	const char *by;		      /* with either of these, a table is only grouped and summed */
 	const char *value;
 	bool for_people; /* values are rounded, in units that suit their size */
-	bool quiet;	 /* no note of the families that a bundle lacks */
+	bool quiet; /* for a gate or a comparison: every item, and no note of what is lacking */
 };
 
 /* Fills an empty view. `options` may be NULL. Errors name the file. */
