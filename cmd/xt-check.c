@@ -1,7 +1,7 @@
 #include "base/file.h"
 #include "base/program.h"
-#include "input/any_rows.h"
-#include "judge/budget.h"
+#include "judge/budget_input.h"
+#include "judge/preset.h"
 
 static const struct command command = {
 	"xt-check",
@@ -11,27 +11,39 @@ static const struct command command = {
 	"with one of < <= > >= == !=. What cannot be judged is an error, never a pass.",
 	"xt-top 0 run.trace | xt-check 'self_pct < 40' 'function=parse: total < 400ms'\n"
 	"xt-check 'duration < 250ms' --table potential-hangs run.trace\n"
+	"xt-check --preset hitches run.trace\n"
 	"xt-top 0 --by image run.trace | xt-check --budget app.budget",
 };
 
 struct options {
 	struct input_options input;
 	struct view_options view;
+	struct scope_options scope;
 	struct words budgets;
+	int preset;
+	int shown_preset;
 };
 
 static const struct option option_table[] = {
 	{"budget", "FILE", OPTION_WORDS, offsetof(struct options, budgets),
 	 "read rules from this file, one to a line"},
+	{"preset", PRESET_NAMES, OPTION_CHOICE, offsetof(struct options, preset),
+	 "use this built-in budget"},
+	{"show-preset", PRESET_NAMES, OPTION_CHOICE, offsetof(struct options, shown_preset),
+	 "print it as a budget file"},
 	{0},
 };
 
 /* Returns the operands that are files. */
-static struct words read_rules(struct rules *rules, struct words operands, struct words budgets)
+static struct words read_rules(struct rules *rules, struct words operands,
+			       const struct options *options)
 {
+	struct words budgets = options->budgets;
 	struct error error = {0};
 	size_t files = 0;
 
+	if (options->preset)
+		rules_add_lines(rules, str_of(preset_text(options->preset)), &error);
 	for (size_t i = 0; i < budgets.count && !error.message; i++)
 		rules_add_file(rules, budgets.items[i], &error);
 	for (size_t i = 0; i < operands.count && !error.message; i++) {
@@ -45,8 +57,8 @@ static struct words read_rules(struct rules *rules, struct words operands, struc
 	}
 	die_on(&error);
 	if (!rules->count)
-		die("there is no rule; give one in quotes, such as 'self_pct < 15', or --budget "
-		    "FILE");
+		die("there is no rule; give one in quotes, such as 'self_pct < 15', or --budget or "
+		    "--preset");
 	if (files > 1)
 		die("'%s' and '%s' are not rules, and it takes one file; quote each rule",
 		    operands.items[0], operands.items[1]);
@@ -58,23 +70,27 @@ int main(int argc, char **argv)
 {
 	struct options options = {0};
 	const struct option_group groups[] = {{option_table, &options},
+					      {scope_option_table, &options.scope},
 					      {input_option_table, &options.input},
 					      {view_option_table, &options.view},
 					      {0}};
 	struct words operands = options_parse(&command, groups, argc, argv);
+	if (options.shown_preset) {
+		buf_add(&output, str_of(preset_text(options.shown_preset)));
+		return finish(STATUS_OK);
+	}
+
 	struct rules rules = {0};
-	struct words files = options_input_files(read_rules(&rules, operands, options.budgets));
+	struct words files = options_input_files(read_rules(&rules, operands, &options));
 	struct budget *budget = budget_new(&rules);
-	struct any_rows *rows = any_rows_open(files.items[0], &options.input);
 	struct error error = {0};
+	struct scope *scope = scope_new(&options.scope, &error);
 	struct view view = {0};
 	enum view_format format = view_format(&options.view);
 	enum result worst;
 
-	for (struct row row; any_rows_next(rows, &row);)
-		if (!budget_add(budget, &row, &error))
-			die_on(&error);
-	error = any_rows_close(rows);
+	die_on(&error);
+	budget_read(budget, &rules, files.items[0], &options.input, scope, &error);
 	die_on(&error);
 	budget_finish(budget, &view, format == FORMAT_TABLE || format == FORMAT_MARKDOWN, &worst,
 		      &error);
@@ -85,6 +101,7 @@ int main(int argc, char **argv)
 	settle_status(status);
 	view_print(&view, &options.view);
 	view_free(&view);
+	scope_free(scope);
 	budget_free(budget);
 	rules_free(&rules);
 	return finish(status);

@@ -103,3 +103,34 @@ sys.exit(subprocess.call(["xt-check", "self < 1", "t.tsv"], stdout=pipe))'
 	refuses 'no column a' xt-check 'a < 1' 'or b < 1' <(top)
 	refuses 'must follow' xt-check 'or self > 0' <(top)
 }
+
+@test "a preset is a budget file, and holds a recording's summary" {
+	local preset
+	launch() {
+		table life-cycle-period 'start:start-time duration:duration period:app-period process:process' \
+			"<start-time>0</start-time><duration>$1</duration><app-period>Launching - Initial Frame Rendering</app-period><process fmt=\"app (7)\"><pid>7</pid></process>"
+	}
+	launch 500000000 >slow.xml
+	run -0 xt-check --preset launch slow.xml
+	same "$(columns value result <<<"$output")" '500|warn'
+	same "$(xt-export slow.xml | xt-check --budget <(xt-check --show-preset launch) | columns value result)" '500|warn'
+	run -1 xt-check --preset launch < <(launch 800000000)
+	for preset in idle idle-mac active allocs leaks footprint footprint-media hitches; do
+		refuses 'there is no metric' xt-check --preset $preset slow.xml
+	done
+}
+
+@test "the presets judge real recordings, and what the other programs make of them" {
+	need_corpus
+	cd "$XT_CORPUS/tables"
+	xt-check --preset idle power-ios.xml
+	xt-power power-ios.xml | xt-check --preset active
+	run -1 xt-check --preset leaks leaks.xml
+	run -1 xt-check --preset leaks <(xt-allocs --leaks leaks.xml)
+	run -1 xt-check --preset allocs --duration 60s allocations-statistics.xml
+	xt-allocs --totals --duration 2h allocations-statistics.xml | xt-check --preset allocs
+	same "$(xt-check --preset hitches --duration 72.454s hitches-summary-ios18.xml | columns result)" warn
+	run -1 xt-check --preset footprint-media ../bundles/activity-monitor-ios.trace
+	xt-check --preset footprint-media --process AdaOceanus-iPad ../bundles/activity-monitor-ios.trace
+	refuses 'no metric leak_count' xt-check --preset leaks ../bundles/c-16.4.trace
+}

@@ -260,3 +260,13 @@ limited() {
 	run -0 --separate-stderr xt-compare <(samples '50 main;app+0x10') <(samples '50 main;parse')
 	contains "$stderr" '100% of the weight has no function name before, and 0% after'
 }
+
+@test "a summary's items are gated as parts, and a gain is sought in its first figure" {
+	summary() {
+		printf 'metric\tvalue\tunit\titem\nfirst_frame_ms\t%s\tms\t%s\n' "$1" "$2"
+		printf 'launch_phase_ms\t%s\tms\t%s\n' "$1" large "$3" tiny 1 "of $2"
+	}
+	xt-compare --fail-above 5 --require-gain 40 <(summary 200 old 0.1) <(summary 100 new 0.5)
+	run -1 xt-compare --fail-above 5 <(summary 200 old 0.1) <(summary 100 new 50)
+	run -1 xt-compare --require-gain 60 <(summary 200 old 0.1) <(summary 100 new 0.1)
+}

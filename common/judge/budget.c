@@ -282,7 +282,7 @@ bool budget_finish(struct budget *budget, struct view *view, bool for_people, en
 {
 	static const char *const results[] = {"pass", "warn", "fail"};
 
-	size_t first = 0; /* of a rule and its fallbacks */
+	size_t first = 0; /* of a rule and its fallbacks, that could have selected a row */
 	bool judged = false;
 
 	*worst = RESULT_PASS;
@@ -302,6 +302,9 @@ bool budget_finish(struct budget *budget, struct view *view, bool for_people, en
 			first = i;
 			judged = false;
 		}
+		if (budget->columns &&
+		    missing_selector(&budget->rules->items[first], budget->columns).size)
+			first = i;
 		if (judged || (!finding->rows && has_fallback))
 			continue;
 		if (!finding->rows)

@@ -33,6 +33,7 @@ struct compared {
 	struct change total; /* inclusive */
 	struct change extra; /* of the spec's counter, or else of the samples; never judged */
 	double whole;	     /* what its share is of, after the change; 0 if it is no part */
+	bool is_item;	     /* of a metric, and so no total by itself */
 };
 
 struct comparison {
@@ -42,7 +43,7 @@ struct comparison {
 	LIST(struct compared)
 	column_totals;	     /* of tables whose rows add up; the key is the column */
 	struct str event;    /* empty for tables */
-	struct str headline; /* if set, the one column of tables in which a gain is sought */
+	struct str headline; /* if set, the one column or row of tables in which a gain is sought */
 	enum basis basis;    /* never the default; shares are in percent and rates per second */
 	bool of_tables;
 	bool inclusive;	   /* `total` can differ from `self` */

@@ -126,8 +126,11 @@ static void check_all(struct ruling *ruling, const struct comparison *comparison
 		const struct compared *row = &comparison->rows.items[i];
 		const struct change *change = gate->inclusive ? &row->total : &row->self;
 
+		/* A summary lists only the largest items. */
+		if (row->is_item && (isnan(change->before) || isnan(change->after)))
+			continue;
 		measured |= is_measured(ruling, row->key, change);
-		if (by_metric)
+		if (by_metric && !row->is_item)
 			check_whole(ruling, row->key, change);
 		else if (100 * change->after >= (gate->min_pct - ROUNDING) * row->whole)
 			check_rise(ruling, row->key, change, false);

@@ -1,5 +1,6 @@
 #include "judge/runs.h"
 
+#include <math.h>
 #include <unistd.h>
 
 #include "base/program.h"
@@ -38,6 +39,22 @@ static const char *chosen_metric(const struct run *run, const struct run_spec *s
 		       : NULL;
 }
 
+/* The one app of a launch matches that of another, whatever their names. */
+static void forget_app_name(struct view *view, size_t metric)
+{
+	size_t item = table_find_column(view, STR("item"));
+	size_t apps = 0;
+	size_t last = 0;
+
+	for (size_t row = 0; row < view_rows(view); row++)
+		if (str_is(view_cell(view, row, metric), "first_frame_ms")) {
+			apps++;
+			last = row;
+		}
+	if (apps == 1 && item != NO_COLUMN)
+		view->cells.items[last * view->columns.count + item].size = 0;
+}
+
 /* Leaves the chosen metric; or else all but the length of the recording, which is no result. */
 static void keep_metrics(struct run *run, const struct run_spec *spec)
 {
@@ -55,6 +72,7 @@ static void keep_metrics(struct run *run, const struct run_spec *spec)
 				width * sizeof(struct str));
 	}
 	view->cells.count = kept * width;
+	forget_app_name(view, at);
 	if (chosen && !kept)
 		die("%s: it has no metric \"%s\"; xt-summary shows those it has", run->path,
 		    chosen);
@@ -146,6 +164,39 @@ static bool all_have_rates(const struct compared_table *tables, size_t count)
 	return true;
 }
 
+/* The metric of a summary's key, if that has an item; else an empty text. */
+static struct str itemised_metric(struct str key)
+{
+	struct str metric = str_cut(&key, '\t');
+
+	str_cut(&key, '\t');
+	return str_cut(&key, '\t').size ? metric : STR("");
+}
+
+/* Makes the items of each metric its parts, as functions are of a profile. */
+static void weigh_items(struct comparison *comparison)
+{
+	struct compared *rows = comparison->rows.items;
+	double *sums = xcalloc(comparison->rows.count, sizeof(*sums));
+	struct intern metrics = {0};
+
+	for (size_t i = 0; i < comparison->rows.count; i++)
+		sums[intern_add(&metrics, itemised_metric(rows[i].key))] +=
+			fmax(rows[i].self.after, 0);
+	for (size_t i = 0; i < comparison->rows.count; i++) {
+		struct str metric = itemised_metric(rows[i].key);
+
+		rows[i].is_item = metric.size;
+		rows[i].whole = sums[intern_find(&metrics, metric)];
+	}
+	if (comparison->rows.count) {
+		comparison->headline = rows->key;
+		rows->is_item = false;
+	}
+	intern_free(&metrics);
+	free(sums);
+}
+
 /* Of a program's figures, takes those that do not grow with the length where there are such. */
 static struct comparison *compare_figures(const struct run *first,
 					  const struct compared_table *tables, size_t before,
@@ -171,6 +222,9 @@ static struct comparison *compare_figures(const struct run *first,
 
 	if (comparison && !spec.column && headline.size)
 		comparison->headline = headline;
+	if (comparison && !chosen_metric(first, run_spec) &&
+	    str_starts(comparison->key_names, "metric\tunit\titem\t"))
+		weigh_items(comparison);
 	return comparison;
 }
 
