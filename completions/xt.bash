@@ -32,8 +32,15 @@ _xt() {
 		esac
 		;;
 	xt-check)
-		options='--budget --table --run --via --format --json --color --help --version'
+		options='--budget --preset --show-preset --duration --pid --process --from --to --table --run --via --format --json --color --help --version'
 		case $option in
+		--preset) how=(-W 'idle idle-mac active allocs leaks footprint footprint-media hitches launch') ;;
+		--show-preset) how=(-W 'idle idle-mac active allocs leaks footprint footprint-media hitches launch') ;;
+		--duration) how=(-W '') ;;
+		--pid) how=(-W '') ;;
+		--process) how=(-W '') ;;
+		--from) how=(-W '') ;;
+		--to) how=(-W '') ;;
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;
@@ -42,7 +49,7 @@ _xt() {
 		esac
 		;;
 	xt-compare)
-		options='--before --after --by --sort --normalize --work --fail-above --min-pct --require-gain --event --table --run --via --all-states --format --json --color --help --version'
+		options='--before --after --by --sort --normalize --work --fail-above --min-pct --require-gain --duration --pid --process --from --to --event --table --run --via --all-states --format --json --color --help --version'
 		case $option in
 		--by) how=(-W 'function line pc image thread process core') ;;
 		--sort) how=(-W 'self total samples') ;;
@@ -51,6 +58,11 @@ _xt() {
 		--fail-above) how=(-W '') ;;
 		--min-pct) how=(-W '') ;;
 		--require-gain) how=(-W '') ;;
+		--duration) how=(-W '') ;;
+		--pid) how=(-W '') ;;
+		--process) how=(-W '') ;;
+		--from) how=(-W '') ;;
+		--to) how=(-W '') ;;
 		--event) how=(-W '') ;;
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
@@ -125,6 +137,24 @@ _xt() {
 		--via) how=(-W 'xctrace bundle') ;;
 		esac
 		;;
+	xt-summary)
+		options='--worst --by --value --duration --pid --process --from --to --table --run --via --format --json --color --help --version'
+		case $option in
+		--worst) how=(-W '') ;;
+		--by) how=(-W '') ;;
+		--value) how=(-W '') ;;
+		--duration) how=(-W '') ;;
+		--pid) how=(-W '') ;;
+		--process) how=(-W '') ;;
+		--from) how=(-W '') ;;
+		--to) how=(-W '') ;;
+		--table) how=(-W '') ;;
+		--run) how=(-W '') ;;
+		--via) how=(-W 'xctrace bundle') ;;
+		--format) how=(-W 'table tsv json markdown') ;;
+		--color) how=(-W 'auto always never') ;;
+		esac
+		;;
 	xt-symbolize)
 		options='--binary --dsym --search --images --load-address --arch --no-inlines --json --table --run --via --all-states --help --version'
 		case $option in
@@ -176,4 +206,4 @@ _xt() {
 	done <<<"$(compgen "${how[@]}" -- "$word")"
 }
 
-complete -o filenames -F _xt xt-allocs xt-check xt-compare xt-export xt-flame xt-fold xt-power xt-samples xt-symbolize xt-timeline xt-top
+complete -o filenames -F _xt xt-allocs xt-check xt-compare xt-export xt-flame xt-fold xt-power xt-samples xt-summary xt-symbolize xt-timeline xt-top

@@ -1,4 +1,4 @@
-#compdef xt-allocs xt-check xt-compare xt-export xt-flame xt-fold xt-power xt-samples xt-symbolize xt-timeline xt-top
+#compdef xt-allocs xt-check xt-compare xt-export xt-flame xt-fold xt-power xt-samples xt-summary xt-symbolize xt-timeline xt-top
 # Made by `make completions` from each program's --help.
 
 case $service in
@@ -28,6 +28,13 @@ xt-allocs)
 xt-check)
 	_arguments -S \
 		'*--budget=[read rules from this file, one to a line]:FILE:_files' \
+		'*--preset=[use this built-in budget]:idle|idle-mac|active|allocs|leaks|footprint|footprint-media|hitches|launch:(idle idle-mac active allocs leaks footprint footprint-media hitches launch)' \
+		'*--show-preset=[print it as a budget file]:idle|idle-mac|active|allocs|leaks|footprint|footprint-media|hitches|launch:(idle idle-mac active allocs leaks footprint footprint-media hitches launch)' \
+		'*--duration=[the length of time that rates divide by]:TIME: ' \
+		'*--pid=[keep these processes, by id]:N[,N]: ' \
+		'*--process=[keep this process, by name or id]:NAME: ' \
+		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
+		'*--to=[keep what lies before this time]:TIME: ' \
 		'*--table=[read this table of a recording]:NAME: ' \
 		'*--run=[read this run of a recording (the last)]:N: ' \
 		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
@@ -50,6 +57,11 @@ xt-compare)
 		'*--fail-above=[exit 1 if the total or a function is slower by more]:PCT: ' \
 		'*--min-pct=[--fail-above passes over functions under this share (1)]:P: ' \
 		'*--require-gain=[exit 1 unless the total fell by this much]:PCT: ' \
+		'*--duration=[the length of time that rates divide by]:TIME: ' \
+		'*--pid=[keep these processes, by id]:N[,N]: ' \
+		'*--process=[keep this process, by name or id]:NAME: ' \
+		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
+		'*--to=[keep what lies before this time]:TIME: ' \
 		'*--event=[count this event (the commonest)]:NAME: ' \
 		'*--table=[read this table of a recording]:NAME: ' \
 		'*--run=[read this run of a recording (the last)]:N: ' \
@@ -151,6 +163,27 @@ xt-samples)
 		'--all-states[also count threads that were not running]' \
 		'--merge[sum rows that differ only in time and core]' \
 		'--json[write NDJSON]' \
+		'-h[show this text]' \
+		'--help[show this text]' \
+		'--version[show the version]' \
+		'*:file:_files'
+	;;
+xt-summary)
+	_arguments -S \
+		'*--worst=[list N items (0\: all) and the worst rows]:N: ' \
+		'*--by=[count the rows of one table by this column]:COLUMN: ' \
+		'*--value=[give the sum, mean and percentiles of this column]:COLUMN: ' \
+		'*--duration=[the length of time that rates divide by]:TIME: ' \
+		'*--pid=[keep these processes, by id]:N[,N]: ' \
+		'*--process=[keep this process, by name or id]:NAME: ' \
+		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
+		'*--to=[keep what lies before this time]:TIME: ' \
+		'*--table=[read this table of a recording]:NAME: ' \
+		'*--run=[read this run of a recording (the last)]:N: ' \
+		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
+		'--json[write NDJSON]' \
+		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
 		'-h[show this text]' \
 		'--help[show this text]' \
 		'--version[show the version]' \
