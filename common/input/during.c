@@ -1,10 +1,11 @@
 #include "input/during.h"
 
 #include "base/file.h"
-#include "base/hash.h"
+
 #include "base/intern.h"
-#include "base/map.h"
+
 #include "base/number.h"
+#include "import/signposts.h"
 #include "input/any_rows.h"
 #include "table/escape.h"
 
@@ -19,7 +20,6 @@ struct search {
 	bool hangs;
 	struct str name;
 	struct intervals *found;
-	struct map begun; /* signpost -> its time + 1, or UINT64_MAX once it has ended */
 	struct intern other_names;
 };
 
@@ -28,30 +28,6 @@ static struct str field(const struct row *row, const char *name)
 	size_t place = columns_find(row->columns, str_of(name));
 
 	return place == NO_COLUMN ? STR("") : row->fields[place];
-}
-
-/* Returns whether the event ends an interval. */
-static bool pair_event(struct search *search, const struct row *row, struct interval *interval)
-{
-	static const char *const identity[] = {"identifier", "subsystem", "category"};
-	uint64_t key = interval->pid;
-
-	for (size_t i = 0; i < COUNT_OF(identity); i++)
-		key = hash_mix(key, hash_bytes(field(row, identity[i]).data,
-					       field(row, identity[i]).size));
-	/* Only within its scope is an identifier unique. */
-	if (str_is(field(row, "scope"), "Thread"))
-		key = hash_mix(key, hash_bytes(field(row, "tid").data, field(row, "tid").size));
-
-	uint64_t begun = map_get(&search->begun, key);
-	bool ends = str_is(field(row, "event-type"), "End");
-
-	if (!parse_u64(field(row, "time"), &interval->end))
-		return false;
-	if (ends || str_is(field(row, "event-type"), "Begin"))
-		map_put(&search->begun, key, ends ? UINT64_MAX : interval->end + 1);
-	interval->start = begun - 1;
-	return ends && begun && begun != UINT64_MAX;
 }
 
 static void take_row(struct search *search, const struct row *row)
@@ -67,15 +43,26 @@ static void take_row(struct search *search, const struct row *row)
 	}
 	if (!parse_u64(field(row, "pid"), &interval.pid))
 		interval.pid = ANY_PROCESS;
-	if (parse_u64(field(row, "duration"), &duration) &&
-	    parse_u64(field(row, "start"), &interval.start)) {
-		interval.end = duration < UINT64_MAX - interval.start ? interval.start + duration
-								      : UINT64_MAX;
-		if (!search->hangs || duration >= SHORTEST_HANG_NS)
-			LIST_PUSH(*search->found, interval);
-	} else if (pair_event(search, row, &interval)) {
+	if (!parse_u64(field(row, "duration"), &duration) ||
+	    !parse_u64(field(row, "start"), &interval.start))
+		return;
+	interval.end =
+		duration < UINT64_MAX - interval.start ? interval.start + duration : UINT64_MAX;
+	if (!search->hangs || duration >= SHORTEST_HANG_NS)
 		LIST_PUSH(*search->found, interval);
+}
+
+static void take_rows(struct search *search, struct any_rows *rows)
+{
+	struct signposts *events = NULL;
+	struct row interval;
+
+	for (struct row row; any_rows_next(rows, &row);) {
+		events = events ? events : signposts_new(row.columns);
+		if (!events || signposts_pair(events, &row, &interval))
+			take_row(search, events ? &interval : &row);
 	}
+	signposts_free(events);
 }
 
 static bool has_table(const struct toc_run *run, const char *schema)
@@ -102,8 +89,7 @@ static bool search_run(struct search *search, const char *path, struct input_opt
 
 		struct any_rows *rows = any_rows_open(path, &options);
 
-		for (struct row row; any_rows_next(rows, &row);)
-			take_row(search, &row);
+		take_rows(search, rows);
 		*error = any_rows_close(rows);
 	}
 	return recorded;
@@ -149,7 +135,7 @@ bool during_read(const char *path, const struct input_options *options, const ch
 		explain_nothing(&search, path, recorded, error);
 	intervals_join(intervals);
 	input_close(&input);
-	map_free(&search.begun);
+
 	intern_free(&search.other_names);
 	return !error->message;
 }

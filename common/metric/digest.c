@@ -5,7 +5,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/program.h"
-#include "metric/signposts.h"
+#include "import/signposts.h"
 
 enum { EVENTS_REMEMBERED = 1 << 18 };
 

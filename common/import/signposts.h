@@ -1,6 +1,6 @@
 /* Pairs the Begin and End events of os-signpost into the rows of an interval table. */
-#ifndef XT_METRIC_SIGNPOSTS_H
-#define XT_METRIC_SIGNPOSTS_H
+#ifndef XT_IMPORT_SIGNPOSTS_H
+#define XT_IMPORT_SIGNPOSTS_H
 
 #include "table/row_reader.h"
 

@@ -1,4 +1,4 @@
-#include "metric/signposts.h"
+#include "import/signposts.h"
 
 #include "base/compiler.h"
 #include "base/hash.h"
