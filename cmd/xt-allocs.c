@@ -4,7 +4,7 @@
 static const struct command command = {
 	"xt-allocs",
 	"[N] [FILE]",
-	"Rank allocations, leaks or VM regions: the first N rows (20; 0 for all).",
+	"Rank allocations, leaks or VM regions: the first N rows (20 for people, else all).",
 	"xt-allocs run.trace\n"
 	"xt-allocs 10 --duration 60s --min-rate 100 statistics.xml\n"
 	"xt-allocs --by caller --sort persistent_bytes list.xml\n"
@@ -43,7 +43,11 @@ int main(int argc, char **argv)
 		die("it takes one file; xt-compare sets several side by side");
 	if (spec.totals && (spec.sort || spec.min_rate > 0))
 		die("totals are not ranked, so --totals does not go with --sort or --min-rate");
-	spec.rows = rows.given ? rows.value : DEFAULT_ROWS;
+
+	bool for_people = view_format(&view_options) == FORMAT_TABLE ||
+			  view_format(&view_options) == FORMAT_MARKDOWN;
+
+	spec.rows = rows.given || !for_people ? rows.value : DEFAULT_ROWS;
 	allocs_view(files.items[0], &spec, &view, &error);
 	die_on(&error);
 	view_print(&view, &view_options);

@@ -263,7 +263,7 @@ limited() {
 
 @test "a summary's items are gated as parts, and a gain is sought in its first figure" {
 	summary() {
-		printf 'metric\tvalue\tunit\titem\nfirst_frame_ms\t%s\tms\t%s\n' "$1" "$2"
+		printf 'metric\tvalue\tunit\titem\nfirst_frame_ms\t%s\tms\t\n' "$1"
 		printf 'launch_phase_ms\t%s\tms\t%s\n' "$1" large "$3" tiny 1 "of $2"
 	}
 	xt-compare --fail-above 5 --require-gain 40 <(summary 200 old 0.1) <(summary 100 new 0.5)

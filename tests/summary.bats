@@ -147,8 +147,8 @@ launch() {
 
 @test "an empty table gives 0, as an export or as rows" {
 	table potential-hangs 'start:start-time duration:duration hang-type:hang-type' >in.xml
-	same "$(xt-summary in.xml | columns metric value)" 'hang_count|0' 'hang_total_ms|0'
-	same "$(xt-export in.xml | xt-summary | columns metric value)" 'hang_count|0' 'hang_total_ms|0'
+	same "$(xt-summary in.xml | columns metric value)" 'hang_count|0' 'hang_total_ms|0' 'brief_delay_count|0'
+	same "$(xt-export in.xml | xt-summary | columns metric value)" 'hang_count|0' 'hang_total_ms|0' 'brief_delay_count|0'
 }
 
 @test "an empty Leaks node gives 0 only with a note" {
@@ -261,4 +261,31 @@ launch() {
 		xt-export "$file" >rows.tsv
 		[ "$(rows <rows.tsv)" = 0 ] || xt-summary --worst 3 rows.tsv | diff direct -
 	done
+}
+
+@test "launches of one name, and hitches of two displays, stay apart" {
+	printf '%s\n' 'start|duration|pid|process|period|schema' '0|100000000|1|app|Initial Frame Rendering|life-cycle-period' \
+		'5000000000|900000000|2|app|Initial Frame Rendering|life-cycle-period' | tr '|' '\t' >launches.tsv
+	same "$(xt-summary launches.tsv | columns value item)" '900|app: 2' '100|app: 1'
+	printf '%s\n' 'start|duration|swap-id|display|schema' '1000000000|8000000|5|A|hitches' '1000000000|8000000|5|A|hitches' \
+		'9000000000|8000000|5|B|hitches' | tr '|' '\t' >hitches.tsv
+	xt-summary hitches.tsv | xt-check 'hitch_count == 2'
+	xt-check 'hitch_count == 0' --from 2s --to 8s hitches.tsv
+	refuses 'leave no row' xt-check --preset hitches --from 100s --to 200s hitches.tsv
+}
+
+@test "fixing the last hang passes both gates" {
+	local columns='start:start-time duration:duration'
+	table potential-hangs "$columns" '<start-time>0</start-time><duration>900000000</duration>' >before.xml
+	table potential-hangs "$columns" >after.xml
+	xt-compare --fail-above 5 --require-gain 50 before.xml after.xml
+	run -1 xt-compare --fail-above 5 after.xml before.xml
+}
+
+@test "the summary of a real device keeps the process that a budget is about" {
+	need_corpus
+	local trace=$XT_CORPUS/bundles/activity-monitor-ios.trace
+	same "$(xt-summary "$trace" | xt-check 'wakeups_per_s < 1e6' | columns value)" \
+		"$(xt-check 'wakeups_per_s < 1e6' "$trace" | columns value)"
+	xt-summary --from 10s "$trace" | xt-check --process AdaOceanus-iPad --preset footprint-media
 }

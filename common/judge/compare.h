@@ -33,7 +33,7 @@ struct compared {
 	struct change total; /* inclusive */
 	struct change extra; /* of the spec's counter, or else of the samples; never judged */
 	double whole;	     /* what its share is of, after the change; 0 if it is no part */
-	bool is_item;	     /* of a metric, and so no total by itself */
+	bool is_item; /* of a summary: no total by itself, and perhaps listed by one side only */
 };
 
 struct comparison {

@@ -51,6 +51,9 @@ void comparison_describe(struct buf *to, const struct comparison *comparison)
 	if (comparison->column_totals.count) {
 		const struct compared *first = comparison->column_totals.items;
 
+		for (size_t i = 0; i < comparison->column_totals.count; i++)
+			if (str_eq(comparison->column_totals.items[i].key, comparison->headline))
+				first = &comparison->column_totals.items[i];
 		buf_printf(to, "total of %.*s ", STR_ARG(first->key));
 		describe_whole(to, UNIT_COUNT, &first->self, comparison->basis);
 	} else if (comparison->basis == BASIS_SHARE) {

@@ -66,7 +66,9 @@ static enum figures_kind kind_of_run(const struct toc_run *run, bool is_bundle,
 	for (enum figures_kind kind = FIGURES_NONE; kind <= FIGURES_SUMMARY; kind++)
 		if (has[kind])
 			return kind;
-	return FIGURES_NONE;
+	/* A track without rows does not say what it is. */
+	return asked && summary_knows(str_of(asked)) ? kind_of_schema(str_of(asked), spec)
+						     : FIGURES_NONE;
 }
 
 /* Whether a file is plainly no export of figures, which spares a profile a second reading. */

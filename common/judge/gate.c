@@ -126,7 +126,6 @@ static void check_all(struct ruling *ruling, const struct comparison *comparison
 		const struct compared *row = &comparison->rows.items[i];
 		const struct change *change = gate->inclusive ? &row->total : &row->self;
 
-		/* A summary lists only the largest items. */
 		if (row->is_item && (isnan(change->before) || isnan(change->after)))
 			continue;
 		measured |= is_measured(ruling, row->key, change);

@@ -17,7 +17,7 @@ static const char *const presets[] = {
 	"category=All Heap & Anonymous VM: events_per_s < 500 # Reuse what xt-allocs ranks first.\n"
 	"or sum(events_per_s) < 500 # Reuse what xt-allocs ranks first.\n",
 
-	"# From Leaks\n"
+	"# From Leaks, or from xt-allocs --leaks --totals\n"
 	"leak_count == 0 # xt-allocs --leaks shows where they were allocated.\n"
 	"or object!=: sum(count) == 0 # Free them, or break the cycle that holds them.\n",
 

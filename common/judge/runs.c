@@ -39,22 +39,6 @@ static const char *chosen_metric(const struct run *run, const struct run_spec *s
 		       : NULL;
 }
 
-/* The one app of a launch matches that of another, whatever their names. */
-static void forget_app_name(struct view *view, size_t metric)
-{
-	size_t item = table_find_column(view, STR("item"));
-	size_t apps = 0;
-	size_t last = 0;
-
-	for (size_t row = 0; row < view_rows(view); row++)
-		if (str_is(view_cell(view, row, metric), "first_frame_ms")) {
-			apps++;
-			last = row;
-		}
-	if (apps == 1 && item != NO_COLUMN)
-		view->cells.items[last * view->columns.count + item].size = 0;
-}
-
 /* Leaves the chosen metric; or else all but the length of the recording, which is no result. */
 static void keep_metrics(struct run *run, const struct run_spec *spec)
 {
@@ -72,7 +56,7 @@ static void keep_metrics(struct run *run, const struct run_spec *spec)
 				width * sizeof(struct str));
 	}
 	view->cells.count = kept * width;
-	forget_app_name(view, at);
+
 	if (chosen && !kept)
 		die("%s: it has no metric \"%s\"; xt-summary shows those it has", run->path,
 		    chosen);
@@ -189,12 +173,42 @@ static void weigh_items(struct comparison *comparison)
 		rows[i].is_item = metric.size;
 		rows[i].whole = sums[intern_find(&metrics, metric)];
 	}
+	intern_free(&metrics);
+	free(sums);
+}
+
+static bool has_both_sides(const struct compared *row)
+{
+	return !isnan(row->self.before) && !isnan(row->self.after);
+}
+
+static struct str first_word(struct str key)
+{
+	struct str metric = str_cut(&key, '\t');
+
+	return str_cut(&metric, '_');
+}
+
+/* A table without rows has no worst one, yet its count, such as hitch_count, shows it was recorded.
+ */
+static void settle_summary(struct comparison *comparison)
+{
+	struct compared *rows = comparison->rows.items;
+	struct intern recorded = {0};
+
+	if (str_starts(comparison->key_names, "metric\tunit\titem\t"))
+		weigh_items(comparison);
+	for (size_t i = 0; i < comparison->rows.count; i++)
+		if (has_both_sides(&rows[i]))
+			intern_add(&recorded, first_word(rows[i].key));
+	for (size_t i = 0; i < comparison->rows.count; i++)
+		rows[i].is_item |= !has_both_sides(&rows[i]) &&
+				   intern_find(&recorded, first_word(rows[i].key)) != INTERN_ABSENT;
 	if (comparison->rows.count) {
 		comparison->headline = rows->key;
 		rows->is_item = false;
 	}
-	intern_free(&metrics);
-	free(sums);
+	intern_free(&recorded);
 }
 
 /* Of a program's figures, takes those that do not grow with the length where there are such. */
@@ -222,9 +236,8 @@ static struct comparison *compare_figures(const struct run *first,
 
 	if (comparison && !spec.column && headline.size)
 		comparison->headline = headline;
-	if (comparison && !chosen_metric(first, run_spec) &&
-	    str_starts(comparison->key_names, "metric\tunit\titem\t"))
-		weigh_items(comparison);
+	if (comparison && first->kind == FIGURES_SUMMARY && !chosen_metric(first, run_spec))
+		settle_summary(comparison);
 	return comparison;
 }
 

@@ -25,7 +25,7 @@ struct digest {
 
 	const struct columns *columns;
 	bool whole_device;
-	size_t once_at;
+	size_t once_at[2];
 	struct map events;
 	struct signposts *signposts;
 	uint64_t rows;
@@ -68,8 +68,11 @@ static bool bind(struct digest *digest, const struct columns *columns, struct er
 {
 	digest->columns = columns;
 	digest->whole_device = digest->flags & DIGEST_AMONG_OTHERS && !scope_has_process(columns);
-	digest->once_at = digest->family->once ? columns_find(columns, str_of(digest->family->once))
-					       : NO_COLUMN;
+	for (size_t i = 0; i < COUNT_OF(digest->once_at); i++)
+		digest->once_at[i] =
+			digest->family->once[i]
+				? columns_find(columns, str_of(digest->family->once[i]))
+				: NO_COLUMN;
 	for (size_t i = 0; i < digest->parts.count; i++) {
 		struct part *part = &digest->parts.items[i];
 		struct str missing = series_bind(part->series, columns);
@@ -90,9 +93,13 @@ bool digest_header(struct digest *digest, const struct columns *columns, struct 
 	return !(digest->flags & DIGEST_STRICT) || bind(digest, columns, error);
 }
 
-static bool is_repeated(struct digest *digest, struct str event)
+static bool is_repeated(struct digest *digest, const struct row *row)
 {
-	uint64_t key = hash_bytes(event.data, event.size);
+	struct str event = row->fields[digest->once_at[0]];
+	struct str place =
+		digest->once_at[1] == NO_COLUMN ? STR("") : row->fields[digest->once_at[1]];
+	uint64_t key =
+		hash_mix(hash_bytes(event.data, event.size), hash_bytes(place.data, place.size));
 	bool repeated = event.size && map_get(&digest->events, key);
 
 	if (digest->events.count >= EVENTS_REMEMBERED)
@@ -114,8 +121,7 @@ static bool add_row(struct digest *digest, const struct row *row, struct error *
 	if (span.has_start && (!inside || span.share < 1))
 		for (size_t i = 0; i < digest->parts.count; i++)
 			series_miss(digest->parts.items[i].series, row, &span);
-	if (!inside ||
-	    (digest->once_at != NO_COLUMN && is_repeated(digest, row->fields[digest->once_at])))
+	if (!inside || (digest->once_at[0] != NO_COLUMN && is_repeated(digest, row)))
 		return !error->message;
 	for (size_t i = 0; i < digest->parts.count; i++)
 		if (!series_add(digest->parts.items[i].series, row, &span, error))

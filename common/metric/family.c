@@ -41,14 +41,14 @@ static const struct series_spec renders[] = {
 static const struct series_spec hangs[] = {
 	{"duration", NULL, IS_HANG,
 	 {{"hang_count", STAT_ROWS}, {"hang_total_ms", STAT_SUM}, {"hang_worst_ms", STAT_MAX}}},
-	{"duration", NULL, "!" IS_HANG, {{"brief_delay_count", STAT_ROWS}}, SERIES_SPARSE},
+	{"duration", NULL, "!" IS_HANG, {{"brief_delay_count", STAT_ROWS}}},
 	{"duration", "process,hang-type", IS_HANG, {{"hang_ms", STAT_WORST}}},
 	{0},
 };
 
 /* Creating the process is mostly the tracer attaching. */
 static const struct series_spec launch[] = {
-	{"duration", "process", "!period~Process Creation", {{"first_frame_ms", STAT_SPAN}},
+	{"duration", "process,pid|process", "!period~Process Creation", {{"first_frame_ms", STAT_SPAN}},
 	 SERIES_LONE, .until = "period~Initial Frame Rendering"},
 	{"duration", NULL, "period~System Interface Initialization",
 	 {{"launch_dyld_ms", STAT_UNION}}, SERIES_SPARSE},
@@ -261,7 +261,7 @@ const struct family families[] = {
 	 .kind = FAMILY_POWER},
 	/* One late frame can give a row for each process. */
 	{"Hitches", "hitches hitches-summary", hitches,
-	 .mark = "is-system|hitch-id", .once = "swap-id"},
+	 .mark = "is-system|hitch-id", .once = {"swap-id", "display"}},
 	{"Hitches", "hitches-renders", renders},
 	{"Hangs", "potential-hangs", hangs, .mark = "hang-type"},
 	{"App Launch", "life-cycle-period", launch},

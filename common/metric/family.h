@@ -61,8 +61,9 @@ struct family {
 	const char *title;   /* families of one template share it */
 	const char *schemas; /* parted by spaces; the first with rows is the one read */
 	const struct series_spec *series; /* ends with one that has no figure */
-	const char *mark;      /* a column that gives the table away where no schema is named */
-	const char *once;      /* rows that agree in this column are one event */
+	const char *mark; /* a column that gives the table away where no schema is named */
+	const char
+		*once[2]; /* rows that agree in these columns are one event; the first is needed */
 	const char *if_empty;  /* a warning for a table without rows */
 	const char *templates; /* that record it as a track, which only xctrace can read */
 	enum family_kind kind;

@@ -22,11 +22,11 @@ const struct option scope_option_table[] = {
 enum role { PID, PROCESS, ALIAS, START, DURATION, RUN_NS, ROLES };
 
 /* The first of these that a table has plays the role. */
-static const char *const role_columns[ROLES][4] = {
+static const char *const role_columns[ROLES][5] = {
 	[PID] = {"pid", "process-pid", "client-pid"},
-	[PROCESS] = {"process", "client-process"},
+	[PROCESS] = {"process", "client-process", "item"},
 	[ALIAS] = {"process-name"},
-	[START] = {"start", "time", "timestamp", "start-time"},
+	[START] = {"start", "time", "timestamp", "start-time", "interval"},
 	[DURATION] = {"duration", "fault-duration"},
 	[RUN_NS] = {"run_ns"},
 };
@@ -244,6 +244,14 @@ double scope_seconds(const struct scope *scope)
 	if (options->to.given && (!end || options->to.value < end))
 		end = options->to.value;
 	return end > options->from.value ? (double)(end - options->from.value) / 1e9 : 0;
+}
+
+bool scope_is_recorded(const struct scope *scope)
+{
+	const struct scope_options *options = &scope->options;
+
+	return options->from.value < scope->run_ns ||
+	       (options->to.given && options->to.value <= scope->last_time);
 }
 
 bool scope_confirm_process(const struct scope *scope, struct error *error)

@@ -66,6 +66,8 @@ void scope_set_run_ns(struct scope *scope, uint64_t run_ns);
  * else `run_ns`. It is 0 if unknown.
  */
 double scope_seconds(const struct scope *scope);
+/* Whether the recording is known to reach into the window, by its length or by later rows. */
+bool scope_is_recorded(const struct scope *scope);
 
 /*
  * After the rows. Fails, saying what there was, if rows came and the options left none. Do not ask

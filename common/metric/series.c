@@ -126,7 +126,8 @@ static struct str name_of(struct series *series, const struct row *row)
 		return row->fields[series->by_at.items[0]];
 	series->name.size = 0;
 	for (size_t i = 0; i < series->by_at.count; i++)
-		if (row->fields[series->by_at.items[i]].size)
+		if (row->fields[series->by_at.items[i]].size &&
+		    (!i || series->by_at.items[i] != series->by_at.items[i - 1]))
 			buf_add_item(&series->name, ": ", row->fields[series->by_at.items[i]]);
 	return buf_str(&series->name);
 }

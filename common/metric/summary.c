@@ -6,6 +6,7 @@
 #include "input/any_rows.h"
 #include "metric/digest.h"
 #include "metric/power.h"
+#include "table/quantity.h"
 
 enum { EXACT_VALUES = 500000, USUAL_PROCESSES = 3 };
 
@@ -325,15 +326,46 @@ static void write_table(struct summary *summary, const struct table *table)
 		     summary->context.name, table->family->title);
 }
 
+/* Leaves the busiest processes and the highest in each level, which is the one a budget needs. */
+static bool keep_leaders(struct view *view)
+{
+	size_t rows = view_rows(view);
+	size_t width = view->columns.count;
+	bool *leads = xcalloc(rows + 1, sizeof(*leads));
+	size_t kept = 0;
+
+	for (size_t column = 0; column < width; column++) {
+		size_t leader = rows;
+		amount most = 0;
+		amount value;
+
+		for (size_t row = 0; row < rows && power_is_level(view->columns.items[column].name);
+		     row++)
+			if (amount_parse(view_cell(view, row, column), &value) && value > most) {
+				most = value;
+				leader = row;
+			}
+		leads[leader] = true;
+	}
+	for (size_t row = 0; row < rows; row++)
+		if (row < USUAL_PROCESSES || leads[row])
+			memmove(view->cells.items + kept++ * width, view->cells.items + row * width,
+				width * sizeof(struct str));
+	view->cells.count = kept * width;
+	free(leads);
+	return kept < rows;
+}
+
 static void write_power(struct summary *summary, struct error *error)
 {
 	struct optional_number worst = summary->options.worst;
-	size_t usual = summary->context.all_items ? 0 : USUAL_PROCESSES;
+
 	struct view view = {0};
 
 	if (power_finish(summary->power, error)) {
-		summary->context.left_out_items |=
-			power_view(summary->power, &view, worst.given ? worst.value : usual) > 0;
+		power_view(summary->power, &view, worst.value);
+		if (!worst.given && !summary->context.all_items)
+			summary->context.left_out_items |= keep_leaders(&view);
 		sheet_add_view(&summary->sheet, &view);
 	}
 	view_free(&view);
@@ -371,7 +403,7 @@ static bool finish_summary(struct summary *summary, struct error *error)
 		sheet_start(&summary->sheet);
 		/* A window without rows is an answer only if it is known to lie in the recording.
 		 */
-		bool confirmed = summary->context.seconds > 0
+		bool confirmed = scope_is_recorded(summary->scope)
 					 ? scope_confirm_process(summary->scope, error)
 					 : scope_confirm(summary->scope, error);
 
