@@ -139,8 +139,8 @@ static void begin_frame(struct drawing *drawing, struct box box, struct str name
 		   box.x, y, width > 3 ? width - 1 : width, BAR, rgb, box.weight, class);
 	svg_add_text(&output, name);
 	if (room >= 3 * SVG_CHARACTER_WIDTH) {
-		buf_printf(&drawing->labels, "<text x=\"%.1f\" y=\"%zu\"%s>", box.x + LABEL_LEFT,
-			   y + LABEL_BASE, class);
+		buf_printf(&drawing->labels, "<text x=\"%.1f\" y=\"%zu\"%s>",
+			   box.x + (double)LABEL_LEFT, y + LABEL_BASE, class);
 		svg_add_fitted(&drawing->labels, label_of(name, room), room);
 		buf_add(&drawing->labels, STR("</text>\n"));
 	}
@@ -240,7 +240,7 @@ static int compare_legend_entries(const void *first, const void *second)
 
 static double key_width(struct str label)
 {
-	return fmin((double)label.size * SVG_CHARACTER_WIDTH, LEGEND_LABEL) + LEGEND_SPACE;
+	return fmin((double)label.size * SVG_CHARACTER_WIDTH, LEGEND_LABEL) + (double)LEGEND_SPACE;
 }
 
 /* Returns where the next one goes. */
@@ -328,7 +328,7 @@ void flame_write(const struct flame *flame)
 	for (size_t i = 0; i < flame->tree_count; i++) {
 		draw_tree(&drawing, &flame->trees[i], left);
 		left += (double)flame->trees[i].weight * flame->trees[i].scale * drawing.scale +
-			TREE_GAP;
+			(double)TREE_GAP;
 	}
 	buf_add(&output, STR("</g>\n<g id=\"labels\">\n"));
 	buf_add(&output, buf_str(&drawing.labels));
