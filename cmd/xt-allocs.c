@@ -44,8 +44,7 @@ int main(int argc, char **argv)
 	if (spec.totals && (spec.sort || spec.min_rate > 0))
 		die("totals are not ranked, so --totals does not go with --sort or --min-rate");
 
-	bool for_people = view_format(&view_options) == FORMAT_TABLE ||
-			  view_format(&view_options) == FORMAT_MARKDOWN;
+	bool for_people = format_is_for_people(view_format(&view_options));
 
 	spec.rows = rows.given || !for_people ? rows.value : DEFAULT_ROWS;
 	allocs_view(files.items[0], &spec, &view, &error);

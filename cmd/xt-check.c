@@ -92,8 +92,7 @@ int main(int argc, char **argv)
 	die_on(&error);
 	budget_read(budget, &rules, files.items[0], &options.input, scope, &error);
 	die_on(&error);
-	budget_finish(budget, &view, format == FORMAT_TABLE || format == FORMAT_MARKDOWN, &worst,
-		      &error);
+	budget_finish(budget, &view, format_is_for_people(format), &worst, &error);
 	die_on(&error);
 
 	int status = worst == RESULT_FAIL ? STATUS_GATE_FAILED : STATUS_OK;

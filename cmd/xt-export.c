@@ -87,7 +87,7 @@ static void export_input(struct input *input, const struct export_options *optio
 			    "that table");
 	else if (!input->source && !input->rows)
 		print_toc(&input->contents.described, options, error);
-	else if (format == FORMAT_TABLE || format == FORMAT_MARKDOWN)
+	else if (format_is_for_people((enum view_format)format))
 		die("rows are written as tsv or json; the other formats are for --toc");
 	else if (input->source && is_cpu_table(input->source->schema))
 		write_samples(input->source, json, error);

@@ -31,7 +31,7 @@ enum { PROCESSES_SHOWN = 20, SERIES_SHOWN = 4 };
 static void show(struct power *power, const struct options *options)
 {
 	enum view_format format = view_format(&options->view);
-	bool for_people = format == FORMAT_TABLE || format == FORMAT_MARKDOWN;
+	bool for_people = format_is_for_people(format);
 	size_t limit = options->rows.value;
 	struct view view = {0};
 	size_t unseen;

@@ -51,7 +51,7 @@ int main(int argc, char **argv)
 	struct scope *scope = scope_new(&options.scope, &error);
 
 	die_on(&error);
-	options.summary.for_people = format == FORMAT_TABLE || format == FORMAT_MARKDOWN;
+	options.summary.for_people = format_is_for_people(format);
 	summary_fill(&view, files.items[0], scope, &options.input, &options.summary, &error);
 	scope_free(scope);
 	die_on(&error);

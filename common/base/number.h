@@ -87,4 +87,10 @@ static inline uint64_t word_digit_value(uint64_t word, unsigned count)
 	return (word * 10000 + (word >> 32)) & UINT64_C(0xffffffff);
 }
 
+/* The sum, or UINT64_MAX if it does not fit. */
+static inline uint64_t add_capped(uint64_t a, uint64_t b)
+{
+	return b < UINT64_MAX - a ? a + b : UINT64_MAX;
+}
+
 #endif

@@ -46,8 +46,7 @@ static void take_row(struct search *search, const struct row *row)
 	if (!parse_u64(field(row, "duration"), &duration) ||
 	    !parse_u64(field(row, "start"), &interval.start))
 		return;
-	interval.end =
-		duration < UINT64_MAX - interval.start ? interval.start + duration : UINT64_MAX;
+	interval.end = add_capped(interval.start, duration);
 	if (!search->hangs || duration >= SHORTEST_HANG_NS)
 		LIST_PUSH(*search->found, interval);
 }

@@ -144,7 +144,7 @@ static bool clip(struct scope *scope, struct span *span)
 	uint64_t from = scope->options.from.value;
 	uint64_t to = scope->options.to.given ? scope->options.to.value : UINT64_MAX;
 	uint64_t start = span->start;
-	uint64_t end = span->duration < UINT64_MAX - start ? start + span->duration : UINT64_MAX;
+	uint64_t end = add_capped(start, span->duration);
 
 	if (start >= to || (start < from && end <= from)) {
 		scope->first_time = start < scope->first_time ? start : scope->first_time;

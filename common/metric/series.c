@@ -208,8 +208,7 @@ static void add_value(struct series *series, struct item *item, const struct spa
 
 static uint64_t end_of(const struct span *span)
 {
-	return span->duration < UINT64_MAX - span->start ? span->start + span->duration
-							 : UINT64_MAX;
+	return add_capped(span->start, span->duration);
 }
 
 static void add_interval(struct series *series, struct item *item, const struct row *row,

@@ -24,6 +24,11 @@ extern const struct option view_option_table[];
 
 /* What the options and standard output come to: never FORMAT_AUTO. */
 enum view_format view_format(const struct view_options *options);
+static inline bool format_is_for_people(enum view_format format)
+{
+	return format == FORMAT_TABLE || format == FORMAT_MARKDOWN;
+}
+
 bool view_wants_color(const struct view_options *options);
 
 /* How a column looks to people. Rows for programs are the same whatever these say. */
