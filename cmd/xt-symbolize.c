@@ -1,4 +1,4 @@
-#include "input/images.h"
+#include "input/place.h"
 #include "input/samples.h"
 #include "profile/stream_writer.h"
 #include "profile/symbolize.h"
@@ -16,69 +16,34 @@ static const struct command command = {
 
 struct options {
 	struct samples_options samples;
-	struct finder_options finder;
-	const char *images;
-	struct words load_addresses;
-	const char *arch;
+	struct place_options place;
 	bool no_inlines;
 	bool json;
 };
 
 static const struct option option_table[] = {
-	{"images", "FILE", OPTION_TEXT, offsetof(struct options, images),
-	 "take load addresses from this bundle or kdebug export"},
-	{"load-address", "[IMAGE=]ADDR", OPTION_WORDS, offsetof(struct options, load_addresses),
-	 "where a binary was loaded; cannot be checked"},
-	{"arch", "NAME", OPTION_TEXT, offsetof(struct options, arch),
-	 "the slice that --load-address means"},
 	{"no-inlines", NULL, OPTION_FLAG, offsetof(struct options, no_inlines),
 	 "leave inline frames out"},
 	{"json", NULL, OPTION_FLAG, offsetof(struct options, json), "write NDJSON"},
 	{0},
 };
 
-static struct placement place_or_die(const struct options *options, const struct finder *finder)
-{
-	struct placement placement = {0};
-	struct image_loads loads = {0};
-	struct error error = {0};
-
-	if (options->finder.folders.count && !finder_count(finder))
-		note("--search found no Mach-O file");
-	else if (options->images && !finder_count(finder))
-		die("--images only says where binaries were loaded; give them with --binary or "
-		    "--search");
-	if (options->arch && !options->load_addresses.count)
-		die("--arch goes with --load-address; otherwise the UUID picks the slice");
-	if (options->images &&
-	    images_read(options->images, options->samples.input.request.run, &loads, &error))
-		placement_add_recorded(&placement, finder, &loads, &error);
-	for (size_t i = 0; i < options->load_addresses.count; i++)
-		placement_add_given(&placement, finder, options->load_addresses.items[i],
-				    options->arch, &error);
-	die_on(&error);
-	if (options->load_addresses.count)
-		note("--load-address cannot be checked: with another build or address, the names "
-		     "will be wrong");
-	free(loads.items);
-	return placement;
-}
-
 int main(int argc, char **argv)
 {
 	struct options options = {0};
-	const struct option_group groups[] = {{finder_option_table, &options.finder},
+	const struct option_group groups[] = {PLACE_OPTION_GROUPS(options.place),
 					      {option_table, &options},
 					      SAMPLES_OPTION_GROUPS(options.samples),
 					      {0}};
 	struct words files = options_input_files(options_parse(&command, groups, argc, argv));
 	struct error error = {0};
-	struct finder *finder = finder_open(&options.finder, &error);
+	struct finder *finder = finder_open(&options.place.finder, &error);
 
 	die_on(&error);
 
 	bool has_work = finder_count(finder) || options.no_inlines;
-	struct placement placement = place_or_die(&options, finder);
+	struct placement placement =
+		place_or_die(&options.place, finder, options.samples.input.request.run);
 	struct symbolizer *symbolizer = symbolizer_new(finder, &placement, !options.no_inlines);
 	struct samples *in =
 		samples_open(files, &options.samples,
