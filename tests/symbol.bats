@@ -6,11 +6,6 @@ load programs/programs
 
 DWARF=Contents/Resources/DWARF
 
-# oracle BINARY [OPTION...]: llvm-symbolizer's answers for standard input, without columns.
-oracle() {
-	llvm llvm-symbolizer --no-demangle --obj="$1" "${@:2}" | sed 's/:[0-9]*$//'
-}
-
 # agrees PROGRAM ARCH [FLAG...]: on every instruction, some of which are inlined at least twice.
 agrees() {
 	local binary
@@ -134,8 +129,8 @@ functions_at() {
 }
 
 @test "without a dSYM the symbol table gives names, and nothing outside code has one" {
-	need_llvm llvm-objdump llvm-symbolizer llvm-nm
-	cp "$(built primes x86_64 -gdwarf-4)" .
+	need_llvm llvm-objdump llvm-symbolizer llvm-nm llvm-strip
+	llvm llvm-strip -S "$(built primes x86_64 -gdwarf-4)" -o primes
 	instructions primes >addresses
 	diff -u <(oracle primes <addresses) <(lookup --binary primes <addresses)
 	for address in 0x100000000 0x100000010 "$(address_of primes _primes)" 0xffffffffffffffff; do
@@ -330,17 +325,7 @@ open("primes", "wb").write(b)' "$start"
 		binary=$(built shapes arm64 -gdwarf-$version)
 		instructions "$binary" >addresses
 		for file in "$binary" "$binary.dSYM/$DWARF/shapes"; do
-			# Padding is spared, so that the damage falls on what is read.
-			perl -0777 -ne '
-				srand(1);
-				push @places, pos() - 1 while /[^\0]/g;
-				for $number (1 .. $ENV{XT_MUTANTS} || 50) {
-					$copy = $_;
-					substr($copy, $places[rand @places] + rand 2, 1) = chr rand 256 for 0 .. rand 8;
-					open OUT, ">", "mutant-$number" or die;
-					print OUT $copy;
-					close OUT;
-				}' "$file"
+			mutate "$file"
 			for mutant in mutant-*; do
 				status=0
 				lookup --binary "$mutant" <addresses >/dev/null 2>errors || status=$?

@@ -1,6 +1,7 @@
 #include "symbol/binary_parts.h"
 
 #include "base/file.h"
+#include "symbol/debug_map.h"
 #include "symbol/dwarf.h"
 
 static void describe(struct binary_info *info, struct binary_part part)
@@ -34,6 +35,7 @@ void binary_free(struct binary *binary)
 {
 	symbols_free(&binary->symbols);
 	dwarf_close(binary->dwarf);
+	debug_map_close(binary->debug_map);
 	free(binary);
 }
 
@@ -59,6 +61,15 @@ static void name_outermost(struct resolution *found, const struct symbol *symbol
 		found->chain.count = 0;
 }
 
+static bool look_in_objects(struct binary *binary, uint64_t address, struct resolution *found,
+			    struct error *error)
+{
+	if (!binary->debug_map)
+		binary->debug_map = debug_map_open(binary->image.macho, binary->image.path,
+						   binary->object_folders);
+	return debug_map_lookup(binary->debug_map, address, found, error);
+}
+
 bool binary_lookup(struct binary *binary, uint64_t offset, struct resolution *found,
 		   struct error *error)
 {
@@ -78,6 +89,10 @@ bool binary_lookup(struct binary *binary, uint64_t offset, struct resolution *fo
 	if (binary->dwarf && !dwarf_lookup(binary->dwarf, address, found, error)) {
 		found->chain.count = 0;
 		error_prefix(error, "%s", binary->dsym.path);
+		return false;
+	}
+	if (!binary->dsym.macho && !look_in_objects(binary, address, found, error)) {
+		found->chain.count = 0;
 		return false;
 	}
 

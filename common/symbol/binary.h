@@ -1,7 +1,8 @@
 /*
  * One architecture of a Mach-O image, with all that is known about it: the symbols and function
- * starts of the image itself, and the debug information of its dSYM. Either may be missing.
- * Addresses are offsets from the image's load address, which is where __TEXT starts.
+ * starts of the image itself, and the debug information of its dSYM, or else of its object files.
+ * Either may be missing. Addresses are offsets from the image's load address, which is where __TEXT
+ * starts.
  */
 #ifndef XT_SYMBOL_BINARY_H
 #define XT_SYMBOL_BINARY_H

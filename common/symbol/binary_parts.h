@@ -2,6 +2,7 @@
 #ifndef XT_SYMBOL_BINARY_PARTS_H
 #define XT_SYMBOL_BINARY_PARTS_H
 
+#include "base/options.h"
 #include "symbol/binary.h"
 #include "symbol/symbols.h"
 
@@ -18,6 +19,8 @@ struct binary {
 	bool symbols_read;
 	struct symbols symbols;
 	struct dwarf *dwarf;
+	struct debug_map *debug_map; /* only without a dSYM */
+	struct words object_folders; /* where else its object files may be */
 };
 
 /*
@@ -25,6 +28,7 @@ struct binary {
  * keeps the first dSYM, and the copy of the image that was stripped least.
  */
 void binary_add_part(struct binary *binary, struct binary_part part);
+/* Says which object files were wanted and could not be used. */
 void binary_free(struct binary *binary);
 
 #endif

@@ -32,6 +32,7 @@ struct known_unit {
 
 struct dwarf {
 	struct dwarf_sections sections;
+	bool is_object;
 	bool indexed;
 	LIST(struct known_unit) units;
 	struct spans unit_by_place;
@@ -44,6 +45,7 @@ struct dwarf *dwarf_open(const struct macho *macho)
 {
 	struct dwarf *dwarf = NEW(struct dwarf);
 
+	dwarf->is_object = macho->type == MACHO_OBJECT;
 	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++)
 		dwarf->sections.bytes[i] = macho_section_bytes(macho, "__DWARF", section_names[i]);
 	return dwarf;
@@ -261,7 +263,8 @@ bool dwarf_lookup(struct dwarf *dwarf, uint64_t address, struct resolution *foun
 	if (unit && !dwarf->sections.damaged)
 		add_chain(dwarf, &dwarf->units.items[unit->value], address, found);
 	if (dwarf->sections.damaged)
-		return fail(error, "%s is damaged, or is not DWARF 2 to 5; run dsymutil again",
-			    section_names[dwarf->sections.damaged_one]);
+		return fail(error, "%s is damaged, or is not DWARF 2 to 5; %s again",
+			    section_names[dwarf->sections.damaged_one],
+			    dwarf->is_object ? "build it" : "run dsymutil");
 	return true;
 }

@@ -346,6 +346,8 @@ static bool add_all(struct finder *finder, const struct finder_options *options,
 		if (!binary->dsym.macho && uuid_is_known(binary->info.uuid))
 			find_dsym_beside(finder, binary);
 	}
+	for (size_t i = 0; i < finder->binaries.count; i++)
+		finder->binaries.items[i]->object_folders = options->folders;
 	put_named_first(finder);
 	return true;
 }

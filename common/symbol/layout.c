@@ -179,6 +179,26 @@ void layout_cargo_dsyms(const char *image, struct names *paths)
 	}
 }
 
+static void add_endings(struct str folder, struct str recorded, struct names *paths)
+{
+	for (struct str ending = recorded; ending.size; str_cut(&ending, '/'))
+		if (ending.data[0] != '/')
+			add_if_file(paths,
+				    format_new("%.*s/%.*s", STR_ARG(folder), STR_ARG(ending)));
+}
+
+void layout_moved_files(struct str recorded, const char *image, struct words folders,
+			struct names *paths)
+{
+	char *real = realpath(image, NULL);
+
+	for (struct str at = str_of(real); (at = without_slashes(folder_of(at))).size > 1;)
+		add_endings(at, recorded, paths);
+	for (size_t i = 0; i < folders.count; i++)
+		add_endings(without_slashes(str_of(folders.items[i])), recorded, paths);
+	free(real);
+}
+
 struct walk {
 	struct intern seen; /* devices and inodes */
 	struct names folders;

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/cursor.h"
 #include "base/utf8.h"
 
 #define MAGIC_64 UINT32_C(0xfeedfacf)
@@ -132,7 +131,11 @@ static void read_section(struct reading *reading, struct cursor *command, bool s
 
 	uint32_t offset = cursor_u32(command);
 
-	cursor_take(command, 12); /* alignment and relocations */
+	cursor_u32(command); /* alignment */
+	if (reading->macho->type == MACHO_OBJECT)
+		section.relocations = read_table(reading, command, MACHO_RELOCATION_SIZE);
+	else
+		cursor_u64(command);
 
 	uint32_t flags = cursor_u32(command);
 
@@ -194,12 +197,17 @@ static void read_function_starts(struct reading *reading, struct cursor *command
 	reading->macho->function_starts = read_table(reading, command, 1);
 }
 
+static void read_linker_hints(struct reading *reading, struct cursor *command)
+{
+	reading->macho->linker_hints = read_table(reading, command, 1);
+}
+
 static const struct load_command {
 	uint32_t code;
 	void (*read)(struct reading *reading, struct cursor *command);
 } load_commands[] = {
 	{0x02, read_symbol_table}, {0x0b, read_dynamic_symbol_table}, {0x19, read_segment},
-	{0x1b, read_uuid},	   {0x26, read_function_starts},
+	{0x1b, read_uuid},	   {0x26, read_function_starts},      {0x2e, read_linker_hints},
 };
 
 static bool read_load_command(struct reading *reading, struct cursor *commands)
@@ -260,7 +268,7 @@ static uint64_t read_big_endian(struct cursor *cursor, bool wide)
 	return wide ? __builtin_bswap64(cursor_u64(cursor)) : __builtin_bswap32(cursor_u32(cursor));
 }
 
-static bool read_slices(struct str file, struct macho_slices *slices, struct error *error)
+bool macho_split(struct str file, struct macho_parts *parts, struct error *error)
 {
 	struct cursor header = cursor_over(file);
 	uint64_t magic = read_big_endian(&header, false);
@@ -268,8 +276,11 @@ static bool read_slices(struct str file, struct macho_slices *slices, struct err
 	bool wide = magic == MAGIC_FAT_64;
 	struct reading reading = {.bytes = file};
 
-	if ((magic != MAGIC_FAT && !wide) || count > MOST_SLICES)
-		return read_slice(file, slices, error);
+	*parts = (struct macho_parts){0};
+	if ((magic != MAGIC_FAT && !wide) || count > MOST_SLICES) {
+		LIST_PUSH(*parts, file);
+		return true;
+	}
 	while (count--) {
 		uint64_t cpu = read_big_endian(&header, false);
 
@@ -281,12 +292,12 @@ static bool read_slices(struct str file, struct macho_slices *slices, struct err
 		read_big_endian(&header, wide); /* alignment */
 		if (header.failed || reading.cut_off)
 			return refuse_cut_off(error);
-		if (cpu & CPU_IS_64_BIT && !read_slice(bytes, slices, error))
-			return false;
+		if (cpu & CPU_IS_64_BIT)
+			LIST_PUSH(*parts, bytes);
 	}
 	if (header.failed)
 		return refuse_cut_off(error);
-	return slices->count || fail(error, ONLY_64_BIT);
+	return parts->count || fail(error, ONLY_64_BIT);
 }
 
 bool macho_may_be_at(const char *path)
@@ -306,11 +317,16 @@ bool macho_may_be_at(const char *path)
 
 bool macho_read(struct str file, struct macho_slices *slices, struct error *error)
 {
+	struct macho_parts parts;
+	bool sound = macho_split(file, &parts, error);
+
 	*slices = (struct macho_slices){0};
-	if (read_slices(file, slices, error))
-		return true;
-	macho_slices_free(slices);
-	return false;
+	for (size_t i = 0; sound && i < parts.count; i++)
+		sound = read_slice(parts.items[i], slices, error);
+	if (!sound)
+		macho_slices_free(slices);
+	free(parts.items);
+	return sound;
 }
 
 void macho_slices_free(struct macho_slices *slices)
@@ -319,6 +335,35 @@ void macho_slices_free(struct macho_slices *slices)
 		free(slices->items[i].sections.items);
 	free(slices->items);
 	*slices = (struct macho_slices){0};
+}
+
+struct str macho_symbol_name(const struct macho *macho, struct macho_symbol symbol)
+{
+	struct cursor strings = cursor_at(macho->strings, symbol.name);
+
+	return cursor_text(&strings);
+}
+
+const struct macho_section *macho_symbol_section(const struct macho *macho,
+						 struct macho_symbol symbol)
+{
+	enum { STAB_AND_KIND = 0xee, IN_SECTION = 0x0e };
+
+	if ((symbol.type & STAB_AND_KIND) != IN_SECTION || !symbol.section ||
+	    symbol.section > macho->sections.count)
+		return NULL;
+	return &macho->sections.items[symbol.section - 1];
+}
+
+struct str macho_code_at(const struct macho *macho, uint64_t address)
+{
+	for (size_t i = 0; i < macho->sections.count; i++) {
+		const struct macho_section *section = &macho->sections.items[i];
+
+		if (section->is_code && address - section->address < section->size)
+			return str_skip(section->bytes, address - section->address);
+	}
+	return STR("");
 }
 
 struct str macho_section_bytes(const struct macho *macho, const char *segment, const char *name)

@@ -41,3 +41,23 @@ address_of() {
 uuid_of() {
 	llvm llvm-dwarfdump --uuid "$1" | awk '{ print $2 }'
 }
+
+# oracle BINARY [OPTION...]: llvm-symbolizer's answers for standard input, without columns.
+oracle() {
+	llvm llvm-symbolizer --no-demangle --obj="$1" "${@:2}" | sed 's/:[0-9]*$//'
+}
+
+# mutate FILE: damaged copies of it, called mutant-1 and so on.
+mutate() {
+	# Padding is spared, so that the damage falls on what is read.
+	perl -0777 -ne '
+		srand(1);
+		push @places, pos() - 1 while /[^\0]/g;
+		for $number (1 .. $ENV{XT_MUTANTS} || 50) {
+			$copy = $_;
+			substr($copy, $places[rand @places] + rand 2, 1) = chr rand 256 for 0 .. rand 8;
+			open OUT, ">", "mutant-$number" or die;
+			print OUT $copy;
+			close OUT;
+		}' "$1"
+}
