@@ -1,6 +1,6 @@
 #include "import/cpu_table.h"
 #include "import/table_rows.h"
-#include "input/input.h"
+#include "input/table_samples.h"
 #include "profile/stream_writer.h"
 #include "table/toc_view.h"
 
@@ -46,9 +46,10 @@ static bool print_toc(const struct toc *toc, const struct export_options *option
 	return !error->message;
 }
 
-static void write_samples(struct source *source, bool json, struct error *error)
+static void write_samples(struct input *input, bool json, struct error *error)
 {
-	struct sample_reader *reader = cpu_table_reader_new(source, SAMPLES_KEEP_SCHEMA);
+	struct sample_reader *reader =
+		table_samples_new(input, (struct words){0}, SAMPLES_KEEP_SCHEMA);
 	struct sample_writer writer = sample_writer_new(json);
 	for (const struct sample *sample; (sample = reader->next(reader, error));)
 		sample_write(&writer, sample);
@@ -90,7 +91,7 @@ static void export_input(struct input *input, const struct export_options *optio
 	else if (format_is_for_people((enum view_format)format))
 		die("rows are written as tsv or json; the other formats are for --toc");
 	else if (input->source && is_cpu_table(input->source->schema))
-		write_samples(input->source, json, error);
+		write_samples(input, json, error);
 	else
 		write_table(input, json, error);
 	input_confirm(input, error);

@@ -1,6 +1,5 @@
 #include "input/during.h"
-#include "input/samples.h"
-#include "profile/filter.h"
+#include "input/events.h"
 #include "profile/merge.h"
 
 static const struct command command = {
@@ -11,47 +10,34 @@ static const struct command command = {
 	"xt-samples run.trace > run.tsv\n"
 	"xt-samples --thread 'Main Thread' --from 2s --to 5s run.tsv | xt-top\n"
 	"xt-samples --focus '^parse' --hide 'std::' run.tsv | xt-fold\n"
-	"xt-samples --only-image '^MyApp$' run.trace | xt-top",
+	"xt-samples --only-image '^MyApp$' run.trace | xt-top\n"
+	"xt-samples --events counters.trace",
 };
 
 struct options {
 	struct samples_options samples;
 	struct filter_options filter;
+	struct view_options view;
 	bool merge;
-	bool json;
+	bool events;
 };
 
 static const struct option option_table[] = {
 	{"merge", NULL, OPTION_FLAG, offsetof(struct options, merge),
 	 "sum rows that differ only in time and core"},
-	{"json", NULL, OPTION_FLAG, offsetof(struct options, json), "write NDJSON"},
+	{"events", NULL, OPTION_FLAG, offsetof(struct options, events),
+	 "list the events and counters instead"},
 	{0},
 };
 
-int main(int argc, char **argv)
+static void write_samples(struct words files, const struct options *options, struct filter *filter)
 {
-	struct options options = {0};
-	const struct option_group groups[] = {{filter_option_table, &options.filter},
-					      SAMPLES_OPTION_GROUPS(options.samples),
-					      {option_table, &options},
-					      {0}};
-	struct words files = options_input_files(options_parse(&command, groups, argc, argv));
-	struct error error = {0};
-	struct filter *filter = filter_new(&options.filter, &error);
-
-	die_on(&error);
-	if (options.filter.during && files.count > 1)
-		die("--during takes one recording");
-	if (options.filter.during)
-		during_read(files.items[0], &options.samples.input, options.filter.during,
-			    &options.filter.intervals, &error);
-	die_on(&error);
-
-	bool needs_stacks = options.merge || filter_needs_stacks(filter);
+	bool needs_stacks = options->merge || filter_needs_stacks(filter);
 	struct samples *in =
-		samples_open(files, &options.samples, needs_stacks ? SAMPLES_WITH_STACKS : 0);
-	struct sample_writer out = sample_writer_new(options.json);
-	struct merger *merger = options.merge ? merger_new() : NULL;
+		samples_open(files, &options->samples, needs_stacks ? SAMPLES_WITH_STACKS : 0);
+	struct sample_writer out = sample_writer_new(view_format(&options->view) == FORMAT_JSON);
+	struct merger *merger = options->merge ? merger_new() : NULL;
+	struct error error = {0};
 
 	for (struct sample *sample; (sample = samples_next(in));) {
 		if (!filter_apply(filter, sample))
@@ -67,6 +53,47 @@ int main(int argc, char **argv)
 	if (merger)
 		merger_close(merger, &out);
 	sample_writer_close(&out);
+}
+
+static void list_events(struct words files, const struct options *options, struct filter *filter)
+{
+	struct error error = {0};
+	struct view view = {0};
+
+	events_view(&view, files, &options->samples, filter);
+	filter_close(filter, &error);
+	die_on(&error);
+	view_print(&view, &options->view);
+	view_free(&view);
+}
+
+int main(int argc, char **argv)
+{
+	struct options options = {0};
+	const struct option_group groups[] = {{filter_option_table, &options.filter},
+					      SAMPLES_OPTION_GROUPS(options.samples),
+					      {option_table, &options},
+					      {view_option_table, &options.view},
+					      {0}};
+	struct words files = options_input_files(options_parse(&command, groups, argc, argv));
+	struct error error = {0};
+	struct filter *filter = filter_new(&options.filter, &error);
+
+	die_on(&error);
+	if (!options.events && format_is_for_people((enum view_format)options.view.format))
+		die("samples are written as tsv or json; the other formats are for --events");
+	if (options.filter.during && files.count > 1)
+		die("--during takes one recording");
+	if (options.filter.during)
+		during_read(files.items[0], &options.samples.input, options.filter.during,
+			    &options.filter.intervals, &error);
+	die_on(&error);
+	if (options.filter.events.count)
+		options.samples.input.request.event = options.filter.events.items[0];
+	if (options.events)
+		list_events(files, &options, filter);
+	else
+		write_samples(files, &options, filter);
 	free(options.filter.intervals.items);
 	return finish(STATUS_OK);
 }

@@ -68,16 +68,24 @@ static uint64_t least_weight(double percent, const struct totals *totals)
 	return least <= 0 ? 0 : least >= (double)UINT64_MAX ? UINT64_MAX : (uint64_t)least;
 }
 
-static void add_ranked(struct view *view, const struct ranked *row, const struct totals *totals,
-		       bool counter)
+static void add_ranked(struct view *view, const struct ranked_list *rows, const struct ranked *row,
+		       const struct totals *totals)
 {
-	size_t end = view->cells.count + view->columns.count - counter;
+	const struct counter_sum *sum = &row->counter;
+	size_t end =
+		view->cells.count + view->columns.count - (rows->counter.size > 0) - rows->has_ipc;
+	struct buf ipc = {0};
 
 	tally_cells(view, totals, &row->tally);
 	for (struct str key = row->key; view->cells.count < end;)
 		view_text(view, str_cut(&key, '\t'));
-	if (counter)
-		view_number_if(view, row->has_counter, row->counter);
+	if (rows->counter.size)
+		view_number_if(view, sum->measured, sum->value);
+	if (sum->cycles > 0)
+		buf_printf(&ipc, "%.2f", sum->instructions / sum->cycles);
+	if (rows->has_ipc)
+		view_text(view, buf_str(&ipc));
+	buf_free(&ipc);
 }
 
 static void show_ranking(struct view *view, struct words files, const struct options *options)
@@ -103,7 +111,9 @@ static void show_ranking(struct view *view, struct words files, const struct opt
 	tally_columns(view, &totals, order == BY_TOTAL);
 	key_columns(view, ranking_key_names(&spec), true);
 	if (spec.counter)
-		view_column(view, escape_keep(str_of(sort)), UNIT_COUNT, 0);
+		view_column(view, rows->counter, UNIT_COUNT, 0);
+	if (rows->has_ipc)
+		view_column(view, STR("ipc"), UNIT_PLAIN, 0);
 	if (function)
 		buf_printf(&view->title, "; %s of %.*s", options->callers ? "callers" : "callees",
 			   STR_ARG(ranking_subject(ranking)));
@@ -112,7 +122,7 @@ static void show_ranking(struct view *view, struct words files, const struct opt
 
 		if ((order == BY_TOTAL ? row->tally.total : row->tally.self) >= least &&
 		    str_contains_nocase(ranked_label(&spec, row), filter))
-			add_ranked(view, row, &totals, spec.counter != NULL);
+			add_ranked(view, rows, row, &totals);
 	}
 	totals_warn(&totals, ranking_shows_names(&spec));
 	if (!rows->count)

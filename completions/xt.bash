@@ -49,7 +49,7 @@ _xt() {
 		esac
 		;;
 	xt-compare)
-		options='--before --after --by --sort --normalize --work --fail-above --min-pct --require-gain --duration --pid --process --from --to --event --table --run --via --all-states --format --json --color --help --version'
+		options='--before --after --by --sort --normalize --work --fail-above --min-pct --require-gain --duration --pid --process --from --to --event --metric --table --run --via --all-states --toc --format --json --color --help --version'
 		case $option in
 		--by) how=(-W 'function line pc image thread process core') ;;
 		--sort) how=(-W 'self total samples') ;;
@@ -64,6 +64,7 @@ _xt() {
 		--from) how=(-W '') ;;
 		--to) how=(-W '') ;;
 		--event) how=(-W '') ;;
+		--metric) how=(-W '') ;;
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;
@@ -82,22 +83,24 @@ _xt() {
 		esac
 		;;
 	xt-flame)
-		options='--title --width --min-width --invert --icicle --threads --diff --normalize --event --table --run --via --all-states --help --version'
+		options='--title --width --min-width --invert --icicle --threads --diff --normalize --event --metric --table --run --via --all-states --toc --help --version'
 		case $option in
 		--title) how=(-W '') ;;
 		--width) how=(-W '') ;;
 		--min-width) how=(-W '') ;;
 		--normalize) how=(-W 'share rate none') ;;
 		--event) how=(-W '') ;;
+		--metric) how=(-W '') ;;
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;
 		esac
 		;;
 	xt-fold)
-		options='--count --threads --images --event --table --run --via --all-states --help --version'
+		options='--count --threads --images --event --metric --table --run --via --all-states --toc --help --version'
 		case $option in
 		--event) how=(-W '') ;;
+		--metric) how=(-W '') ;;
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;
@@ -118,7 +121,7 @@ _xt() {
 		esac
 		;;
 	xt-samples)
-		options='--pid --process --thread --core --event --from --to --during --focus --ignore --hide --only-image --no-inlines --table --run --via --all-states --merge --json --help --version'
+		options='--pid --process --thread --core --event --from --to --during --focus --ignore --hide --only-image --no-inlines --table --run --via --all-states --toc --merge --events --format --json --color --help --version'
 		case $option in
 		--pid) how=(-W '') ;;
 		--process) how=(-W '') ;;
@@ -135,6 +138,8 @@ _xt() {
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;
+		--format) how=(-W 'table tsv json markdown') ;;
+		--color) how=(-W 'auto always never') ;;
 		esac
 		;;
 	xt-summary)
@@ -156,7 +161,7 @@ _xt() {
 		esac
 		;;
 	xt-symbolize)
-		options='--binary --dsym --search --images --load-address --arch --no-inlines --json --table --run --via --all-states --help --version'
+		options='--binary --dsym --search --images --load-address --arch --no-inlines --json --table --run --via --all-states --toc --help --version'
 		case $option in
 		--search) how=(-d) ;;
 		--load-address) how=(-W '') ;;
@@ -167,20 +172,21 @@ _xt() {
 		esac
 		;;
 	xt-timeline)
-		options='--by --bucket --format --json --color --event --table --run --via --all-states --help --version'
+		options='--by --bucket --format --json --color --event --metric --table --run --via --all-states --toc --help --version'
 		case $option in
 		--by) how=(-W 'core cluster thread process function') ;;
 		--bucket) how=(-W '') ;;
 		--format) how=(-W 'table tsv json markdown svg') ;;
 		--color) how=(-W 'auto always never') ;;
 		--event) how=(-W '') ;;
+		--metric) how=(-W '') ;;
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;
 		esac
 		;;
 	xt-top)
-		options='--by --sort --filter --callers --callees --tree --invert --min-pct --event --table --run --via --all-states --format --json --color --help --version'
+		options='--by --sort --filter --callers --callees --tree --invert --min-pct --event --metric --table --run --via --all-states --toc --format --json --color --help --version'
 		case $option in
 		--by) how=(-W 'function line pc image thread process core') ;;
 		--sort) how=(-W 'self total samples') ;;
@@ -189,6 +195,7 @@ _xt() {
 		--callees) how=(-W '') ;;
 		--min-pct) how=(-W '') ;;
 		--event) how=(-W '') ;;
+		--metric) how=(-W '') ;;
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;

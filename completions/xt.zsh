@@ -63,10 +63,12 @@ xt-compare)
 		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
 		'*--to=[keep what lies before this time]:TIME: ' \
 		'*--event=[count this event (the commonest)]:NAME: ' \
+		'*--metric=[weigh samples by this counter]:NAME|N: ' \
 		'*--table=[read this table of a recording]:NAME: ' \
 		'*--run=[read this run of a recording (the last)]:N: ' \
 		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
 		'--all-states[also count threads that were not running]' \
+		'*--toc=[name counters as this table of contents does]:FILE:_files' \
 		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
 		'--json[write NDJSON]' \
 		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
@@ -100,10 +102,12 @@ xt-flame)
 		'*--diff=[colour by what changed since this profile]:FILE:_files' \
 		'*--normalize=[what --diff compares, for runs of unequal length]:share|rate|none:(share rate none)' \
 		'*--event=[count this event (the commonest)]:NAME: ' \
+		'*--metric=[weigh samples by this counter]:NAME|N: ' \
 		'*--table=[read this table of a recording]:NAME: ' \
 		'*--run=[read this run of a recording (the last)]:N: ' \
 		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
 		'--all-states[also count threads that were not running]' \
+		'*--toc=[name counters as this table of contents does]:FILE:_files' \
 		'-h[show this text]' \
 		'--help[show this text]' \
 		'--version[show the version]' \
@@ -115,10 +119,12 @@ xt-fold)
 		'--threads[start each stack with its thread]' \
 		'--images[write frames as image`function]' \
 		'*--event=[count this event (the commonest)]:NAME: ' \
+		'*--metric=[weigh samples by this counter]:NAME|N: ' \
 		'*--table=[read this table of a recording]:NAME: ' \
 		'*--run=[read this run of a recording (the last)]:N: ' \
 		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
 		'--all-states[also count threads that were not running]' \
+		'*--toc=[name counters as this table of contents does]:FILE:_files' \
 		'-h[show this text]' \
 		'--help[show this text]' \
 		'--version[show the version]' \
@@ -161,8 +167,12 @@ xt-samples)
 		'*--run=[read this run of a recording (the last)]:N: ' \
 		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
 		'--all-states[also count threads that were not running]' \
+		'*--toc=[name counters as this table of contents does]:FILE:_files' \
 		'--merge[sum rows that differ only in time and core]' \
+		'--events[list the events and counters instead]' \
+		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
 		'--json[write NDJSON]' \
+		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
 		'-h[show this text]' \
 		'--help[show this text]' \
 		'--version[show the version]' \
@@ -203,6 +213,7 @@ xt-symbolize)
 		'*--run=[read this run of a recording (the last)]:N: ' \
 		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
 		'--all-states[also count threads that were not running]' \
+		'*--toc=[name counters as this table of contents does]:FILE:_files' \
 		'-h[show this text]' \
 		'--help[show this text]' \
 		'--version[show the version]' \
@@ -216,10 +227,12 @@ xt-timeline)
 		'--json[write NDJSON]' \
 		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
 		'*--event=[count this event (the commonest)]:NAME: ' \
+		'*--metric=[weigh samples by this counter]:NAME|N: ' \
 		'*--table=[read this table of a recording]:NAME: ' \
 		'*--run=[read this run of a recording (the last)]:N: ' \
 		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
 		'--all-states[also count threads that were not running]' \
+		'*--toc=[name counters as this table of contents does]:FILE:_files' \
 		'-h[show this text]' \
 		'--help[show this text]' \
 		'--version[show the version]' \
@@ -236,10 +249,12 @@ xt-top)
 		'--invert[start the tree at the leaves]' \
 		'*--min-pct=[leave out rows under this share (1 for a tree)]:P: ' \
 		'*--event=[count this event (the commonest)]:NAME: ' \
+		'*--metric=[weigh samples by this counter]:NAME|N: ' \
 		'*--table=[read this table of a recording]:NAME: ' \
 		'*--run=[read this run of a recording (the last)]:N: ' \
 		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
 		'--all-states[also count threads that were not running]' \
+		'*--toc=[name counters as this table of contents does]:FILE:_files' \
 		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
 		'--json[write NDJSON]' \
 		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \

@@ -285,6 +285,14 @@ figures() {
 	same "$(awk -F '\t' '{ print $NF }' out)" 'B C' 4
 }
 
+@test "raw counters become deltas, and borrow the stacks of the bundle's time samples" {
+	local columns='t:SampleTimestamp who:Thread where:CPUCore all:CoreProfilePMCEventsArray'
+	one_run '"samples": [{"time": 2000000, "tid": 70, "stack": ["0x100002100", "0x100001010"]}],
+		"tables": [{"schema": "kdebug-counters-with-time-sample", "settings": {"pmc-events": ["A"]},
+		"columns": "'"$columns"'", "rows": [[1000000, 70, 0, [100]], [2000000, 70, 0, [130]]]}]'
+	same "$(xt-fold --metric A a.trace)" 'main;ns::leaf() 30'
+}
+
 @test "every store of a schema is read" {
 	local table='{"schema": "t", "columns": "time:StartTime n:EventCount", "rows": '
 	one_run "\"tables\": [${table}[[1, 10], [2, 20]]}, ${table}[]}, ${table}[[3, 30]]}]"

@@ -22,8 +22,8 @@ const struct toc *bundle_toc(const struct bundle *bundle);
 
 /*
  * The rows of every store of that schema in that run, a store being a part. `needed` lists the
- * mnemonics that the caller will read, ending with NULL, or is NULL for all: other cells may be
- * CELL_NONE, and their types need not be known. Close the source before the bundle.
+ * mnemonics or types that the caller will read, ending with NULL, or is NULL for all: other cells
+ * may be CELL_NONE, and their types need not be known. Close the source before the bundle.
  */
 struct source *bundle_read(struct bundle *bundle, uint64_t run, struct str schema,
 			   const char *const *needed, struct error *error);

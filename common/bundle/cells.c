@@ -152,10 +152,10 @@ static void bind_store(struct cells *cells, const struct store *store)
 {
 	drop_columns(cells);
 	cells->row = xcalloc(store->fields.count + 1, sizeof(*cells->row));
-	source_take_settings(&cells->source, &store->spec);
+	cells->source.sampling = sampling_of(&store->spec);
 
 	uint64_t shape = hash_text(hash_text(0, toc_setting(&store->spec, "pmc-events")),
-				   cells->source.trigger_event);
+				   cells->source.sampling.trigger);
 
 	for (size_t i = 0; i < store->fields.count; i++) {
 		const struct field *field = &store->fields.items[i];
@@ -165,7 +165,8 @@ static void bind_store(struct cells *cells, const struct store *store)
 		LIST_PUSH(cells->headings, heading);
 		shape = hash_text(hash_text(shape, field->mnemonic), field->type);
 		if (cells->needs_all ||
-		    intern_find(&cells->needed, field->mnemonic) != INTERN_ABSENT)
+		    intern_find(&cells->needed, field->mnemonic) != INTERN_ABSENT ||
+		    intern_find(&cells->needed, heading.type) != INTERN_ABSENT)
 			LIST_PUSH(cells->columns,
 				  (struct column){*field, type_of(field), &cells->row[i]});
 	}

@@ -4,9 +4,21 @@
 
 #include "base/intern.h"
 #include "base/number.h"
+#include "import/deltas.h"
+#include "stack/bias.h"
 
-const char *const cpu_table_schemas[] = {"time-profile", "cpu-profile", "counters-profile",
-					 "time-sample", NULL};
+#define RAW_PREFIX "kdebug-counters-"
+#define GUIDED_TABLE "SamplingModeSamples"
+
+const char *const cpu_table_schemas[] = {"time-profile",
+					 "cpu-profile",
+					 "counters-profile",
+					 GUIDED_TABLE,
+					 "time-sample",
+					 RAW_PREFIX "with-time-sample",
+					 RAW_PREFIX "with-pmi-sample",
+					 RAW_PREFIX "with-kdebug-sample",
+					 NULL};
 
 enum input_column {
 	TIME,
@@ -21,10 +33,14 @@ enum input_column {
 	CORE_INDEX,
 	USER_STACK,
 	KERNEL_STACK,
+	NAMED_COLUMNS,
+	/* guided mode's own */
+	EVENT = NAMED_COLUMNS,
+	PC,
 	INPUT_COLUMNS
 };
 
-const char *const cpu_table_mnemonics[INPUT_COLUMNS + 1] = {
+static const char *const mnemonics[NAMED_COLUMNS + 1] = {
 	"time",
 	"thread",
 	"process",
@@ -38,13 +54,21 @@ const char *const cpu_table_mnemonics[INPUT_COLUMNS + 1] = {
 	"cp-kernel-callstack",
 };
 
+/* No file has shown the mnemonics of the raw and guided tables, so these types stand in. */
+static const char *const types[] = {"sample-time", "event-time",   "thread",	"process",
+				    "core",	   "thread-state", "backtrace", "tagged-backtrace",
+				    "kperf-bt",	   "pmc-events",   "string",	"uint64",
+				    NULL};
+static const enum input_column column_of_type[] = {TIME,  TIME,	 THREAD, PROCESS,  CORE,  STATE,
+						   STACK, STACK, STACK,	 COUNTERS, EVENT, PC};
+
 /* By the type of the weight. Any other is the count of a hardware event. */
 static const struct {
 	const char *type;
 	const char *event;
 } events[] = {{"weight", "cpu-ns"}, {"cycle-weight", "cycles"}};
 
-enum { SPELLED_CORES = 256 };
+enum { SPELLED_CORES = 256, USUAL_INTERVAL_NS = 1000000 };
 
 struct cpu_table_reader {
 	struct sample_reader reader; /* first, so that a sample_reader is also this */
@@ -58,9 +82,12 @@ struct cpu_table_reader {
 	unsigned revision;
 	size_t places[INPUT_COLUMNS];
 	const char *weight_type; /* that the event was chosen by */
+	struct cell even_weight; /* of each sample, if there is no such column */
 	size_t counters;
+	struct deltas *deltas; /* if the counters are totals */
 	struct str cores[SPELLED_CORES];
 	struct frames joined;
+	struct frames moved;
 	char digits[2][NUMBER_ROOM];
 };
 
@@ -70,6 +97,21 @@ bool is_cpu_table(struct str schema)
 		if (str_is(schema, *name))
 			return true;
 	return false;
+}
+
+static bool is_known_by_types(struct str schema)
+{
+	return str_starts(schema, RAW_PREFIX) || str_is(schema, GUIDED_TABLE);
+}
+
+bool is_counter_table(struct str schema)
+{
+	return is_known_by_types(schema) || str_is(schema, "counters-profile");
+}
+
+const char *const *cpu_table_needs(struct str schema)
+{
+	return !is_cpu_table(schema) ? NULL : is_known_by_types(schema) ? types : mnemonics;
 }
 
 static inline const struct cell *cell_of(const struct cpu_table_reader *reader,
@@ -87,8 +129,8 @@ static void set_columns(struct cpu_table_reader *reader, size_t counters)
 	struct buf further = {0};
 
 	for (size_t i = 0; i < counters; i++)
-		if (source->counter_name_count == counters)
-			buf_printf(&further, "\t%.*s", STR_ARG(source->counter_names[i]));
+		if (source->sampling.counter_count == counters)
+			buf_printf(&further, "\t%.*s", STR_ARG(source->sampling.counter_names[i]));
 		else
 			sample_add_counter_name(&further, i);
 	GROW(reader->fields.items, reader->fields.capacity, SAMPLE_COLUMNS + counters + 1);
@@ -107,30 +149,80 @@ static void set_event(struct cpu_table_reader *reader, const char *type)
 	struct str *event = &reader->fields.items[SAMPLE_EVENT];
 
 	reader->weight_type = type;
-	*event = reader->source->trigger_event.size ? reader->source->trigger_event : str_of(type);
+	*event = reader->source->sampling.trigger.size ? reader->source->sampling.trigger
+						       : str_of(type);
 	for (size_t i = 0; i < COUNT_OF(events); i++)
 		if (str_is(str_of(type), events[i].type))
 			*event = str_of(events[i].event);
+}
+
+/* Of two stacks the user's is the later; of any other type the first counts. */
+static void find_by_types(struct cpu_table_reader *reader)
+{
+	const struct source *source = reader->source;
+	bool guided = str_is(source->schema, GUIDED_TABLE);
+	size_t *places = reader->places;
+	bool names_stack = places[STACK] != NO_COLUMN;
+
+	places[WEIGHT] = NO_COLUMN;
+	for (size_t i = 0; i < source->column_count; i++)
+		for (size_t j = 0; types[j]; j++) {
+			enum input_column column = column_of_type[j];
+
+			if (!str_is(source->columns[i].type, types[j]) ||
+			    i == places[KERNEL_STACK] ||
+			    (guided ? column == COUNTERS : column >= EVENT))
+				continue;
+			if (places[column] == NO_COLUMN || (column == STACK && !names_stack))
+				places[column] = i;
+		}
+}
+
+static void weigh_evenly(struct cpu_table_reader *reader)
+{
+	const struct sampling *sampling = &reader->source->sampling;
+	bool triggered = sampling->trigger.size && sampling->threshold;
+
+	reader->fields.items[SAMPLE_EVENT] = triggered ? sampling->trigger : STR("samples");
+	reader->even_weight =
+		(struct cell){.kind = CELL_NUMBER, .number = triggered ? sampling->threshold : 1};
+}
+
+static bool refuse_columns(const struct source *source, const char *missing, struct error *error)
+{
+	return fail(error, "the table %.*s has no column of %s that xt knows",
+		    STR_ARG(source->schema), missing);
 }
 
 static bool find_columns(struct cpu_table_reader *reader, struct error *error)
 {
 	const struct source *source = reader->source;
 	size_t *places = reader->places;
+	bool raw = str_starts(source->schema, RAW_PREFIX);
 
 	reader->revision = source->revision;
 	for (size_t i = 0; i < INPUT_COLUMNS; i++)
-		places[i] = source_find(source, cpu_table_mnemonics[i]);
+		places[i] = i < NAMED_COLUMNS ? source_find(source, mnemonics[i]) : NO_COLUMN;
 	if (places[CORE] == NO_COLUMN)
 		places[CORE] = places[CORE_INDEX];
 	if (places[STACK] == NO_COLUMN)
 		places[STACK] = places[USER_STACK];
-	if (places[STACK] == NO_COLUMN)
-		return fail(error, "the table %.*s has no column of stacks that xt knows",
-			    STR_ARG(source->schema));
+	if (is_known_by_types(source->schema))
+		find_by_types(reader);
+	if (places[STACK] == NO_COLUMN && !is_counter_table(source->schema))
+		return refuse_columns(source, "stacks", error);
+	if (raw && places[COUNTERS] == NO_COLUMN)
+		return refuse_columns(source, "counters", error);
+	if (str_is(source->schema, GUIDED_TABLE) && places[EVENT] == NO_COLUMN)
+		return refuse_columns(source, "events", error);
+	/* Samples that no timer took show no interval. */
+	if (raw && !reader->deltas)
+		reader->deltas = deltas_new(str_ends(source->schema, "time-sample")
+						    ? source->sampling.interval_ns
+						    : USUAL_INTERVAL_NS);
 	set_columns(reader, reader->counters);
 	if (places[WEIGHT] == NO_COLUMN)
-		reader->fields.items[SAMPLE_EVENT] = STR("samples");
+		weigh_evenly(reader);
 	else
 		set_event(reader, source->columns[places[WEIGHT]].type.data);
 	return true;
@@ -201,6 +293,22 @@ static void add_kernel_stack(struct cpu_table_reader *reader, const struct stack
 	*stack = (struct stack){reader->joined.items, reader->joined.count, kernel->pc, 0};
 }
 
+/* The processor notes the very instruction of an event, and the stack is taken a little later. */
+static void take_event(struct cpu_table_reader *reader)
+{
+	const struct cell *name = cell_of(reader, EVENT);
+	const struct cell *cell = cell_of(reader, PC);
+	struct stack *stack = &reader->sample.stack;
+	uint64_t pc = cell->kind == CELL_NUMBER ? address_strip(cell->number) : 0;
+
+	reader->fields.items[SAMPLE_EVENT] =
+		name->kind == CELL_TEXT && name->text.size ? name->text : STR(UNNAMED_EVENT);
+	if (pc && stack->depth)
+		stack_set_pc(stack, pc, &reader->moved);
+	else if (pc)
+		stack->pc = pc;
+}
+
 static inline void take_stack(struct cpu_table_reader *reader)
 {
 	const struct cell *cell = cell_of(reader, STACK);
@@ -209,6 +317,8 @@ static inline void take_stack(struct cpu_table_reader *reader)
 	sample->stack = cell->kind == CELL_STACK ? *cell->stack : (struct stack){0};
 	if (cell_of(reader, KERNEL_STACK)->kind == CELL_STACK)
 		add_kernel_stack(reader, cell_of(reader, KERNEL_STACK)->stack);
+	if (UNLIKELY(reader->places[EVENT] != NO_COLUMN))
+		take_event(reader);
 	reader->any_stack |= sample->stack.depth > 0;
 	if (!(reader->flags & SAMPLES_WITHOUT_LEAF))
 		sample_describe_leaf(sample);
@@ -225,9 +335,13 @@ static inline bool take_number(const struct cell *cell, const char *name, uint64
 
 static struct sample *check_end(const struct cpu_table_reader *reader, struct error *error)
 {
+	if (reader->deltas && !error->message)
+		deltas_note(reader->deltas);
+	if (reader->flags & SAMPLES_MAY_BE_NONE)
+		return NULL;
 	if (!reader->rows)
 		fail(error, "its table %.*s has no samples", STR_ARG(reader->source->schema));
-	if (!reader->any_stack)
+	if (!reader->any_stack && !is_counter_table(reader->source->schema))
 		fail(error, "none of its %" PRIu64 " samples has a stack; record with call stacks",
 		     reader->rows);
 	return NULL;
@@ -235,7 +349,6 @@ static struct sample *check_end(const struct cpu_table_reader *reader, struct er
 
 static struct sample *next_sample(struct sample_reader *base, struct error *error)
 {
-	static const struct cell one = {.kind = CELL_NUMBER, .number = 1};
 	struct cpu_table_reader *reader = (struct cpu_table_reader *)base;
 	struct sample *sample = &reader->sample;
 	struct source *source = reader->source;
@@ -246,8 +359,8 @@ static struct sample *next_sample(struct sample_reader *base, struct error *erro
 	    !find_columns(reader, error))
 		return NULL;
 
-	const struct cell *weight =
-		reader->places[WEIGHT] == NO_COLUMN ? &one : cell_of(reader, WEIGHT);
+	const struct cell *weight = reader->places[WEIGHT] == NO_COLUMN ? &reader->even_weight
+									: cell_of(reader, WEIGHT);
 	const struct cell *state = cell_of(reader, STATE);
 
 	if (!take_number(cell_of(reader, TIME), "time", &sample->time, &sample->has_time, error) ||
@@ -261,6 +374,9 @@ static struct sample *next_sample(struct sample_reader *base, struct error *erro
 	take_actors(reader);
 	take_core(reader, cell_of(reader, CORE));
 	take_stack(reader);
+	if (UNLIKELY(reader->deltas) &&
+	    !deltas_take(reader->deltas, sample, reader->counters, error))
+		return NULL;
 	return sample;
 }
 
@@ -270,6 +386,8 @@ static void close_reader(struct sample_reader *base)
 
 	free(reader->fields.items);
 	free(reader->joined.items);
+	free(reader->moved.items);
+	deltas_free(reader->deltas);
 	free(reader);
 }
 

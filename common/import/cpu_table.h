@@ -7,12 +7,26 @@
 
 /* The best first, ending with NULL. */
 extern const char *const cpu_table_schemas[];
-/* All that is read of them, ending with NULL. */
-extern const char *const cpu_table_mnemonics[];
+
+/* Those whose samples a timer took, those that may have counters, and those of sampled events. */
+#define TIME_TABLES "time-profile time-sample"
+#define COUNTER_TABLES                                                                       \
+	"counters-profile kdebug-counters-with-time-sample kdebug-counters-with-pmi-sample " \
+	"kdebug-counters-with-kdebug-sample"
+#define EVENT_TABLES "SamplingModeSamples counters-profile kdebug-counters-with-pmi-sample"
+
+/* The event of a trigger that has no known name. */
+#define UNNAMED_EVENT "pmc-event"
 
 bool is_cpu_table(struct str schema);
+/* Whether it comes from the processor's counters. Its samples may all lack a stack. */
+bool is_counter_table(struct str schema);
+/* The mnemonics or types that are read of it, ending with NULL; or NULL for another table. */
+const char *const *cpu_table_needs(struct str schema);
 
-/* The source stays the caller's. `flags` are sample_flags. A table without one stack is an error.
+/*
+ * The source stays the caller's. `flags` are sample_flags. An event without a stack may still have
+ * the stack's pc.
  */
 struct sample_reader *cpu_table_reader_new(struct source *source, unsigned flags);
 

@@ -64,11 +64,9 @@ struct any_rows *any_rows_of_table(struct input *input, uint64_t run, struct str
 {
 	struct input_options options = input->options;
 	struct error direct = {0};
-	struct source *source =
-		input->bundle
-			? bundle_read(input->bundle, run, schema,
-				      is_cpu_table(schema) ? cpu_table_mnemonics : NULL, &direct)
-			: NULL;
+	struct source *source = input->bundle ? bundle_read(input->bundle, run, schema,
+							    cpu_table_needs(schema), &direct)
+					      : NULL;
 
 	/* Opening it afresh meets the same fault, and knows what to do about it. */
 	if (!source) {

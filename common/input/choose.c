@@ -31,6 +31,17 @@ static const struct {
 	{"System Trace", "thread-state"},
 };
 
+/* Where to find the events that xt names itself. */
+static const struct {
+	const char *event;
+	const char *schemas;
+} event_homes[] = {
+	{"cpu-ns", "time-profile counters-profile"},
+	{"cycles", "cpu-profile"},
+	{"samples", "time-sample kdebug-counters-with-time-sample"},
+	{"bytes", ALLOC_LIST_SCHEMA},
+};
+
 /* Those that record an Allocations List. */
 static const char *const list_templates[] = {"Allocations", "Leaks"};
 
@@ -72,13 +83,44 @@ static const struct toc_table *find_cpu_table(const struct toc_run *run, bool wi
 	return table;
 }
 
-static const struct toc_table *find_among(const struct toc_run *run, const char *schemas)
+bool table_has_rows(const struct toc_run *run, struct str schema, bool uncounted)
+{
+	for (size_t i = 0; i < run->tables.count; i++) {
+		const struct toc_table *table = &run->tables.items[i];
+
+		if (str_eq(table->schema, schema) && (table->counted ? table->rows > 0 : uncounted))
+			return true;
+	}
+	return false;
+}
+
+static const struct toc_table *find_first(const struct toc_run *run, const char *schemas,
+					  bool with_rows)
 {
 	const struct toc_table *table = NULL;
 
 	for (struct str rest = str_of(schemas); rest.size && !table;)
-		table = find_table(run, str_cut(&rest, ' '), false);
+		table = find_table(run, str_cut(&rest, ' '), with_rows);
 	return table;
+}
+
+static const struct toc_table *find_among(const struct toc_run *run, const char *schemas)
+{
+	return find_first(run, schemas, false);
+}
+
+static const struct toc_table *find_event(const struct toc_run *run, struct str event)
+{
+	for (size_t i = 0; i < COUNT_OF(event_homes); i++)
+		if (str_is(event, event_homes[i].event))
+			return find_first(run, event_homes[i].schemas, true);
+	for (const char *const *schema = cpu_table_schemas; *schema; schema++) {
+		const struct toc_table *table = find_table(run, str_of(*schema), true);
+
+		if (table && str_eq_nocase(sampling_of(table).trigger, event))
+			return table;
+	}
+	return find_first(run, EVENT_TABLES, true);
 }
 
 static bool is_among(struct str schema, const char *schemas)
@@ -185,8 +227,13 @@ static const struct toc_table *find_requested(const struct toc_run *run,
 	if (request->among)
 		return find_among(run, request->among);
 
-	const struct toc_table *table = find_cpu_table(run, true);
+	const struct toc_table *table =
+		request->event ? find_event(run, str_of(request->event)) : NULL;
 
+	if (request->counters && !(table && is_among(table->schema, COUNTER_TABLES)))
+		table = find_first(run, COUNTER_TABLES, true);
+	if (!table)
+		table = find_cpu_table(run, true);
 	if (!table)
 		table = request->samples_only ? find_among(run, ALLOC_LIST_SCHEMA)
 					      : find_subject(run);

@@ -13,6 +13,9 @@ struct table_request {
 	/* Without `table`, only these schemas will do: the best first, parted by spaces. Or NULL.
 	 */
 	const char *among;
+	/* Among tables of samples, one that has this event, or counters, comes first. */
+	const char *event;
+	bool counters;
 };
 
 struct table_choice {
@@ -26,6 +29,10 @@ bool table_request_allows(const struct table_request *request, uint64_t run,
 
 /* The name of the table that is hoped for, or empty. `run` may be NULL. */
 struct str table_request_name(const struct table_request *request, const struct toc_run *run);
+
+/* Whether the run has that table with rows. `uncounted` is the answer if their number is unknown.
+ */
+bool table_has_rows(const struct toc_run *run, struct str schema, bool uncounted);
 
 /* The run asked for, or else the last that is not empty. */
 const struct toc_run *choose_run(const struct toc *toc, struct optional_number wanted,

@@ -5,11 +5,14 @@
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/program.h"
+#include "profile/counters.h"
 #include "table/escape.h"
 
 const struct option event_option_table[] = {
-	{"event", "NAME", OPTION_TEXT, offsetof(struct samples_options, event),
+	{"event", "NAME", OPTION_TEXT, offsetof(struct samples_options, input.request.event),
 	 "count this event (the commonest)"},
+	{"metric", "NAME|N", OPTION_TEXT, offsetof(struct samples_options, metric),
+	 "weigh samples by this counter"},
 	{0},
 };
 
@@ -22,6 +25,11 @@ struct event_sums {
 	struct event_sum *items;
 	size_t count;
 	size_t capacity;
+
+	/* With a metric. */
+	const struct columns *columns; /* the last seen, which `place` is for */
+	size_t place;
+	struct str metric; /* its column's name, once seen */
 };
 
 static struct event_sum *sum_of(struct event_sums *sums, struct str event, const char *wanted,
@@ -31,11 +39,38 @@ static struct event_sum *sum_of(struct event_sums *sums, struct str event, const
 		if (str_eq(sums->items[i].totals.event, event))
 			return &sums->items[i];
 
-	bool needed = !wanted || str_eq(escape_keep(str_of(wanted)), event);
+	bool needed = !wanted || str_eq_nocase(escape_keep(str_of(wanted)), event);
 
 	LIST_PUSH(*sums, (struct event_sum){{.event = str_keep(event)},
 					    needed ? collector->create(collector->spec) : NULL});
 	return &sums->items[sums->count - 1];
+}
+
+static bool weigh_by_metric(struct event_sums *sums, struct sample *sample, const char *metric,
+			    struct error *error)
+{
+	if (sample->columns != sums->columns) {
+		sums->columns = sample->columns;
+		sums->place = counter_find(sample->columns, metric);
+		if (sums->place != NO_COLUMN)
+			sums->metric = sample->columns->names[sums->place];
+	}
+	sample->has_weight = true;
+	return counter_read(sample, sums->place, &sample->weight, error);
+}
+
+static _Noreturn void die_of_metric(const struct event_sums *sums, const char *metric)
+{
+	struct buf names = {0};
+
+	if (sums->metric.size)
+		die("no sample has a value for the counter %.*s", STR_ARG(sums->metric));
+	counters_list(&names, sums->columns);
+	if (!names.size)
+		die("the samples have no counters; record with CPU Counters, and give the "
+		    "recording itself or choose its table with --table");
+	die("the samples have no counter \"%s\"; choose from %s, or by number from 1", metric,
+	    buf_cstr(&names));
 }
 
 static struct error read_all(struct words files, const struct samples_options *options,
@@ -45,9 +80,13 @@ static struct error read_all(struct words files, const struct samples_options *o
 	struct error *error = samples_error(samples);
 	struct event_sum *sum = NULL;
 
-	for (const struct sample *sample; (sample = samples_next(samples));) {
+	for (struct sample *sample; (sample = samples_next(samples));) {
+		if (UNLIKELY(options->metric) &&
+		    !weigh_by_metric(sums, sample, options->metric, error))
+			continue;
 		if (!sum || !str_eq(sum->totals.event, sample->fields[SAMPLE_EVENT]))
-			sum = sum_of(sums, sample->fields[SAMPLE_EVENT], options->event, collector);
+			sum = sum_of(sums, sample->fields[SAMPLE_EVENT],
+				     options->input.request.event, collector);
 		if (!totals_add(&sum->totals, sample))
 			fail(error, "the total weight does not fit in 64 bits");
 		else if (sum->state)
@@ -79,6 +118,7 @@ static int compare_commonest_first(const void *first, const void *second)
 void *collect(struct words files, const struct samples_options *options,
 	      const struct collector *collector, struct totals *totals)
 {
+	const char *wanted = options->input.request.event;
 	struct samples_options first_try = *options;
 	struct event_sums sums = {0};
 	struct buf events = {0};
@@ -96,6 +136,8 @@ void *collect(struct words files, const struct samples_options *options,
 		error = read_all(files, options, collector, &sums);
 	}
 	die_on(&error);
+	if (!sums.count && sums.columns)
+		die_of_metric(&sums, options->metric);
 	if (!sums.count && options->divert)
 		return NULL;
 	sort_array(sums.items, sums.count, sizeof(*sums.items), compare_commonest_first);
@@ -109,14 +151,17 @@ void *collect(struct words files, const struct samples_options *options,
 		}
 	}
 	if (!state)
-		die("no sample is of the event %s; they are of %s", options->event,
-		    buf_cstr(&events));
+		die("no sample is of the event %s; they are of %s; xt-samples --events lists all "
+		    "that a recording has",
+		    wanted, buf_cstr(&events));
 	if (!totals->weighed)
 		die("no sample has a weight");
-	if (sums.count > 1 && !options->event)
+	if (sums.count > 1 && !wanted)
 		note("the samples are of unlike events, %s; counting %.*s, and --event chooses "
 		     "another",
 		     buf_cstr(&events), STR_ARG(totals->event));
+	if (options->metric)
+		totals->event = sums.metric;
 	buf_free(&events);
 	free_sums(&sums, collector);
 	return state;
@@ -142,8 +187,10 @@ struct ranking *collect_ranking(struct words files, const struct samples_options
 {
 	struct collector collector = {create_ranking, add_to_ranking, destroy_ranking, spec,
 				      ranking_sample_flags(spec)};
+	struct samples_options choice = *options;
 
-	return collect(files, options, &collector, totals);
+	choice.input.request.counters = spec->counter != NULL;
+	return collect(files, &choice, &collector, totals);
 }
 
 static void *create_set(const void *spec)

@@ -1,6 +1,7 @@
 /*
  * Reads the samples of a command line into one aggregate, or dies. Unlike events are never added:
- * the result is that of the event asked for, or else of the commonest.
+ * the result is that of the event asked for, or else of the commonest. With a metric, a sample
+ * weighs what that counter counted for it, and is left out if it was not measured.
  */
 #ifndef XT_INPUT_COLLECT_H
 #define XT_INPUT_COLLECT_H
@@ -9,7 +10,7 @@
 #include "profile/ranking.h"
 #include "profile/stack_set.h"
 
-/* --event. */
+/* --event and --metric. */
 extern const struct option event_option_table[];
 
 /* How a view sums samples. It gets a state of its own for each event. */

@@ -9,6 +9,9 @@ bool open_export(struct input *input, struct error *error);
 const struct toc *open_export_toc(struct input *input, struct error *error);
 bool confirm_export(struct input *input, struct error *error);
 
+/* A quick look at a file, which may say yes wrongly. */
+bool export_shows_several_nodes(const char *path);
+
 bool open_trace(struct input *input, struct error *error);
 const struct toc *open_trace_toc(struct input *input, struct error *error);
 

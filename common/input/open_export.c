@@ -28,6 +28,17 @@ static bool shows_several_nodes(struct reader *reader)
 	return nodes > 1;
 }
 
+bool export_shows_several_nodes(const char *path)
+{
+	struct error unreadable = {0};
+	struct reader *reader = reader_open(path, &unreadable);
+	bool several = reader && shows_several_nodes(reader);
+
+	error_clear(&unreadable);
+	reader_close(reader);
+	return several;
+}
+
 static struct str requested_name(const struct input *input)
 {
 	return table_request_name(&input->options.request, NULL);

@@ -57,7 +57,7 @@ static bool read_with_xctrace(struct input *input, struct error *error)
 		error_prefix(error, "xctrace's export");
 	if (input->source) {
 		input->source->run_ns = choice.run->duration_ns;
-		source_take_settings(input->source, choice.table);
+		input->source->sampling = sampling_of(choice.table);
 	}
 	return !error->message;
 }
@@ -72,9 +72,8 @@ static bool read_directly(struct input *input, struct table_choice *choice, stru
 		return false;
 	input->run = choice->run->number;
 	input->schema = choice->table->schema;
-	input->source =
-		bundle_read(input->bundle, input->run, input->schema,
-			    is_cpu_table(input->schema) ? cpu_table_mnemonics : NULL, error);
+	input->source = bundle_read(input->bundle, input->run, input->schema,
+				    cpu_table_needs(input->schema), error);
 	if (input->source)
 		note_chosen_run(input->name, bundle_toc(input->bundle), request, choice->run);
 	return input->source != NULL;

@@ -4,12 +4,15 @@
 
 #include "base/program.h"
 #include "import/alloc_list.h"
-#include "import/cpu_table.h"
+#include "input/naming.h"
+#include "input/table_samples.h"
 #include "profile/stream_reader.h"
 
 const struct option states_option_table[] = {
 	{"all-states", NULL, OPTION_FLAG, offsetof(struct samples_options, all_states),
 	 "also count threads that were not running"},
+	{"toc", "FILE", OPTION_TEXT, offsetof(struct samples_options, toc),
+	 "name counters as this table of contents does"},
 	{0},
 };
 
@@ -37,7 +40,7 @@ struct samples *samples_open(struct words files, const struct samples_options *o
 
 	samples->files = files;
 	samples->options = options;
-	samples->flags = flags;
+	samples->flags = flags | (options->may_be_none ? SAMPLES_MAY_BE_NONE : 0);
 	return samples;
 }
 
@@ -47,6 +50,7 @@ static bool open_file(struct samples *samples, const char *path)
 	struct input *input = &samples->input;
 
 	options.request.samples_only = true;
+	options.request.counters |= samples->options->metric != NULL;
 	samples->rows = samples->left_out = 0;
 
 	if (!input_open(input, path, &options, &samples->error))
@@ -66,8 +70,11 @@ static bool open_file(struct samples *samples, const char *path)
 	else if (input->source && str_is(input->source->schema, ALLOC_LIST_SCHEMA))
 		samples->reader = alloc_list_reader_new(input->source);
 	else if (input->source)
-		samples->reader = cpu_table_reader_new(
-			input->source, samples->flags & ~(unsigned)SAMPLES_KEEP_SCHEMA);
+		samples->reader = table_samples_new(
+			input, samples->files, samples->flags & ~(unsigned)SAMPLES_KEEP_SCHEMA);
+	if (samples->reader && samples->options->toc)
+		samples->reader = naming_reader_new(samples->reader, input, samples->options->toc,
+						    &samples->error);
 	return samples->reader ||
 	       fail(&samples->error, "this is a table of contents, which holds no samples; "
 				     "give the recording or an export of its time-profile");
@@ -91,7 +98,8 @@ static bool check_file(struct samples *samples)
 		return false;
 	samples->recording = recording_of(&samples->input);
 	samples->passed += samples->rows - samples->left_out;
-	if (!samples->passed && samples->next_file == samples->files.count)
+	if (!samples->passed && samples->next_file == samples->files.count &&
+	    !samples->options->may_be_none)
 		return samples->rows
 			       ? fail(error,
 				      "none of its %" PRIu64

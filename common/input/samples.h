@@ -8,7 +8,9 @@
 struct samples_options {
 	struct input_options input;
 	bool all_states;
-	const char *event; /* for input/collect.h */
+	const char *toc;
+	bool may_be_none;   /* having no samples is no error */
+	const char *metric; /* for input/collect.h, like input.request.event */
 	/*
 	 * If set, it sees each input once that is open. By returning true it takes one that is not
 	 * samples for itself, which a pipe would not allow by opening it twice.
@@ -17,7 +19,7 @@ struct samples_options {
 	void *context;
 };
 
-/* --all-states. */
+/* --all-states and --toc. */
 extern const struct option states_option_table[];
 
 /* The option groups of a program that reads samples. */

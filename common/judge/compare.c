@@ -48,7 +48,7 @@ static void gather(struct comparison *comparison, struct amounts *amounts, size_
 		GROW(amounts->items, amounts->capacity, (at + 1) * MEASURES * amounts->runs);
 		amount_add(amounts_at(amounts, at, SELF) + run, row->tally.self, row->self_squares);
 		amount_add(amounts_at(amounts, at, EXTRA) + run,
-			   spec->counter ? row->counter : row->tally.samples, 0);
+			   spec->counter ? row->counter.value : row->tally.samples, 0);
 		if (match != MATCH_POOLED || !has_pools)
 			amount_add(amounts_at(amounts, at, TOTAL) + run, row->tally.total,
 				   row->total_squares);

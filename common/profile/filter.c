@@ -207,7 +207,8 @@ static bool selects(struct selector *selector, const struct sample *sample)
 
 	for (size_t i = 0; i < selector->wanted.count; i++)
 		if (str_eq(selector->wanted.items[i], name) ||
-		    str_eq(selector->wanted.items[i], number))
+		    (kind->number == SAMPLE_EVENT ? str_eq_nocase
+						  : str_eq)(selector->wanted.items[i], number))
 			return true;
 	if (selector->examples.count <= EXAMPLES_SHOWN && example.size)
 		intern_add(&selector->examples, example);

@@ -29,11 +29,6 @@ struct slot {
 	uint64_t last_sample; /* that was added to the total */
 };
 
-struct counter_sum {
-	uint64_t value;
-	bool measured;
-};
-
 /*
  * How far the squares are from what they would be if all samples weighed as much as the first.
  * In a time profile they all do, so that keeping these costs nothing.
@@ -50,7 +45,7 @@ struct ranking {
 	struct intern keys;
 	uint32_t last_key;
 	LIST(struct slot) slots; /* by key */
-	LIST(struct counter_sum) counters;
+	struct counter_sums counters;
 	uint32_t *frame_keys; /* by frame: its key + 1 */
 	size_t frame_capacity;
 	uint64_t samples;
@@ -63,11 +58,9 @@ struct ranking {
 	LIST(struct image_use) images;
 	bool has_pools;
 
-	const struct columns *columns; /* that `places` and `counter_place` are for */
+	const struct columns *columns; /* that `places` are for */
 	LIST(size_t) places;
-	size_t counter_place;
 	bool met_key;
-	bool met_counter;
 
 	struct str subject;    /* the function whose neighbours are wanted, in stream form */
 	uint8_t *is_candidate; /* by function: 0 not tried, 1 no, 2 yes */
@@ -121,6 +114,7 @@ struct ranking *ranking_new(const struct ranking_spec *spec)
 
 	ranking->spec = spec;
 	ranking->grouping = grouping_of(spec);
+	ranking->counters.name = spec->counter;
 	ranking->by_image = str_is(str_of(spec->by), "image");
 	ranking->subject = escape_keep(str_of(spec->function));
 	return ranking;
@@ -130,7 +124,7 @@ void ranking_free(struct ranking *ranking)
 {
 	intern_free(&ranking->keys);
 	free(ranking->slots.items);
-	free(ranking->counters.items);
+	counter_sums_free(&ranking->counters);
 	free(ranking->frame_keys);
 	free(ranking->excesses.items);
 	free(ranking->pools.items);
@@ -308,22 +302,8 @@ static bool add_to_self(struct ranking *ranking, uint32_t key, const struct samp
 	ranking->last_key = key;
 	ranking->slots.items[key].tally.self += sample->weight;
 	ranking->slots.items[key].tally.samples += sample->count;
-	if (LIKELY(ranking->counter_place == NO_COLUMN))
-		return true;
-
-	struct str field = sample_field(sample, ranking->counter_place, &ranking->scratch);
-	uint64_t value = 0;
-
-	GROW(ranking->counters.items, ranking->counters.capacity, key + 1);
-
-	struct counter_sum *sum = &ranking->counters.items[key];
-
-	if (field.size && !parse_u64(field, &value))
-		return fail(error, "cannot sort by %s: \"%.*s\" is not a whole number",
-			    ranking->spec->counter, STR_ARG(field));
-	sum->measured |= field.size > 0;
-	return !__builtin_add_overflow(sum->value, value, &sum->value) ||
-	       fail(error, "the sum of %s does not fit in 64 bits", ranking->spec->counter);
+	return LIKELY(!ranking->counters.active) ||
+	       counter_sums_add(&ranking->counters, key, sample, error);
 }
 
 static bool is_candidate(struct ranking *ranking, function_id id)
@@ -377,8 +357,6 @@ static bool add_calls(struct ranking *ranking, const struct sample *sample, stru
 
 static void find_columns(struct ranking *ranking, const struct columns *columns)
 {
-	const char *counter = ranking->spec->counter;
-
 	ranking->columns = columns;
 	ranking->places.count = 0;
 	for (struct str names = ranking_key_names(ranking->spec); names.size;) {
@@ -387,11 +365,7 @@ static void find_columns(struct ranking *ranking, const struct columns *columns)
 		LIST_PUSH(ranking->places, place);
 		ranking->met_key |= place != NO_COLUMN;
 	}
-	ranking->counter_place =
-		counter ? columns_find(columns, escape_keep(str_of(counter))) : NO_COLUMN;
-	if (ranking->counter_place < SAMPLE_COLUMNS)
-		ranking->counter_place = NO_COLUMN;
-	ranking->met_counter |= ranking->counter_place != NO_COLUMN;
+	counter_sums_expect(&ranking->counters, columns);
 }
 
 /* A stream without `addrs` knows the image of its leaf alone. */
@@ -476,19 +450,20 @@ struct ranked_list *ranking_finish(struct ranking *ranking, struct error *error)
 	const struct ranking_spec *spec = ranking->spec;
 
 	if ((!ranking->met_key && !refuse_column(ranking, spec->by, 0, error)) ||
-	    (spec->counter && !ranking->met_counter &&
+	    (spec->counter && !ranking->counters.found.size &&
 	     !refuse_column(ranking, spec->counter, SAMPLE_COLUMNS, error)) ||
 	    (spec->neighbours && !settle_subject(ranking, error)))
 		return NULL;
-	GROW(ranking->counters.items, ranking->counters.capacity, ranking->keys.count);
 	ranking->rows.count = 0;
+	ranking->rows.counter = ranking->counters.found;
+	ranking->rows.has_ipc = ranking->counters.has_ipc;
 	for (size_t i = 0; i < ranking->keys.count; i++) {
 		struct str key = ranking->keys.items[i];
-		struct counter_sum sum = ranking->counters.items[i];
 
 		if (!spec->neighbours || str_eq(str_cut(&key, '\t'), ranking->subject))
-			LIST_PUSH(ranking->rows, (struct ranked){key, ranking->slots.items[i].tally,
-								 sum.value, sum.measured});
+			LIST_PUSH(ranking->rows,
+				  (struct ranked){key, ranking->slots.items[i].tally,
+						  counter_sums_get(&ranking->counters, i)});
 		if (spec->portable)
 			finish_portable(ranking, i);
 	}
@@ -572,7 +547,8 @@ static int compare_by_counter(const void *first, const void *second)
 	const struct ranked *a = first;
 	const struct ranked *b = second;
 
-	return a->counter != b->counter ? COMPARE(b->counter, a->counter) : compare_by_self(a, b);
+	return a->counter.value != b->counter.value ? COMPARE(b->counter.value, a->counter.value)
+						    : compare_by_self(a, b);
 }
 
 void ranked_sort(struct ranked_list *rows, enum ranking_order order)

@@ -2,6 +2,7 @@
 #ifndef XT_PROFILE_RANKING_H
 #define XT_PROFILE_RANKING_H
 
+#include "profile/counters.h"
 #include "profile/totals.h"
 
 /* The values of --by and --sort. */
@@ -30,8 +31,7 @@ struct ranking_spec {
 struct ranked {
 	struct str key; /* the fields that ranking_key_names lists, parted by tabs */
 	struct tally tally;
-	uint64_t counter;
-	bool has_counter;
+	struct counter_sum counter;
 	double self_squares; /* of the weights of single samples */
 	double total_squares;
 };
@@ -40,6 +40,8 @@ struct ranked_list {
 	struct ranked *items; /* the ranking's own */
 	size_t count;
 	size_t capacity;
+	struct str counter; /* the whole name of the spec's */
+	bool has_ipc;	    /* instructions and cycles were counted */
 };
 
 /* The sample_flags to read with. */

@@ -89,6 +89,7 @@ enum sample_flags {
 	SAMPLES_WITH_STACKS = 1,
 	SAMPLES_KEEP_SCHEMA = 2,  /* as a further column, so that they still count as a source */
 	SAMPLES_WITHOUT_LEAF = 4, /* image, function, file and line will not be looked at */
+	SAMPLES_MAY_BE_NONE = 8,  /* a table without rows or stacks is no error */
 };
 
 #endif

@@ -49,7 +49,8 @@ static bool looks_like_sample(const struct str *fields)
 /* xt-export's rows end with the name of one of the CPU tables. */
 static bool is_schema(struct str field)
 {
-	return str_ends(field, "-profile") || str_is(field, "time-sample");
+	return str_ends(field, "-profile") || str_ends(field, "-sample") ||
+	       str_is(field, "SamplingModeSamples");
 }
 
 const struct columns *sample_columns_guess(const struct fields *fields, bool last_resort)

@@ -162,6 +162,16 @@ frame_id frame_renamed(frame_id id, struct str name)
 	return find_frame(frame, frame_tables.places[id]);
 }
 
+frame_id frame_moved(frame_id id, uint64_t address)
+{
+	struct frame frame = *frame_at(id);
+
+	frame.address = address;
+	if (frame_is_unnamed(id))
+		frame.function = function_unnamed(frame_image(&frame), address);
+	return find_frame(frame, (struct frame_place){0});
+}
+
 size_t image_limit(void)
 {
 	return labels.count + 1;

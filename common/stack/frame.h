@@ -66,6 +66,9 @@ frame_id frame_keep(const struct image *image, uint64_t address, unsigned flags,
 /* The same frame under another name, which is in stream form. */
 frame_id frame_renamed(frame_id id, struct str name);
 
+/* The same function at another address of its image, where the line is not known. */
+frame_id frame_moved(frame_id id, uint64_t address);
+
 /* All by number. Read them through the functions below, whose results move when a frame is added.
  */
 struct frame_tables {

@@ -30,4 +30,10 @@ struct frames {
 void frames_add_resolved(struct frames *frames, const struct image *image, uint64_t address,
 			 unsigned flags, const struct resolution *found);
 
+/*
+ * Puts the leaf at the run-time address `pc`, building the stack in `frames` if it changes. The
+ * leaf keeps its image and name if that is near, and else becomes a bare address.
+ */
+void stack_set_pc(struct stack *stack, uint64_t pc, struct frames *frames);
+
 #endif

@@ -1,6 +1,8 @@
 #include "table/source.h"
 
+#include "base/buf.h"
 #include "base/intern.h"
+#include "base/number.h"
 
 const struct actor *actor_keep(struct actor actor)
 {
@@ -12,20 +14,23 @@ const struct actor *actor_keep(struct actor actor)
 	return (const struct actor *)(const void *)actors.items[number].data;
 }
 
-void source_take_settings(struct source *source, const struct toc_table *table)
+struct sampling sampling_of(const struct toc_table *table)
 {
 	struct str trigger = toc_setting(table, "pmi-event");
-	LIST(struct str) names = {0};
+	struct sampling sampling = {.trigger = str_keep(toc_next_item(&trigger))};
+	struct buf names = {0};
 
-	for (struct str list = toc_setting(table, "pmc-events"); list.size;)
-		LIST_PUSH(names, str_keep(toc_next_item(&list)));
-	source->trigger_event = str_keep(toc_next_item(&trigger));
-	source->counter_name_count = names.count;
-	source->counter_names =
-		(const void *)str_keep(
-			(struct str){(const char *)names.items, names.count * sizeof(struct str)})
-			.data;
-	free(names.items);
+	for (struct str list = toc_setting(table, "pmc-events"); list.size;) {
+		struct str name = str_keep(toc_next_item(&list));
+
+		buf_add(&names, KEY_OF(name));
+		sampling.counter_count++;
+	}
+	sampling.counter_names = (const void *)str_keep(buf_str(&names)).data;
+	parse_u64(toc_setting(table, "pmi-threshold"), &sampling.threshold);
+	parse_scaled(toc_setting(table, "sample-rate-micro-seconds"), 1000, &sampling.interval_ns);
+	buf_free(&names);
+	return sampling;
 }
 
 enum cell_kind source_type_kind(struct str type)

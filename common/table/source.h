@@ -54,6 +54,18 @@ struct source_column {
 	struct str type; /* as exports spell it: "thread", "weight", "kperf-bt"; may be empty */
 };
 
+/* What the settings of a table say of its samples. All is lasting; what is unknown is empty or 0.
+ */
+struct sampling {
+	uint64_t interval_ns; /* of the timer that triggers them */
+	struct str trigger;   /* or the event that does, */
+	uint64_t threshold;   /* after this many */
+	const struct str *counter_names;
+	size_t counter_count;
+};
+
+struct sampling sampling_of(const struct toc_table *table);
+
 struct source {
 	struct str schema; /* lasting */
 	const struct source_column *columns;
@@ -64,10 +76,7 @@ struct source {
 	unsigned revision;
 
 	uint64_t run_ns; /* the length of the recording, or 0 */
-	/* Where known: the event that triggers samples, and the counters' names. All lasting. */
-	struct str trigger_event;
-	const struct str *counter_names;
-	size_t counter_name_count;
+	struct sampling sampling;
 
 	/*
 	 * A table can come in parts (stores, nodes) that hold some of the same events. `part` tells
@@ -83,9 +92,6 @@ struct source {
 	bool (*next)(struct source *source, struct error *error);
 	void (*close)(struct source *source);
 };
-
-/* Sets the trigger and the names of the counters, if the table's settings have them. */
-void source_take_settings(struct source *source, const struct toc_table *table);
 
 /* What a value of this engineering type is: CELL_CORE and later kinds, or else CELL_TEXT. */
 enum cell_kind source_type_kind(struct str type);

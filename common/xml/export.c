@@ -120,7 +120,7 @@ static void describe_node(struct export_reader *reader)
 			    (!table || j + 1 == reader->node.position))
 				table = &run->tables.items[j];
 		if (table)
-			source_take_settings(&reader->source, table);
+			reader->source.sampling = sampling_of(table);
 	}
 }
 

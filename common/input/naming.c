@@ -1,0 +1,105 @@
+#include "input/naming.h"
+
+#include "import/cpu_table.h"
+
+struct naming {
+	struct sample_reader reader; /* first, so that a sample_reader is also this */
+	struct sample_reader *inner;
+	const char *path;
+	struct sampling sampling;
+	const struct columns *numbered; /* the last columns that came, and what they become */
+	const struct columns *named;
+	struct sample sample;
+};
+
+static bool name_columns(struct naming *naming, const struct columns *columns, struct error *error)
+{
+	const struct sampling *sampling = &naming->sampling;
+	struct buf further = {0};
+	size_t count = 0;
+
+	for (size_t i = SAMPLE_COLUMNS; i < columns->count; i++) {
+		size_t start = further.size;
+
+		sample_add_counter_name(&further, count);
+
+		bool numbered = str_eq(buf_since(&further, start + 1), columns->names[i]);
+
+		further.size = start + 1;
+		buf_add(&further, numbered && count < sampling->counter_count
+					  ? sampling->counter_names[count]
+					  : columns->names[i]);
+		count += numbered;
+	}
+	naming->numbered = columns;
+	naming->named = sample_columns(buf_str(&further));
+	buf_free(&further);
+	return !count || count == sampling->counter_count ||
+	       fail(error,
+		    "its samples have %zu counters, but %s names %zu; without --toc they are "
+		    "numbered",
+		    count, naming->path, sampling->counter_count);
+}
+
+static struct sample *next_sample(struct sample_reader *base, struct error *error)
+{
+	struct naming *naming = (struct naming *)base;
+	struct sample *sample = naming->inner->next(naming->inner, error);
+
+	if (!sample ||
+	    (sample->columns != naming->numbered && !name_columns(naming, sample->columns, error)))
+		return NULL;
+	naming->sample = *sample;
+	naming->sample.columns = naming->named;
+	if (naming->sampling.trigger.size && str_is(sample->fields[SAMPLE_EVENT], UNNAMED_EVENT)) {
+		naming->sample.fields[SAMPLE_EVENT] = naming->sampling.trigger;
+		naming->sample.line.size = 0;
+	}
+	return &naming->sample;
+}
+
+static void close_reader(struct sample_reader *base)
+{
+	struct naming *naming = (struct naming *)base;
+
+	naming->inner->close(naming->inner);
+	free(naming);
+}
+
+/* A stream may not say which table it is from, so there the best that has counters speaks. */
+static const struct toc_table *find_settings(const struct toc_run *run, const struct source *source)
+{
+	for (const char *const *schema = cpu_table_schemas; *schema; schema++)
+		for (size_t i = 0; i < run->tables.count; i++) {
+			const struct toc_table *table = &run->tables.items[i];
+
+			if (str_is(table->schema, *schema) &&
+			    (source ? str_eq(table->schema, source->schema)
+				    : is_counter_table(table->schema)))
+				return table;
+		}
+	return NULL;
+}
+
+struct sample_reader *naming_reader_new(struct sample_reader *reader, struct input *input,
+					const char *path, struct error *error)
+{
+	struct optional_number wanted = {input->source != NULL, input->run};
+	struct naming *naming = NEW(struct naming);
+	struct input listing;
+	const struct toc *toc = input_open_toc(&listing, path, &input->options, error);
+	const struct toc_run *run = toc ? choose_run(toc, wanted, error) : NULL;
+	const struct toc_table *table = run ? find_settings(run, input->source) : NULL;
+
+	*naming = (struct naming){{next_sample, close_reader}, reader, path};
+	if (table)
+		naming->sampling = sampling_of(table);
+	else
+		fail(error, "it lists no table %.*s, so it is of another recording",
+		     STR_ARG(input->source ? input->source->schema : STR("of counters")));
+	if (table && input->source)
+		input->source->sampling = naming->sampling;
+	error_prefix(error, "--toc %s", path);
+	input_close(&listing);
+	return &naming->reader;
+}

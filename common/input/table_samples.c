@@ -1,0 +1,131 @@
+#include "input/table_samples.h"
+
+#include <inttypes.h>
+
+#include "base/file.h"
+#include "base/program.h"
+#include "import/cpu_table.h"
+#include "input/kinds.h"
+#include "profile/nearest.h"
+
+struct borrower {
+	struct sample_reader reader; /* first, so that a sample_reader is also this */
+	struct sample_reader *events;
+	const struct input *input;
+	struct words files;
+	unsigned flags;
+	struct nearest *times; /* read when first needed */
+	bool has_times;
+	struct frames frames;
+	uint64_t samples;
+	uint64_t bare;
+	uint64_t lent;
+};
+
+/* That a file has no time samples is no error, but damage to them is. */
+static void read_times(struct borrower *borrower, const char *path, struct error *error)
+{
+	struct input_options options = {
+		.request = {.among = TIME_TABLES, .run = {true, borrower->input->run}},
+		.via = borrower->input->options.via};
+	struct error absent = {0};
+	struct input input;
+
+	notes_mute(true);
+	if (input_open(&input, path, &options, &absent) && input.source) {
+		struct sample_reader *reader = cpu_table_reader_new(
+			input.source, SAMPLES_WITHOUT_LEAF | SAMPLES_MAY_BE_NONE);
+
+		for (const struct sample *sample; (sample = reader->next(reader, error));) {
+			nearest_add(borrower->times, sample);
+			borrower->has_times = true;
+		}
+		error_prefix(error, "the time samples of %s", path);
+		reader->close(reader);
+	}
+	input_close(&input);
+	error_clear(&absent);
+	notes_mute(false);
+}
+
+static bool find_times(struct borrower *borrower, struct error *error)
+{
+	const char *own = borrower->input->path;
+
+	borrower->times = nearest_new();
+	if (!borrower->input->reader || borrower->input->exported_toc.runs.count ||
+	    (path_is_file(own) && export_shows_several_nodes(own)))
+		read_times(borrower, own, error);
+	for (size_t i = 0; i < borrower->files.count && !borrower->has_times; i++)
+		if (borrower->files.items[i] != own && path_is_file(borrower->files.items[i]))
+			read_times(borrower, borrower->files.items[i], error);
+	return !error->message;
+}
+
+static bool borrow_stack(struct borrower *borrower, struct sample *sample, struct error *error)
+{
+	uint64_t own_pc = sample->stack.pc;
+
+	if (!borrower->times && !find_times(borrower, error))
+		return false;
+	sample->stack = nearest_find(borrower->times, sample);
+	borrower->bare++;
+	borrower->lent += sample->stack.depth > 0;
+	if (own_pc)
+		stack_set_pc(&sample->stack, own_pc, &borrower->frames);
+	if (!(borrower->flags & SAMPLES_WITHOUT_LEAF))
+		sample_describe_leaf(sample);
+	return true;
+}
+
+static void note_loans(const struct borrower *borrower)
+{
+	if (borrower->lent)
+		note("%s: of %" PRIu64 " samples without a stack, %" PRIu64
+		     " took that of the nearest time sample",
+		     borrower->input->name, borrower->bare, borrower->lent);
+	else if (borrower->bare > borrower->samples / 2)
+		note("%s: %" PRIu64 " of %" PRIu64 " samples have no stack, and %s",
+		     borrower->input->name, borrower->bare, borrower->samples,
+		     borrower->has_times
+			     ? "no time sample of their thread is within 1 ms"
+			     : "there are no time samples to take one from; give the bundle, or "
+			       "a file with both tables and not a pipe");
+}
+
+static struct sample *next_sample(struct sample_reader *base, struct error *error)
+{
+	struct borrower *borrower = (struct borrower *)base;
+	struct sample *sample = borrower->events->next(borrower->events, error);
+
+	if (!sample) {
+		if (!error->message)
+			note_loans(borrower);
+		return NULL;
+	}
+	borrower->samples++;
+	return sample->stack.depth || borrow_stack(borrower, sample, error) ? sample : NULL;
+}
+
+static void close_reader(struct sample_reader *base)
+{
+	struct borrower *borrower = (struct borrower *)base;
+
+	borrower->events->close(borrower->events);
+	nearest_free(borrower->times);
+	free(borrower->frames.items);
+	free(borrower);
+}
+
+struct sample_reader *table_samples_new(struct input *input, struct words files, unsigned flags)
+{
+	struct sample_reader *events = cpu_table_reader_new(input->source, flags);
+
+	if (!is_counter_table(input->source->schema))
+		return events;
+
+	struct borrower *borrower = NEW(struct borrower);
+
+	*borrower = (struct borrower){{next_sample, close_reader}, events, input, files, flags};
+	return &borrower->reader;
+}
