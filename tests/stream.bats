@@ -25,6 +25,18 @@ pipeline() {
 	xt-export run.trace | after 1 | xt-samples | after 2 | xt-symbolize --binary "$DATA/demo" | after 3 | xt-top 0
 }
 
+@test "NDJSON gives the same rows whether or not it is compact" {
+	printf '%s\n' '{"a":1,"b":"x"}' '{"a":2,"b":"y, z"}' '{"a":null,"b":""}' '{"a":"3","b":4}' '{"a":5,"b":"6"}' \
+		'{"a":1.50,"b":"q\"t"}' '{"a":18446744073709551615,"b":"é"}' '{"a":1e2,"b":true}' '{"a":7,"b":"x","c":8}' \
+		'{"a":7,"b":"x"}' '{"b":"x","a":-7}' >compact.json
+	sed 's/^{/{ /' compact.json >spaced.json
+	diff <(xt-export compact.json) <(xt-export spaced.json)
+	diff <(xt-export --json compact.json) <(xt-export --json spaced.json)
+	for row in '{"a":01,"b":"x"}' '{"a":1,"b":"x"}}' '{"a":nul,"b":"x"}' '{"a":1,"b":"x' '{"a":1,"b":}'; do
+		refuses 'line 2' xt-export <(printf '%s\n' '{"a":1,"b":"x"}' "$row")
+	done
+}
+
 @test "the demo's pipeline finds the hot functions, inlined ones too" {
 	run -0 make -s -C "$ROOT" BUILD="$XT_BUILD" demo
 	same "$(sed -n 3,4p <<<"$output" | cut -f 5-7)" '652|blur|demo' '505|clamp|demo'

@@ -99,24 +99,29 @@ static void add_string(struct buf *to, struct str text, enum column_type type)
 	leave_row();
 }
 
+/* What precedes each value, from the brace or comma to the colon. */
+static const struct str *keys_of(struct ndjson_keys *keys, const struct columns *columns)
+{
+	if (LIKELY(keys->columns && columns == keys->columns))
+		return keys->each.items;
+	keys->text.size = 0;
+	for (size_t i = 0; i < columns->count; i++) {
+		buf_add(&keys->text, i ? STR("\t,") : STR("{"));
+		add_string(&keys->text, columns->names[i], COLUMN_TEXT);
+		buf_add_char(&keys->text, ':');
+	}
+	fields_split(&keys->each, buf_str(&keys->text));
+	keys->columns = columns;
+	return keys->each.items;
+}
+
 void ndjson_add_row(struct buf *to, const struct columns *columns, const struct str *fields)
 {
-	static const struct columns *prepared;
-	static struct buf key_text;
-	static struct fields keys;
+	static struct ndjson_keys written;
+	const struct str *keys = keys_of(&written, columns);
 
-	if (!prepared || columns != prepared) {
-		key_text.size = 0;
-		for (size_t i = 0; i < columns->count; i++) {
-			buf_add(&key_text, i ? STR("\t,") : STR("{"));
-			add_string(&key_text, columns->names[i], COLUMN_TEXT);
-			buf_add_char(&key_text, ':');
-		}
-		fields_split(&keys, buf_str(&key_text));
-		prepared = columns;
-	}
 	for (size_t i = 0; i < columns->count; i++) {
-		buf_add(to, keys.items[i]);
+		buf_add(to, keys[i]);
 		if (!fields[i].size)
 			buf_add(to, STR("null"));
 		else if (columns->types[i] == COLUMN_ANY && is_plain_number(fields[i]))
@@ -226,10 +231,68 @@ static void take_object(struct ndjson_row *row, json_t *object)
 		row->columns = columns_keep(buf_str(&row->header), buf_str(&row->types));
 }
 
+/* Removes a value that is its own field: null, a small whole number, or a string without escapes.
+ */
+static bool cut_plain_value(struct str *rest, char type, struct str *field)
+{
+	enum { MOST_DIGITS = 18 };
+	size_t size = 0;
+
+	if (rest->size && rest->data[0] == '"') {
+		const char *end = memchr(rest->data + 1, '"', rest->size - 1);
+
+		if (!end)
+			return false;
+		*field = str_between(rest->data + 1, end);
+		*rest = str_skip(*rest, field->size + 2);
+		return type == COLUMN_TEXT || !is_plain_number(*field);
+	}
+	while (size < rest->size && is_digit(rest->data[size]))
+		size++;
+	*field = (struct str){rest->data, size};
+	if (!size && (rest->size < 4 || memcmp(rest->data, "null", 4) != 0))
+		return false;
+	*rest = str_skip(*rest, size ? size : 4);
+	return !size ||
+	       (type == COLUMN_ANY && size <= MOST_DIGITS && (size == 1 || field->data[0] != '0'));
+}
+
+/*
+ * Nearly every row has the keys of the one before it and plain values, without spaces, and jansson
+ * takes 40 times as long over those as a split does. It still gets every other row.
+ */
+static bool take_plain_row(struct ndjson_row *row, struct str rest)
+{
+	const struct str *keys = keys_of(&row->keys, row->columns);
+	struct str field;
+
+	row->line.size = 0;
+	if (!escape_is_plain(rest))
+		return false;
+
+	char *at = buf_reserve(&row->line, rest.size);
+
+	for (size_t i = 0; i < row->columns->count; i++) {
+		if (!str_eq((struct str){rest.data, keys[i].size < rest.size ? keys[i].size : 0},
+			    keys[i]))
+			return false;
+		rest = str_skip(rest, keys[i].size);
+		if (!cut_plain_value(&rest, row->columns->types[i], &field))
+			return false;
+		if (i)
+			*at++ = '\t';
+		at = copy_bytes(at, field.data, field.size);
+	}
+	buf_commit(&row->line, at);
+	return str_eq(rest, STR("}"));
+}
+
 bool ndjson_parse_row(struct ndjson_row *row, struct str text, struct error *error)
 {
 	json_error_t problem;
 
+	if (row->columns && take_plain_row(row, text))
+		return true;
 	enter_row();
 
 	json_t *object = load(row, text, &problem);
@@ -251,4 +314,6 @@ void ndjson_row_free(struct ndjson_row *row)
 	buf_free(&row->header);
 	buf_free(&row->types);
 	buf_free(&row->retry);
+	buf_free(&row->keys.text);
+	free(row->keys.each.items);
 }

@@ -9,6 +9,12 @@
 /* Adds the object and a newline. */
 void ndjson_add_row(struct buf *to, const struct columns *columns, const struct str *fields);
 
+struct ndjson_keys {
+	const struct columns *columns;
+	struct buf text;
+	struct fields each;
+};
+
 /* A zeroed one is ready. */
 struct ndjson_row {
 	const struct columns *columns;
@@ -16,6 +22,7 @@ struct ndjson_row {
 	struct buf header;
 	struct buf types;
 	struct buf retry;
+	struct ndjson_keys keys;
 };
 
 bool ndjson_parse_row(struct ndjson_row *row, struct str text, struct error *error);
