@@ -10,4 +10,8 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* What a macro stands for, as a literal. */
+#define TEXT_OF(macro) QUOTED(macro)
+#define QUOTED(words) #words
+
 #endif

@@ -4,6 +4,11 @@
 
 #include "table/row_reader.h"
 
+/* Intervals come ready in all but os-signpost, where they are pairs of events. */
+#define SIGNPOST_TABLES "OSSignpostIntervals os-signpost-interval os-signpost region-of-interest"
+/* As in Instruments. The table of potential hangs also has shorter delays. */
+#define SHORTEST_HANG_NS 250000000
+
 /* NULL unless rows with these columns are such events. */
 struct signposts *signposts_new(const struct columns *columns);
 void signposts_free(struct signposts *signposts);

@@ -1,20 +1,13 @@
 #include "input/during.h"
 
 #include "base/file.h"
-
 #include "base/intern.h"
-
 #include "base/number.h"
 #include "import/signposts.h"
 #include "input/any_rows.h"
 #include "table/escape.h"
 
-enum { SHORTEST_HANG_NS = 250000000, NAMES_SHOWN = 12 };
-
-/* Intervals come ready in all but the last table, where they are pairs of events. */
-static const char *const signpost_tables[] = {"OSSignpostIntervals", "os-signpost-interval",
-					      "region-of-interest", "os-signpost", NULL};
-static const char *const hang_tables[] = {"potential-hangs", NULL};
+enum { NAMES_SHOWN = 12 };
 
 struct search {
 	bool hangs;
@@ -64,29 +57,29 @@ static void take_rows(struct search *search, struct any_rows *rows)
 	signposts_free(events);
 }
 
-static bool has_table(const struct toc_run *run, const char *schema)
+static const struct toc_table *find_table(const struct toc_run *run, struct str schema)
 {
 	for (size_t i = 0; i < run->tables.count; i++)
-		if (str_is(run->tables.items[i].schema, schema))
-			return true;
-	return false;
+		if (str_eq(run->tables.items[i].schema, schema))
+			return &run->tables.items[i];
+	return NULL;
 }
 
 /* Returns whether the run has any of the tables. */
-static bool search_run(struct search *search, const char *path, struct input_options options,
-		       const struct toc_run *run, struct error *error)
+static bool search_run(struct search *search, struct input *input, const struct toc_run *run,
+		       struct error *error)
 {
 	bool recorded = false;
 
-	options.request.run = (struct optional_number){true, run->number};
-	for (const char *const *table = search->hangs ? hang_tables : signpost_tables;
-	     *table && !error->message; table++) {
-		if (!has_table(run, *table))
+	for (struct str rest = search->hangs ? STR("potential-hangs") : STR(SIGNPOST_TABLES);
+	     rest.size && !error->message;) {
+		const struct toc_table *table = find_table(run, str_cut(&rest, ' '));
+
+		if (!table)
 			continue;
 		recorded = true;
-		options.request.table = *table;
 
-		struct any_rows *rows = any_rows_open(path, &options);
+		struct any_rows *rows = any_rows_of_table(input, run->number, table->schema);
 
 		take_rows(search, rows);
 		*error = any_rows_close(rows);
@@ -128,7 +121,7 @@ bool during_read(const char *path, const struct input_options *options, const ch
 
 	error_prefix(error, "%s: --during", path);
 
-	bool recorded = run && search_run(&search, path, *options, run, error);
+	bool recorded = run && search_run(&search, &input, run, error);
 
 	if (!intervals->count)
 		explain_nothing(&search, path, recorded, error);

@@ -45,19 +45,16 @@ static void keep_metrics(struct run *run, const struct run_spec *spec)
 	struct view *view = &run->table;
 	const char *chosen = chosen_metric(run, spec);
 	size_t at = table_find_column(view, STR("metric"));
-	size_t width = view->columns.count;
-	size_t kept = 0;
+	bool *stays = xcalloc(view_rows(view) + 1, sizeof(*stays));
 
 	for (size_t row = 0; row < view_rows(view); row++) {
 		struct str metric = view_cell(view, row, at);
 
-		if (chosen ? str_is(metric, chosen) : !str_is(metric, "seconds"))
-			memmove(view->cells.items + kept++ * width, view->cells.items + row * width,
-				width * sizeof(struct str));
+		stays[row] = chosen ? str_is(metric, chosen) : !str_is(metric, "seconds");
 	}
-	view->cells.count = kept * width;
-
-	if (chosen && !kept)
+	view_keep_rows(view, stays);
+	free(stays);
+	if (chosen && !view_rows(view))
 		die("%s: it has no metric \"%s\"; xt-summary shows those it has", run->path,
 		    chosen);
 }

@@ -1,5 +1,7 @@
 #include "metric/family.h"
 
+#include "import/signposts.h"
+
 /* clang-format off */
 #define RUNNING "state=Running|"
 
@@ -36,7 +38,7 @@ static const struct series_spec renders[] = {
 	{0},
 };
 
-#define IS_HANG "duration>250000000"
+#define IS_HANG "duration>" TEXT_OF(SHORTEST_HANG_NS)
 
 static const struct series_spec hangs[] = {
 	{"duration", NULL, IS_HANG,
@@ -286,7 +288,7 @@ const struct family families[] = {
 	{"File Activity", "detected-fs-antipattern", antipatterns},
 	{"Audio", "audio-hal-io-cycle-client audio-hal-client-io-cycle-ioproc", audio},
 	{"Audio", "audio-hal-client-io-cycle audio-hal-io-cycle", overruns},
-	{"Signposts", "OSSignpostIntervals os-signpost-interval os-signpost region-of-interest",
+	{"Signposts", SIGNPOST_TABLES,
 	 signposts, .kind = FAMILY_SIGNPOSTS},
 	{"Signposts", "PointsOfInterestEvents", points},
 	{"Thermal State", "device-thermal-state-intervals", thermal},

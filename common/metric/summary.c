@@ -332,7 +332,6 @@ static bool keep_leaders(struct view *view)
 	size_t rows = view_rows(view);
 	size_t width = view->columns.count;
 	bool *leads = xcalloc(rows + 1, sizeof(*leads));
-	size_t kept = 0;
 
 	for (size_t column = 0; column < width; column++) {
 		size_t leader = rows;
@@ -347,13 +346,11 @@ static bool keep_leaders(struct view *view)
 			}
 		leads[leader] = true;
 	}
-	for (size_t row = 0; row < rows; row++)
-		if (row < USUAL_PROCESSES || leads[row])
-			memmove(view->cells.items + kept++ * width, view->cells.items + row * width,
-				width * sizeof(struct str));
-	view->cells.count = kept * width;
+	for (size_t row = 0; row < rows && row < USUAL_PROCESSES; row++)
+		leads[row] = true;
+	view_keep_rows(view, leads);
 	free(leads);
-	return kept < rows;
+	return view_rows(view) < rows;
 }
 
 static void write_power(struct summary *summary, struct error *error)

@@ -205,6 +205,20 @@ void view_print_line(struct str text, const struct view_options *options)
 	buf_add_char(&output, '\n');
 }
 
+void view_keep_rows(struct view *view, const bool *stays)
+{
+	size_t width = view->columns.count;
+	size_t kept = 0;
+
+	for (size_t row = 0; row < view_rows(view); row++)
+		if (stays[row])
+			memmove(view->cells.items + kept++ * width, view->cells.items + row * width,
+				width * sizeof(struct str));
+	view->cells.count = kept * width;
+	for (size_t i = 0; i < view->colors.capacity; i++)
+		view->colors.items[i] = NULL;
+}
+
 void view_free(struct view *view)
 {
 	buf_free(&view->title);

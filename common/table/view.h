@@ -80,6 +80,9 @@ static inline struct str view_cell(const struct view *view, size_t row, size_t c
 	return view->cells.items[row * view->columns.count + column];
 }
 
+/* Keeps the rows for which `stays` is true. They lose their colours. */
+void view_keep_rows(struct view *view, const bool *stays);
+
 /* Both write to `output`. */
 void view_print(const struct view *view, const struct view_options *options);
 void view_print_terminal(const struct view *view, bool color);
