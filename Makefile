@@ -13,8 +13,9 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wv
 
 # expat and zlib come with macOS, and pkg-config may not know them there.
 PACKAGES = jansson libplist-2.0
-PACKAGE_CFLAGS ?= $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) libxxhash))
+PACKAGE_CFLAGS ?= $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) capstone libxxhash))
 PACKAGE_LIBS ?= $(shell pkg-config --libs $(PACKAGES))
+CAPSTONE_LIBS ?= $(shell pkg-config --libs capstone)
 ifeq ($(shell uname -s),Darwin)
 SYSTEM_LIBS ?= -lc++abi -Wl,-dead_strip_dylibs
 # Homebrew keeps these two, which tests and benchmarks use, out of PATH.
@@ -28,12 +29,13 @@ endif
 XT_CFLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Icommon $(PACKAGE_CFLAGS)
 XT_LIBS = $(LINK_FLAGS) $(PACKAGE_LIBS) -lexpat -lz -lm -pthread $(SYSTEM_LIBS)
 
-# What `make deps` installs: a line for building, then what the tests and benchmarks add.
+# What `make deps` installs: first for building, then what the tests and benchmarks add.
 LLVM_VERSION ?= 19
-APT_PACKAGES = gcc g++ pkg-config libexpat1-dev libjansson-dev libplist-dev libxxhash-dev zlib1g-dev \
+APT_PACKAGES = gcc g++ pkg-config libcapstone-dev libexpat1-dev libjansson-dev libplist-dev \
+	libxxhash-dev zlib1g-dev \
 	bats chromium expat fish jq libdevel-nytprof-perl libxml2-utils mandoc python3 zsh \
 	clang-$(LLVM_VERSION) lld-$(LLVM_VERSION) llvm-$(LLVM_VERSION)
-BREW_PACKAGES = pkgconf jansson libplist xxhash \
+BREW_PACKAGES = pkgconf capstone jansson libplist xxhash \
 	bats-core expat fish flamegraph jq lld llvm mandoc
 
 NAMES := $(patsubst cmd/%.c,%,$(wildcard cmd/*.c))
@@ -51,6 +53,7 @@ LIBRARY := $(BUILD)/libxt.a
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 WITH_BUILD = XT_BUILD="$(abspath $(BUILD))" PATH="$(KEGS)$$PATH"
 DEMO = xt-export tests/data/demo.trace | xt-samples | xt-symbolize --binary tests/data/demo | xt-top 20
+DEMO_ANNOTATION = xt-annotate --binary tests/data/demo --mode source tests/data/demo.trace
 
 .PHONY: all objects test-programs deps demo test bench completions install uninstall clean flags
 .SECONDARY:
@@ -76,6 +79,8 @@ $(BUILD)/obj/%.js.o: %.js | $(AFTER_DEPS)
 $(LIBRARY): $(COMMON)
 	@rm -f $@
 	@$(AR) qcs $@ $(COMMON)
+
+$(BUILD)/bin/xt-annotate: XT_LIBS += $(CAPSTONE_LIBS)
 
 $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(LIBRARY)
 	@mkdir -p $(@D)
@@ -110,6 +115,8 @@ deps:
 demo: all | $(AFTER_DEPS)
 	@echo '$(DEMO)'
 	@PATH="$(abspath $(BUILD))/bin:$$PATH"; $(DEMO)
+	@echo; echo '$(DEMO_ANNOTATION)'
+	@PATH="$(abspath $(BUILD))/bin:$$PATH"; $(DEMO_ANNOTATION) --format table
 
 # TESTS names bats files, and may start with options for bats: TESTS='-f fold tests/top.bats'.
 test: all test-programs | $(AFTER_DEPS)

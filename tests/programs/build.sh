@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # build.sh FOLDER PROGRAM ARCH [FLAG...]
-# Builds FOLDER/PROGRAM and its dSYM for macOS. PROGRAM is primes (C) or shapes (C++). A flag that
+# Builds FOLDER/PROGRAM and its dSYM for macOS. PROGRAM is gather, primes or shapes. A flag that
 # starts with -Wl, goes to the linker, and any other to the compiler, after -O2 -g.
 set -euo pipefail
 
@@ -12,6 +12,7 @@ mkdir -p "$1"
 folder=$(cd "$1" && pwd) program=$2 arch=$3
 shift 3
 case $program in
+gather) sources=(gather.c) ;;
 primes) sources=(primes.c sort.c) ;;
 shapes) sources=(shapes.cpp hull.cpp) ;;
 *)

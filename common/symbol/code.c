@@ -1,0 +1,53 @@
+#include "symbol/code.h"
+
+#include "symbol/binary_parts.h"
+
+/* The first look-up reads them. Damage is for the look-ups that follow to report. */
+static struct symbols *symbols_of(struct binary *binary)
+{
+	struct resolution found = {0};
+	struct error error = {0};
+
+	if (!binary->symbols_read)
+		binary_lookup(binary, binary->info.text_size, &found, &error);
+	free(found.chain.items);
+	error_clear(&error);
+	return &binary->symbols;
+}
+
+bool code_function_at(struct binary *binary, uint64_t offset, struct symbol *function)
+{
+	uint64_t base = binary->info.text_address;
+
+	if (!symbols_find(symbols_of(binary), base + offset, function))
+		return false;
+	function->start -= base;
+	function->end -= base;
+	/* A damaged section can claim any size. */
+	if (function->end > binary->info.text_size)
+		function->end = binary->info.text_size;
+	return offset < function->end;
+}
+
+bool code_function_number(struct binary *binary, size_t number, struct symbol *function)
+{
+	const struct spans *all = &symbols_of(binary)->functions;
+
+	return number < all->count &&
+	       code_function_at(binary, all->items[number].start - binary->info.text_address,
+				function);
+}
+
+struct str code_bytes(const struct binary *binary, uint64_t offset)
+{
+	const struct macho *image = binary->image.macho;
+	uint64_t address = binary->info.text_address + offset;
+
+	for (size_t i = 0; image && i < image->sections.count; i++) {
+		const struct macho_section *section = &image->sections.items[i];
+
+		if (address - section->address < section->bytes.size)
+			return str_skip(section->bytes, address - section->address);
+	}
+	return STR("");
+}

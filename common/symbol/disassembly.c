@@ -1,0 +1,175 @@
+#include "symbol/disassembly.h"
+
+#include <capstone.h>
+#include <inttypes.h>
+
+#include "base/cursor.h"
+#include "base/mem.h"
+#include "base/number.h"
+
+enum { WORD = 4 };
+
+struct disassembler {
+	csh handle;
+	cs_insn *decoded;
+	bool arm64;
+	uint64_t start;
+	uint64_t tables; /* where the function's jump tables begin, or else its end */
+	struct buf text;
+};
+
+struct disassembler *disassembler_open(const char *arch, uint64_t start, uint64_t end,
+				       struct error *error)
+{
+	bool arm64 = str_starts(str_of(arch), "arm64");
+	csh handle = 0;
+	cs_err status = CS_ERR_ARCH;
+
+	if (arm64)
+		status = cs_open(CS_ARCH_ARM64, CS_MODE_LITTLE_ENDIAN, &handle);
+	else if (str_starts(str_of(arch), "x86_64"))
+		status = cs_open(CS_ARCH_X86, CS_MODE_64, &handle);
+	if (status != CS_ERR_OK) {
+		error_set(error, ERROR_PLAIN, "cannot disassemble %s code: %s", arch,
+			  cs_strerror(status));
+		return NULL;
+	}
+	if (!arm64)
+		cs_option(handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
+
+	struct disassembler *disassembler = NEW(struct disassembler);
+
+	*disassembler = (struct disassembler){handle, cs_malloc(handle), arm64, start, end};
+	return disassembler;
+}
+
+void disassembler_close(struct disassembler *disassembler)
+{
+	cs_free(disassembler->decoded, 1);
+	cs_close(&disassembler->handle);
+	buf_free(&disassembler->text);
+	free(disassembler);
+}
+
+static void skip_x86_operand(struct cursor *code)
+{
+	uint8_t form = cursor_u8(code);
+	unsigned mode = form >> 6;
+	unsigned base = form & 7;
+
+	if (mode != 3 && base == 4)
+		base = cursor_u8(code) & 7;
+	cursor_take(code, mode == 1 ? 1 : mode == 2 || (mode == 0 && base == 5) ? WORD : 0);
+}
+
+/*
+ * What is newer than capstone lies in the escaped opcode maps, where the length follows from the
+ * form. A wrong length would turn the instructions after it into others.
+ */
+static size_t unknown_x86_size(struct str bytes)
+{
+	struct cursor code = cursor_over(bytes);
+	uint8_t first = cursor_u8(&code);
+	unsigned map = 1;
+
+	while (first &&
+	       (first >> 4 == 4 || strchr("\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3", first)))
+		first = cursor_u8(&code);
+	if (first != 0x0f && first != 0x62 && first != 0xc4 && first != 0xc5)
+		return 1;
+
+	uint8_t opcode = cursor_u8(&code);
+
+	if (first != 0x0f) {
+		map = first == 0xc5 ? 1 : opcode & 7U;
+		cursor_take(&code, first == 0x62 ? 2 : first == 0xc4);
+		opcode = cursor_u8(&code);
+	} else if (opcode == 0x38 || opcode == 0x3a) {
+		map = opcode == 0x38 ? 2 : 3;
+		opcode = cursor_u8(&code);
+	}
+	skip_x86_operand(&code);
+	if (map == 3 || (map == 1 && opcode && strchr("\x70\x71\x72\x73\xc2\xc4\xc5\xc6", opcode)))
+		cursor_u8(&code);
+	return code.failed ? 1 : bytes.size - cursor_left(&code);
+}
+
+static size_t add_bytes(struct buf *text, struct str code, size_t size)
+{
+	size = size < code.size ? size : code.size;
+	for (size_t i = 0; i < size; i++)
+		buf_printf(text, "%s0x%02x", i ? ", " : ".byte ", (uint8_t)code.data[i]);
+	return size;
+}
+
+/*
+ * On x86-64 a switch's table follows its function, which takes its address. An entry is the
+ * distance from the table back to a case.
+ */
+static void notice_table(struct disassembler *disassembler, struct str code)
+{
+	const cs_insn *decoded = disassembler->decoded;
+
+	if (strcmp(decoded->mnemonic, "leaq") != 0 || !strstr(decoded->op_str, "(%rip)"))
+		return;
+
+	uint64_t distance = (uint64_t)decoded->size + load_u32(code.data + decoded->size - WORD);
+	uint64_t table = decoded->address + distance;
+	struct cursor entry = cursor_at(code, distance);
+	uint32_t back = -cursor_u32(&entry);
+
+	if (table < disassembler->tables && back && back <= table - disassembler->start)
+		disassembler->tables = table;
+}
+
+static bool is_branch(struct str mnemonic, bool arm64)
+{
+	if (!arm64)
+		return str_starts(mnemonic, "j") || str_starts(mnemonic, "loop");
+	return str_is(mnemonic, "b") || str_starts(mnemonic, "b.") || str_starts(mnemonic, "cb") ||
+	       str_is(mnemonic, "tbz") || str_is(mnemonic, "tbnz");
+}
+
+static void describe(struct disassembler *disassembler, struct instruction *instruction)
+{
+	struct str mnemonic = str_of(disassembler->decoded->mnemonic);
+	struct str operands = str_trim(str_of(disassembler->decoded->op_str));
+	const char *space = str_find_last(operands, STR(" "));
+	struct str last = str_skip(operands, space ? (size_t)(space + 1 - operands.data) : 0);
+
+	instruction->is_call = str_is(mnemonic, "bl") || str_starts(mnemonic, "call");
+	instruction->has_target =
+		(instruction->is_call || is_branch(mnemonic, disassembler->arm64)) &&
+		parse_hex(str_skip(last, str_starts(last, "#")), &instruction->target);
+	buf_add(&disassembler->text, mnemonic);
+	if (instruction->has_target)
+		buf_printf(&disassembler->text, " %.*s0x%" PRIx64, (int)(operands.size - last.size),
+			   operands.data, instruction->target);
+	else if (operands.size)
+		buf_add_item(&disassembler->text, " ", operands);
+}
+
+struct instruction disassemble(struct disassembler *disassembler, struct str code, uint64_t address)
+{
+	struct instruction instruction = {.known = true};
+	struct buf *text = &disassembler->text;
+	const uint8_t *bytes = (const uint8_t *)code.data;
+	size_t left = code.size;
+
+	text->size = 0;
+	if (address >= disassembler->tables && code.size >= WORD) {
+		instruction.size = WORD;
+		buf_printf(text, ".long 0x%08" PRIx32, load_u32(code.data));
+	} else if (cs_disasm_iter(disassembler->handle, &bytes, &left, &address,
+				  disassembler->decoded)) {
+		instruction.size = disassembler->decoded->size;
+		describe(disassembler, &instruction);
+		notice_table(disassembler, code);
+	} else {
+		instruction.known = false;
+		instruction.size =
+			add_bytes(text, code, disassembler->arm64 ? WORD : unknown_x86_size(code));
+	}
+	instruction.text = buf_str(text);
+	return instruction;
+}
