@@ -31,6 +31,26 @@ _xt() {
 		--color) how=(-W 'auto always never') ;;
 		esac
 		;;
+	xt-annotate)
+		options='--function --mode --context --min-pct --source-map --binary --dsym --search --images --load-address --arch --event --metric --table --run --via --all-states --toc --format --json --color --help --version'
+		case $option in
+		--function) how=(-W '') ;;
+		--mode) how=(-W 'instructions interleaved source') ;;
+		--context) how=(-W '') ;;
+		--min-pct) how=(-W '') ;;
+		--source-map) how=(-W '') ;;
+		--search) how=(-d) ;;
+		--load-address) how=(-W '') ;;
+		--arch) how=(-W '') ;;
+		--event) how=(-W '') ;;
+		--metric) how=(-W '') ;;
+		--table) how=(-W '') ;;
+		--run) how=(-W '') ;;
+		--via) how=(-W 'xctrace bundle') ;;
+		--format) how=(-W 'table tsv json markdown') ;;
+		--color) how=(-W 'auto always never') ;;
+		esac
+		;;
 	xt-check)
 		options='--budget --preset --show-preset --duration --pid --process --from --to --table --run --via --format --json --color --help --version'
 		case $option in
@@ -213,4 +233,4 @@ _xt() {
 	done <<<"$(compgen "${how[@]}" -- "$word")"
 }
 
-complete -o filenames -F _xt xt-allocs xt-check xt-compare xt-export xt-flame xt-fold xt-power xt-samples xt-summary xt-symbolize xt-timeline xt-top
+complete -o filenames -F _xt xt-allocs xt-annotate xt-check xt-compare xt-export xt-flame xt-fold xt-power xt-samples xt-summary xt-symbolize xt-timeline xt-top

@@ -1,4 +1,4 @@
-#compdef xt-allocs xt-check xt-compare xt-export xt-flame xt-fold xt-power xt-samples xt-summary xt-symbolize xt-timeline xt-top
+#compdef xt-allocs xt-annotate xt-check xt-compare xt-export xt-flame xt-fold xt-power xt-samples xt-summary xt-symbolize xt-timeline xt-top
 # Made by `make completions` from each program's --help.
 
 case $service in
@@ -17,6 +17,34 @@ xt-allocs)
 		'*--table=[read this table of a recording]:NAME: ' \
 		'*--run=[read this run of a recording (the last)]:N: ' \
 		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
+		'--json[write NDJSON]' \
+		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
+		'-h[show this text]' \
+		'--help[show this text]' \
+		'--version[show the version]' \
+		'*:file:_files'
+	;;
+xt-annotate)
+	_arguments -S \
+		'*--function=[its name, or a part of it (the hottest)]:NAME: ' \
+		'*--mode=[what to show (instructions)]:instructions|interleaved|source:(instructions interleaved source)' \
+		'*--context=[lines and instructions around a hot one (3)]:N: ' \
+		'*--min-pct=[what is under this share is cold; 0 shows all]:P: ' \
+		'*--source-map=[look for sources under OLD in NEW]:OLD=NEW: ' \
+		'*--binary=[an executable, library, .app or .framework; its dSYM is sought beside it]:FILE:_files' \
+		'*--dsym=[a .dSYM, or the DWARF file in it]:PATH:_files' \
+		'*--search=[look below this folder for binaries and dSYMs, by UUID]:DIR:_files -/' \
+		'*--images=[take load addresses from this bundle or kdebug export]:FILE:_files' \
+		'*--load-address=[where a binary was loaded; cannot be checked]:[IMAGE=]ADDR: ' \
+		'*--arch=[the slice that --load-address means]:NAME: ' \
+		'*--event=[count this event (the commonest)]:NAME: ' \
+		'*--metric=[weigh samples by this counter]:NAME|N: ' \
+		'*--table=[read this table of a recording]:NAME: ' \
+		'*--run=[read this run of a recording (the last)]:N: ' \
+		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'--all-states[also count threads that were not running]' \
+		'*--toc=[name counters as this table of contents does]:FILE:_files' \
 		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
 		'--json[write NDJSON]' \
 		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
