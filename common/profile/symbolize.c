@@ -273,7 +273,7 @@ static void warn_of_unused(const struct symbolizer *symbolizer, struct map *ment
 		     uuid_format(info->uuid).text,
 		     needs_address
 			     ? "; for bare addresses, say where it was loaded with --images or "
-			       "--load-address"
+			       "--load-address, which --slides can guess"
 			     : "");
 	}
 }
