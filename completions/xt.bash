@@ -181,11 +181,13 @@ _xt() {
 		esac
 		;;
 	xt-symbolize)
-		options='--binary --dsym --search --images --load-address --arch --no-inlines --json --table --run --via --all-states --toc --help --version'
+		options='--binary --dsym --search --images --load-address --arch --no-inlines --slides --format --json --color --table --run --via --all-states --toc --help --version'
 		case $option in
 		--search) how=(-d) ;;
 		--load-address) how=(-W '') ;;
 		--arch) how=(-W '') ;;
+		--format) how=(-W 'table tsv json markdown') ;;
+		--color) how=(-W 'auto always never') ;;
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;

@@ -236,7 +236,10 @@ xt-symbolize)
 		'*--load-address=[where a binary was loaded; cannot be checked]:[IMAGE=]ADDR: ' \
 		'*--arch=[the slice that --load-address means]:NAME: ' \
 		'--no-inlines[leave inline frames out]' \
+		'*--slides=[only show where this recording'\''s images were loaded, or guess it]:FILE:_files' \
+		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
 		'--json[write NDJSON]' \
+		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
 		'*--table=[read this table of a recording]:NAME: ' \
 		'*--run=[read this run of a recording (the last)]:N: ' \
 		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
