@@ -130,6 +130,70 @@ static bool is_branch(struct str mnemonic, bool arm64)
 	       str_is(mnemonic, "tbz") || str_is(mnemonic, "tbnz");
 }
 
+/* Capstone 4 lacks the alias, and so leaves the reader to shift and invert the constant. */
+static bool add_as_move(struct buf *text, const cs_insn *decoded)
+{
+	uint32_t word = load_u32((const char *)decoded->bytes);
+	bool inverted = strcmp(decoded->mnemonic, "movn") == 0;
+	uint64_t value = (uint64_t)(word >> 5 & UINT16_MAX) << 16 * (word >> 21 & 3);
+	struct str operands = str_of(decoded->op_str);
+
+	if (!inverted && strcmp(decoded->mnemonic, "movz") != 0)
+		return false;
+
+	struct str target = str_cut(&operands, ',');
+
+	buf_printf(text, "mov %.*s, #%s", STR_ARG(target), inverted ? "-" : "");
+	value += inverted;
+	buf_printf(text, value < 10 ? "%" PRIu64 : "0x%" PRIx64, value);
+	return true;
+}
+
+/* Apple's tools write "add.4s v0, v1, v2" for "add v0.4s, v1.4s, v2.4s", but for a few. */
+static bool add_as_vector(struct buf *text, struct str mnemonic, const char *operands)
+{
+	static const char lanes[] = "0123456789bhsdq";
+	static const char *const exceptions[] = {"fcvtl", "fcvtn", "fcvtxn"};
+	const char *immediate = operands + strcspn(operands, "#");
+	const char *dot = strchr(operands, '.');
+
+	for (size_t i = 0; i < COUNT_OF(exceptions); i++)
+		if (str_starts(mnemonic, exceptions[i]))
+			return false;
+	if (!dot || dot > immediate || !strchr(operands, 'v'))
+		return false;
+	buf_add(text, mnemonic);
+	if (!str_is(mnemonic, "mov") || !strchr("bhsd", operands[0]))
+		buf_add_bytes(text, dot, strspn(dot + 1, lanes) + 1);
+	buf_add_char(text, ' ');
+	for (; *operands; operands++)
+		if (*operands == '.' && operands < immediate)
+			operands += strspn(operands + 1, lanes);
+		else
+			buf_add_char(text, *operands);
+	return true;
+}
+
+/* Where capstone's sizes are not those of today's assemblers. */
+static struct str x86_mnemonic(struct str mnemonic, struct str operands)
+{
+	struct str wide = STR("vmovq");
+
+	if (str_find(operands, STR("(")))
+		return mnemonic;
+	if (str_find(mnemonic, STR("si2s")) && (str_ends(mnemonic, "l") || str_ends(mnemonic, "q")))
+		mnemonic.size--;
+	if (!str_ends(mnemonic, "movd"))
+		return mnemonic;
+	while (operands.size) {
+		struct str operand = str_trim(str_cut(&operands, ','));
+
+		if (str_starts(operand, "%r") && !str_ends(operand, "d"))
+			return str_skip(wide, mnemonic.data[0] != 'v');
+	}
+	return mnemonic;
+}
+
 static void describe(struct disassembler *disassembler, struct instruction *instruction)
 {
 	struct str mnemonic = str_of(disassembler->decoded->mnemonic);
@@ -141,6 +205,12 @@ static void describe(struct disassembler *disassembler, struct instruction *inst
 	instruction->has_target =
 		(instruction->is_call || is_branch(mnemonic, disassembler->arm64)) &&
 		parse_hex(str_skip(last, str_starts(last, "#")), &instruction->target);
+	if (disassembler->arm64 &&
+	    (add_as_move(&disassembler->text, disassembler->decoded) ||
+	     add_as_vector(&disassembler->text, mnemonic, disassembler->decoded->op_str)))
+		return;
+	if (!disassembler->arm64)
+		mnemonic = x86_mnemonic(mnemonic, operands);
 	buf_add(&disassembler->text, mnemonic);
 	if (instruction->has_target)
 		buf_printf(&disassembler->text, " %.*s0x%" PRIx64, (int)(operands.size - last.size),

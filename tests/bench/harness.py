@@ -57,6 +57,11 @@ def output_of(command: str) -> str:
     return b"".join(lines_of(command)).decode()
 
 
+def records(command: str) -> list[dict[str, str]]:
+    header, *rows = (line.split("\t") for line in output_of(command).splitlines() or [""])
+    return [dict(zip(header, row)) for row in rows]
+
+
 def cached(name: str, command: str, sources: Iterable[Path]) -> str:
     """Unless `name` is newer than its sources, makes it with a command that writes to $OUT."""
     if os.path.exists(name) and all(os.path.getmtime(name) > s.stat().st_mtime for s in sources):
