@@ -163,6 +163,7 @@ every_function() {
 	same "$(shown "$DATA/demo" --min-pct 0 | grep -c ' 0x1000.* demo.c')" "$(demo | rows)"
 	same "$(shown "$DATA/demo" --mode source --context 1 | sed '1,4d; s/█//g' | awk '{ print $1, $3 }' | xargs)" \
 		'13 200 14 15 … 27 100 28 29 += 1 on'
+	refuses 'give a smaller share' demo --min-pct 50
 }
 
 @test "moved sources are found by a map, and look the same however they were saved" {
@@ -184,6 +185,20 @@ every_function() {
 	contains "$output" 'value;�[2J'
 	same "$(shown demo --source-map .=new --format markdown | sed -n '1p;$p')" '````text' '````'
 	refuses 'takes OLD=NEW' demo --source-map new
+}
+
+@test "a line whose file is missing comes with the call that it was inlined at" {
+	need_llvm llvm-nm llvm-dwarfdump
+	printf 'static inline long twice(long *p)\n{\n\treturn *p * 2;\n}\n' >library.h
+	printf '#include "library.h"\nlong f(long *p)\n{\n\treturn twice(p) + 1; /* mine */\n}\n' >own.c
+	macos_compile arm64 -g own.c
+	macos_link arm64 -dylib -o own own.o
+	llvm dsymutil own
+	rm library.h
+	hits own "1 $(address_of own _f)" >in.tsv
+	shown own | grep -E 'ldr .* library.h:3 from own.c:4'
+	shown own --mode interleaved | grep 'own.c:4: .* mine'
+	shown own --mode source | grep -A 1 -E '100.00% .* 3 +twice' | grep 'inlined at own.c:4: .* mine'
 }
 
 @test "without debug information, names or code, it shows the rest and says what lacks" {

@@ -55,6 +55,8 @@ static void print_rows(const struct page *page, const struct view_options *optio
 			if (page->min_pct < 0 || page_is_hot(page, listing->rows.items[at].heat))
 				add_row(&view, page, &listing->rows.items[at]);
 	}
+	if (!view_rows(&view))
+		die("--min-pct removed every instruction; give a smaller share");
 	view_print(&view, options);
 	view_free(&view);
 }

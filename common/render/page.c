@@ -132,6 +132,14 @@ void page_headings(struct page *page)
 	page_move(page, page->used + bar_width(page) + 1);
 }
 
+const struct origin *page_readable_origin(struct page *page, const struct annotated *row)
+{
+	for (size_t i = 0; i < row->depth; i++)
+		if (source_line_count(&page->sources, row->origins[i].file))
+			return &row->origins[i];
+	return NULL;
+}
+
 const char *origin_place(const struct origin *origin)
 {
 	static struct buf place;

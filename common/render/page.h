@@ -40,6 +40,8 @@ PRINTF_LIKE(3, 4) void page_printf(struct page *page, const char *color, const c
 void page_move(struct page *page, size_t cell);
 void page_end_line(struct page *page);
 
+/* The innermost whose file is at hand, or NULL. */
+const struct origin *page_readable_origin(struct page *page, const struct annotated *row);
 /* The like of "main.c:12", which lasts until the next call. */
 const char *origin_place(const struct origin *origin);
 

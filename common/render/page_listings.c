@@ -3,10 +3,13 @@
 
 #include <inttypes.h>
 
+#include "table/escape.h"
 #include "table/terminal.h"
 
 enum {
 	SHORTEST_FOLD = 6,
+	LONGEST_CHAIN = 5,
+	LONGEST_LINE = 120,
 	MNEMONIC_WIDTH = 7,
 	WIDEST_INSTRUCTION = 44,
 	NARROWEST_INSTRUCTION = 24,
@@ -84,12 +87,15 @@ static void measure(struct layout *layout, size_t gutter)
 {
 	size_t place_width = 0;
 
+	layout->text.size = 0;
+	buf_add_hex(&layout->text, layout->rows[layout->count - 1].address);
+	layout->address_width =
+		layout->text.size > strlen("address") ? layout->text.size : strlen("address");
 	for (size_t i = 0; i < layout->count; i++) {
 		const struct annotated *row = &layout->rows[i];
 		size_t place = text_width(str_of(origin_place(row->origins)));
 		size_t text = text_width(instruction_text(layout, row));
 
-		layout->address_width = (size_t)(67 - __builtin_clzll(row->address | 1)) / 4 + 2;
 		if (layout->folded[i])
 			continue;
 		place_width = place > place_width ? place : place_width;
@@ -104,6 +110,16 @@ static void measure(struct layout *layout, size_t gutter)
 	layout->text_width = smaller(layout->text_width, smaller(room, WIDEST_INSTRUCTION));
 }
 
+static void add_inlining(struct page *page, const struct annotated *row)
+{
+	const struct origin *readable = page_readable_origin(page, row);
+
+	if (readable && readable != row->origins)
+		page_printf(page, ANSI_DIM, " from %s", origin_place(readable));
+	else
+		page_printf(page, ANSI_DIM, " %.*s", STR_ARG(row->origins->function));
+}
+
 static void add_instruction(struct layout *layout, const struct annotated *row)
 {
 	struct page *page = layout->page;
@@ -112,8 +128,11 @@ static void add_instruction(struct layout *layout, const struct annotated *row)
 
 	page_gutter(page, row->heat, !layout->interleaved);
 	page_move(page, page->used + (layout->interleaved ? GAP : 0));
+
+	size_t start = page->used + layout->address_width + GAP;
+
 	page_printf(page, ANSI_DIM, "0x%" PRIx64 "%s", row->address, row->is_target ? ":" : "");
-	page_move(page, page->used + GAP - row->is_target);
+	page_move(page, start);
 
 	size_t end = page->used + layout->text_width;
 
@@ -125,15 +144,40 @@ static void add_instruction(struct layout *layout, const struct annotated *row)
 		page_move(page, page->used + GAP);
 		page_add(page, ANSI_DIM, str_of(place), SIZE_MAX);
 		if (row->depth > 1 && page->used + MNEMONIC_WIDTH < page->width)
-			page_printf(page, ANSI_DIM, " %.*s", STR_ARG(row->origins->function));
+			add_inlining(page, row);
 	}
 	page_end_line(page);
 }
 
+/* Goes on in the line at hand if there is room. A long name gives way to the place of the call. */
+static void add_call(struct layout *layout, const char *lead, const struct origin *call,
+		     size_t indent)
+{
+	struct page *page = layout->page;
+	struct buf *text = &layout->text;
+
+	text->size = 0;
+	buf_printf(text, "%s %.*s", lead, STR_ARG(call->function));
+
+	size_t place = strlen(" at ,") + text_width(str_of(origin_place(call)));
+
+	page_add(page, ANSI_DIM, STR(","), 1);
+	if (page->used + 1 + text_width(buf_str(text)) + place > smaller(page->width, LONGEST_LINE))
+		page_end_line(page);
+	page_move(page, page->used ? page->used + 1 : indent + GAP);
+	page_add(page, ANSI_DIM, buf_str(text),
+		 page->width > page->used + 2 * place ? page->width - page->used - place
+						      : SIZE_MAX);
+	page_printf(page, ANSI_DIM, " at %s", origin_place(call));
+}
+
+/* Of a long chain, as Rust's iterators make, it gives both ends and the user's own line. */
 static void add_group_heading(struct layout *layout, const struct annotated *row, struct heat heat)
 {
 	struct page *page = layout->page;
 	const struct origin *origin = row->origins;
+	const struct origin *readable = page_readable_origin(page, row);
+	bool skipped = false;
 
 	page_gutter(page, heat, true);
 
@@ -142,27 +186,24 @@ static void add_group_heading(struct layout *layout, const struct annotated *row
 	page_printf(page, ANSI_BOLD, "%s%s%.*s", origin_place(origin), origin->file.size ? " " : "",
 		    STR_ARG(origin->function));
 	for (size_t i = 1; i < row->depth; i++) {
-		layout->text.size = 0;
-		buf_printf(&layout->text, "%sinto %.*s at %s", i == 1 ? "inlined " : "",
-			   STR_ARG(origin[i].function), origin_place(&origin[i]));
-		page_add(page, ANSI_DIM, STR(","), 1);
-		if (page->used + 2 + text_width(buf_str(&layout->text)) > smaller(page->width, 160))
-			page_end_line(page);
-		page_move(page, page->used ? page->used + 1 : indent + GAP);
+		bool skip = row->depth > LONGEST_CHAIN && i > 1 && i + 1 < row->depth &&
+			    &origin[i] != readable;
 
-		/* A long name gives way to the place of the call. */
-		size_t place = strlen(" at ") + strlen(origin_place(&origin[i]));
-		struct str text = buf_str(&layout->text);
-
-		page_add(page, ANSI_DIM, (struct str){text.data, text.size - place},
-			 page->width > page->used + 2 * place ? page->width - page->used - place - 1
-							      : SIZE_MAX);
-		page_add(page, ANSI_DIM, str_skip(text, text.size - place), SIZE_MAX);
+		if (!skip)
+			add_call(layout,
+				 i == 1	   ? "inlined into"
+				 : skipped ? "… into"
+					   : "into",
+				 &origin[i], indent);
+		skipped = skip;
 	}
 	page_end_line(page);
 	layout->text.size = 0;
-	if (source_add_line(&layout->text, &page->sources, origin->file, origin->line)) {
+	if (readable &&
+	    source_add_line(&layout->text, &page->sources, readable->file, readable->line)) {
 		page_move(page, indent);
+		if (readable != origin)
+			page_printf(page, ANSI_DIM, "%s: ", origin_place(readable));
 		page_add(page, ANSI_CYAN, str_trim(buf_str(&layout->text)), SIZE_MAX);
 		page_end_line(page);
 	}
@@ -241,8 +282,9 @@ static void add_listing(struct page *page, const struct listing *listing, bool i
 		page_gutter(page, listing->heat, false);
 		page_printf(page, ANSI_BOLD, "%s%.*s", listing->inlined ? "inlined into " : "",
 			    STR_ARG(listing->host.name));
-		page_printf(page, ANSI_DIM, " at 0x%" PRIx64 " (%s)",
-			    info->text_address + listing->host.start, info->arch);
+		if (listing->host.binary != page->annotation->listings.items[0].host.binary)
+			page_printf(page, NULL, " in %.*s (%s)", STR_ARG(escape_keep(info->name)),
+				    info->arch);
 		page_end_line(page);
 	}
 	fold(&layout);

@@ -75,23 +75,21 @@ static struct heat sum_lines(const struct annotation *annotation, struct lines *
 /* For a line whose text is missing, as in a library: the nearest call that has its own. */
 static void add_stand_in(struct page *page, const struct annotated *row, struct buf *text)
 {
+	const struct origin *call = page_readable_origin(page, row);
 	size_t indent = page->used;
 
 	page_add(page, ANSI_DIM, row->origins->function, SIZE_MAX);
-	for (const struct origin *call = row->origins + 1; call < row->origins + row->depth;
-	     call++) {
-		if (!source_add_line(text, &page->sources, call->file, call->line))
-			continue;
-		page_end_line(page);
-		page_move(page, indent);
-		page_printf(page, ANSI_DIM, "inlined at %s: ", origin_place(call));
-		page_add(page, NULL, str_trim(buf_str(text)), SIZE_MAX);
+	if (!call || !source_add_line(text, &page->sources, call->file, call->line))
 		return;
-	}
+	page_end_line(page);
+	page_move(page, indent);
+	page_printf(page, ANSI_DIM, "inlined at %s: ", origin_place(call));
+	page_add(page, NULL, str_trim(buf_str(text)), SIZE_MAX);
 }
 
 /* `line` is NULL for one that has no code. */
-static void add_line(struct page *page, struct str file, size_t number, const struct line *line)
+static void add_line(struct page *page, struct str file, size_t number, const struct line *line,
+		     size_t margin)
 {
 	struct heat heat = line ? line->heat : (struct heat){0};
 	struct buf text = {0};
@@ -100,7 +98,7 @@ static void add_line(struct page *page, struct str file, size_t number, const st
 	page_printf(page, ANSI_DIM, "%5zu", number);
 	page_move(page, page->used + 2);
 	if (source_add_line(&text, &page->sources, file, number))
-		page_add(page, page_color(page, heat), buf_str(&text), SIZE_MAX);
+		page_add(page, page_color(page, heat), buf_since(&text, margin), SIZE_MAX);
 	else if (line)
 		add_stand_in(page, line->hottest, &text);
 	page_end_line(page);
@@ -119,37 +117,73 @@ static void add_file_heading(struct page *page, struct str file)
 	buf_free(&fitted);
 }
 
-/* For the lines of one file. Adds the heat of those that it shows to `sum`. */
-static void add_file(struct page *page, const struct line *first, const struct line *end,
-		     struct heat *sum)
+/* The indentation that those lines share, which would only push them off a narrow page. */
+static size_t margin_of(struct page *page, struct str file, size_t from, size_t to)
 {
-	const struct line *next = first; /* the first that is not yet passed */
-	size_t shown = 0;
+	size_t margin = SIZE_MAX;
 
-	for (const struct line *hot = first; hot < end; hot++) {
-		if (!page_is_hot(page, hot->heat))
+	for (size_t number = from; number <= to; number++) {
+		page->scratch.size = 0;
+		source_add_line(&page->scratch, &page->sources, file, number);
+
+		struct str text = str_trim(buf_str(&page->scratch));
+
+		if (text.size && (size_t)(text.data - page->scratch.data) < margin)
+			margin = (size_t)(text.data - page->scratch.data);
+	}
+	return margin;
+}
+
+/* From the first hot line at or after `*hot`, to the last whose context touches the one before. */
+static bool next_snippet(struct page *page, const struct line **hot, const struct line *end,
+			 size_t *from, size_t *to)
+{
+	bool found = false;
+
+	for (; *hot < end; ++*hot) {
+		size_t number = (*hot)->number;
+
+		if (!page_is_hot(page, (*hot)->heat))
 			continue;
 
-		size_t length = source_line_count(&page->sources, hot->file);
-		size_t context = hot->number <= length ? page->context : 0;
-		size_t from = hot->number > context ? hot->number - context : 1;
-		size_t to =
-			context && hot->number + context > length ? length : hot->number + context;
+		size_t length = source_line_count(&page->sources, (*hot)->file);
+		size_t context = number <= length ? page->context : 0;
+		size_t start = number > context ? number - context : 1;
 
-		if (!shown) {
-			add_file_heading(page, hot->file);
-		} else if (from > shown + 1 && length) {
+		if (found && start > *to + 1)
+			break;
+		*from = found ? *from : start;
+		*to = context && number + context > length ? length : number + context;
+		found = true;
+	}
+	return found;
+}
+
+/* For the lines of one file. Adds the heat of those that it shows to `sum`. */
+static void add_file(struct page *page, const struct line *line, const struct line *end,
+		     struct heat *sum)
+{
+	const struct line *hot = line;
+	struct str file = line->file;
+	size_t from = 0;
+	size_t to = 0;
+
+	for (bool first = true; next_snippet(page, &hot, end, &from, &to); first = false) {
+		size_t margin = margin_of(page, file, from, to);
+
+		if (first) {
+			add_file_heading(page, file);
+		} else if (source_line_count(&page->sources, file)) {
 			page_gutter(page, (struct heat){0}, false);
 			page_add(page, ANSI_DIM, STR("    …"), SIZE_MAX);
 			page_end_line(page);
 		}
-		for (size_t number = from > shown ? from : shown + 1; number <= to; number++) {
-			while (next + 1 < end && next->number < number)
-				next++;
-			if (next->number == number)
-				heat_add(sum, next->heat);
-			add_line(page, hot->file, number, next->number == number ? next : NULL);
-			shown = number;
+		for (size_t number = from; number <= to; number++) {
+			while (line + 1 < end && line->number < number)
+				line++;
+			if (line->number == number)
+				heat_add(sum, line->heat);
+			add_line(page, file, number, line->number == number ? line : NULL, margin);
 		}
 	}
 }

@@ -40,14 +40,7 @@ bool code_function_number(struct binary *binary, size_t number, struct symbol *f
 
 struct str code_bytes(const struct binary *binary, uint64_t offset)
 {
-	const struct macho *image = binary->image.macho;
-	uint64_t address = binary->info.text_address + offset;
-
-	for (size_t i = 0; image && i < image->sections.count; i++) {
-		const struct macho_section *section = &image->sections.items[i];
-
-		if (address - section->address < section->bytes.size)
-			return str_skip(section->bytes, address - section->address);
-	}
-	return STR("");
+	return binary->image.macho
+		       ? macho_code_at(binary->image.macho, binary->info.text_address + offset)
+		       : STR("");
 }

@@ -130,23 +130,19 @@ static bool is_branch(struct str mnemonic, bool arm64)
 	       str_is(mnemonic, "tbz") || str_is(mnemonic, "tbnz");
 }
 
-/* Capstone 4 lacks the alias, and so leaves the reader to shift and invert the constant. */
-static bool add_as_move(struct buf *text, const cs_insn *decoded)
+/* Capstone 4 lacks the alias for a constant, and leaves the reader to shift and invert it. */
+static bool add_as_move(struct buf *text, struct str mnemonic, struct str operands, uint32_t word)
 {
-	uint32_t word = load_u32((const char *)decoded->bytes);
-	bool inverted = strcmp(decoded->mnemonic, "movn") == 0;
-	uint64_t value = (uint64_t)(word >> 5 & UINT16_MAX) << 16 * (word >> 21 & 3);
-	struct str operands = str_of(decoded->op_str);
-
-	if (!inverted && strcmp(decoded->mnemonic, "movz") != 0)
-		return false;
-
 	struct str target = str_cut(&operands, ',');
+	bool inverted = str_is(mnemonic, "movn");
+	uint64_t value = ((uint64_t)(word >> 5 & UINT16_MAX) << 16 * (word >> 21 & 3)) + inverted;
 
-	buf_printf(text, "mov %.*s, #%s", STR_ARG(target), inverted ? "-" : "");
-	value += inverted;
-	buf_printf(text, value < 10 ? "%" PRIu64 : "0x%" PRIx64, value);
-	return true;
+	if (str_is(mnemonic, "orr") && str_starts(str_skip(operands, 2), "zr, #"))
+		buf_printf(text, "mov %.*s%.*s", STR_ARG(target), STR_ARG(str_skip(operands, 4)));
+	else if (inverted || str_is(mnemonic, "movz"))
+		buf_printf(text, "mov %.*s, #%s%s%" PRIx64, STR_ARG(target), inverted ? "-" : "",
+			   value < 10 ? "" : "0x", value);
+	return text->size;
 }
 
 /* Apple's tools write "add.4s v0, v1, v2" for "add v0.4s, v1.4s, v2.4s", but for a few. */
@@ -162,7 +158,7 @@ static bool add_as_vector(struct buf *text, struct str mnemonic, const char *ope
 			return false;
 	if (!dot || dot > immediate || !strchr(operands, 'v'))
 		return false;
-	buf_add(text, mnemonic);
+	buf_add(text, str_is(mnemonic, "ins") ? STR("mov") : mnemonic);
 	if (!str_is(mnemonic, "mov") || !strchr("bhsd", operands[0]))
 		buf_add_bytes(text, dot, strspn(dot + 1, lanes) + 1);
 	buf_add_char(text, ' ');
@@ -206,7 +202,8 @@ static void describe(struct disassembler *disassembler, struct instruction *inst
 		(instruction->is_call || is_branch(mnemonic, disassembler->arm64)) &&
 		parse_hex(str_skip(last, str_starts(last, "#")), &instruction->target);
 	if (disassembler->arm64 &&
-	    (add_as_move(&disassembler->text, disassembler->decoded) ||
+	    (add_as_move(&disassembler->text, mnemonic, operands,
+			 load_u32((const char *)disassembler->decoded->bytes)) ||
 	     add_as_vector(&disassembler->text, mnemonic, disassembler->decoded->op_str)))
 		return;
 	if (!disassembler->arm64)

@@ -34,18 +34,18 @@ def many_samples(kind: str, count: int) -> tuple[str, str]:
     hottest = records(f"xt-symbolize --binary {BINARY} --no-inlines {recording} | xt-top 1")[0]
     weight = sum(int(row["weight"]) for row in records(ours.replace("table", "tsv")))
     expect(weight == int(hottest["self"]), f"`{ours}` does not count each sample once")
-    return ours, f"xt-top {recording}"
+    return ours, f"xt-top {recording} 2>/dev/null"
 
 
-def large_binary(function: str) -> tuple[str, str]:
+def large_binary(function: str, count: int) -> tuple[str, str]:
     objdump = need("llvm-objdump-19", "llvm-objdump")
     output_of(f"{shlex.quote(str(HERE / 'large_dsym.sh'))} large")
     uuid = Path("large/uuid").read_text().strip().replace("-", "")
-    offsets = Path("large/offsets").read_text().split()[:1000]
+    offsets = Path("large/offsets").read_text().split()[:count]
     samples = [f"samples\t1\tlarge+{at}\tlarge@{uuid}+{at[2:]}\n" for at in offsets]
-    Path("large-few.tsv").write_text("event\tweight\tstack\taddrs\n" + "".join(samples))
+    Path("large-annotate.tsv").write_text("event\tweight\tstack\taddrs\n" + "".join(samples))
 
-    ours = f"xt-annotate --binary large/large --function {function} large-few.tsv"
+    ours = f"xt-annotate --binary large/large --function {function} large-annotate.tsv"
     found = [(row["address"], row["instruction"].split()[0]) for row in records(ours)]
     limits = f"--start-address={found[0][0]} --stop-address={int(found[-1][0], 16) + 4}"
     listed = output_of(f"{objdump} -d -C --no-show-raw-insn {limits} large/large")
@@ -59,4 +59,5 @@ def rows(table: Table, sizes: argparse.Namespace) -> None:
     for kind in WRITERS:
         prepare = functools.partial(many_samples, kind, sizes.samples)
         table.speed(f"annotate {kind}", 0.77, 1, prepare)
-    table.speed("annotate large", 10, 30, functools.partial(large_binary, "unit_100::work50"))
+    prepare = functools.partial(large_binary, "unit_100::work50", sizes.addresses)
+    table.speed("annotate large", 10, 30, prepare)
