@@ -167,6 +167,21 @@ loses_sort() {
 	done
 }
 
+@test "xt-annotate has the same rows from a debug map as from the dSYM" {
+	need_llvm llvm-dwarfdump
+	for arch in arm64 x86_64; do
+		binary=$(built primes $arch -gdwarf-5)
+		cp "$binary" .
+		offset=$(($(address_of primes _sort_values) & 0xffffff))
+		samples '1 0x1' | with addrs "$(printf 'primes@%s+%x' "$(uuid_of primes | tr -d -)" $offset)" >in.tsv
+		for function in main sort_values larger_child; do
+			xt-annotate --binary "$binary" --function $function in.tsv >expected
+			xt-annotate --binary primes --function $function in.tsv | diff -u expected -
+		done
+		contains "$(columns inlined_into <expected)" sift_down
+	done
+}
+
 @test "an object or member with another time than the linker noted is refused" {
 	compile arm64
 	ZERO_AR_DATE=0 links_and_agrees arm64 primes.o sort.o

@@ -10,8 +10,8 @@
 enum { AFTER_CALL_BITS = 3, CONFIRMED_BITS = 5, NOT_AFTER_CALL_BITS = -6, STRONG_BITS = 16 };
 enum { MOST_EXAMINED = 64, MOST_KEPT = 5 };
 
-/* The kernel slides a program by much less. This keeps it out of the shared cache. */
-#define EXECUTABLE_SLIDE_LIMIT UINT64_C(0x80000000)
+/* A program is slid upwards, and by much less than this. */
+#define SHARED_CACHE_START UINT64_C(0x180000000)
 
 struct subject {
 	const struct binary_info *info;
@@ -255,6 +255,12 @@ static void confirm(struct subject *subject, const struct evidence *evidence,
 	}
 }
 
+static bool is_possible(const struct subject *subject, uint64_t load)
+{
+	return !subject->info->is_executable || (load >= subject->info->text_address &&
+						 load < SHARED_CACHE_START - subject->code_end);
+}
+
 static void guess_in_process(struct load_guesses *guesses, struct subject *subject,
 			     const struct seen_process *process)
 {
@@ -268,9 +274,7 @@ static void guess_in_process(struct load_guesses *guesses, struct subject *subje
 		uint64_t load = votes.slots[i].key;
 		uint64_t vote = votes.slots[i].value & ~NO_VOTE;
 
-		if (!votes.slots[i].value ||
-		    (subject->info->is_executable &&
-		     load - subject->info->text_address >= EXECUTABLE_SLIDE_LIMIT))
+		if (!votes.slots[i].value || !is_possible(subject, load))
 			continue;
 
 		/* The link register can hold anything, so it counts only in favour. */

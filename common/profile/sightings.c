@@ -44,12 +44,13 @@ static struct seen_image *see_image(struct sightings *sightings, struct seen_pro
 				    const struct image *image, uint64_t address)
 {
 	uint64_t place = map_get(&process->images, image->number);
-	struct seen_image *seen = place ? &sightings->images.items[place - 1] : NULL;
 
-	if (seen && (!address || address == seen->load.address))
-		return seen;
-	seen = find_or_add(sightings,
-			   (struct image_load){process->pid, image->name, image->uuid, address});
+	if (place && (!address || address == sightings->images.items[place - 1].load.address))
+		return &sightings->images.items[place - 1];
+
+	struct seen_image *seen = find_or_add(
+		sightings, (struct image_load){process->pid, image->name, image->uuid, address});
+
 	seen->in_stacks = sightings->samples_have_images = true;
 	map_put(&process->images, image->number, (uint64_t)(seen - sightings->images.items) + 1);
 	return seen;
