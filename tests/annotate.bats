@@ -89,7 +89,10 @@ every_function() {
 		"$TOOLS/write_bundle.py" run.json "$arch.trace"
 		for source in "$arch.trace" 12 14 16 26 27 kperf; do
 			echo "$arch $source"
-			[ -d "$source" ] || "$TOOLS/write_export.py" "$source" run.json >"$source"
+			if [ ! -d "$source" ]; then
+				"$TOOLS/write_export.py" "$source" run.json >run.xml
+				source=run.xml
+			fi
 			set -- xt-annotate --binary "$binary" --images "$arch.trace" "$source"
 			same "$("$@" --min-pct 1 | columns address samples pct function line)" \
 				"$load|123|100.00|gather|$line"
@@ -128,8 +131,8 @@ every_function() {
 		grep -F "<DYLD-STUB\$\$puts>" "$arch"
 	done
 	same "$(grep -c '^\.long 0xffffff' x86_64)" 5
-	demo --format table >table
-	grep -F "$(awk '/b.ne .* ↑/ { print $(NF - 2) }' table): cmp" table
+	demo --format table >listing
+	grep -F "$(awk '/b.ne .* ↑/ { print $(NF - 2) }' listing): cmp" listing
 }
 
 @test "a name is matched whole before in part, and an ambiguous one lists the candidates" {
@@ -252,12 +255,12 @@ every_function() {
 	need jq
 	for mode in instructions interleaved source; do
 		for width in 30 60 80; do
-			COLUMNS=$width demo --format table --mode $mode >table
-			same "$(jq -R "select(length > $width)" table)" ''
+			COLUMNS=$width demo --format table --mode $mode >listing
+			same "$(jq -R "select(length > $width)" listing)" ''
 		done
 		COLUMNS=80 demo --format table --mode $mode --color always >colored
 		grep -q $'\033\\[31m' colored
-		sed $'s/\033\\[[0-9]*m//g' colored | diff - table
+		sed $'s/\033\\[[0-9]*m//g' colored | diff - listing
 	done
 	same "$(demo | sed -n 1p)" 'address|samples|weight|pct|instruction|function|file|line|inlined_into'
 	demo --json | jq -r '[.address, .samples, .instruction] | @tsv' | diff - <(demo | columns address samples instruction)

@@ -52,7 +52,7 @@ static struct heat sum_lines(const struct annotation *annotation, struct lines *
 			uint32_t number = intern_add(&places, KEY_OF(key));
 			uint64_t so_far = map_get(&file_weights, key[0]);
 
-			if (number == lines->count)
+			if (number >= lines->count)
 				LIST_PUSH(*lines,
 					  (struct line){row->origins->file, row->origins->line,
 							.hottest = row});
