@@ -61,11 +61,27 @@ static void check_options(const struct options *options)
 		die("--invert goes with --tree");
 }
 
-static uint64_t least_weight(double percent, const struct totals *totals)
+static uint64_t least_weight(double percent, uint64_t whole)
 {
-	double least = ceil(percent / 100 * (double)totals->weight * (1 - 1e-12));
+	double least = ceil(percent / 100 * (double)whole * (1 - 1e-12));
 
 	return least <= 0 ? 0 : least >= (double)UINT64_MAX ? UINT64_MAX : (uint64_t)least;
+}
+
+static uint64_t counter_total(const struct ranked_list *rows)
+{
+	uint64_t total = 0;
+
+	for (size_t i = 0; i < rows->count; i++)
+		total = add_capped(total, rows->items[i].counter.value);
+	return total;
+}
+
+static uint64_t weight_of(const struct ranked *row, enum ranking_order order)
+{
+	return order == BY_COUNTER ? row->counter.value
+	       : order == BY_TOTAL ? row->tally.total
+				   : row->tally.self;
 }
 
 static void add_ranked(struct view *view, const struct ranked_list *rows, const struct ranked *row,
@@ -103,10 +119,13 @@ static void show_ranking(struct view *view, struct words files, const struct opt
 	struct ranking *ranking = collect_ranking(files, &options->samples, &spec, &totals);
 	struct ranked_list *rows = ranking_finish(ranking, &error);
 	uint64_t most = options->rows.given ? options->rows.value : DEFAULT_ROWS;
-	uint64_t least = least_weight(options->min_pct, &totals);
 	struct str filter = escape_keep(str_of(options->filter));
 
 	die_on(&error);
+
+	uint64_t least =
+		least_weight(options->min_pct, spec.counter ? counter_total(rows) : totals.weight);
+
 	ranked_sort(rows, order);
 	tally_columns(view, &totals, order == BY_TOTAL);
 	key_columns(view, ranking_key_names(&spec), true);
@@ -120,7 +139,7 @@ static void show_ranking(struct view *view, struct words files, const struct opt
 	for (size_t i = 0; i < rows->count && (!most || view_rows(view) < most); i++) {
 		const struct ranked *row = &rows->items[i];
 
-		if ((order == BY_TOTAL ? row->tally.total : row->tally.self) >= least &&
+		if (weight_of(row, order) >= least &&
 		    str_contains_nocase(ranked_label(&spec, row), filter))
 			add_ranked(view, rows, row, &totals);
 	}
@@ -139,9 +158,9 @@ static void show_tree(struct view *view, struct words files, const struct option
 	struct stack_set_spec spec = {.inverted = options->invert};
 	struct totals totals;
 	struct stack_set *set = collect_stacks(files, &options->samples, &spec, &totals);
-	struct call_tree tree =
-		call_tree_build(stack_set_sort(set, false),
-				least_weight(options->min_pct < 0 ? 1 : options->min_pct, &totals));
+	struct call_tree tree = call_tree_build(
+		stack_set_sort(set, false),
+		least_weight(options->min_pct < 0 ? 1 : options->min_pct, totals.weight));
 	size_t whole = tree.count;
 	bool for_screen = !options->rows.given && options->min_pct < 0 &&
 			  view_format(&options->view) == FORMAT_TABLE;

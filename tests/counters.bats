@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2154 # bats sets $stderr
+# shellcheck disable=SC2154,SC2030,SC2031 # bats sets $stderr, and each test has its own $rows
 
 load helpers
 
@@ -167,4 +167,63 @@ recording() {
 	same "$(xt-top 2 --by pc --sort inst_all --toc toc.xml all.xml | columns pc INST_ALL ipc)" \
 		'0x100000400|60|3.00' '0x100000800|10|0.50'
 	same "$(xt-top --sort 1 all.xml | awk -F '\t' 'NR == 1 { print $NF }')" counter1
+}
+
+@test "neither an idle stretch, nor a moving thread, nor fast events let a missed sample in" {
+	local row i
+	row=$(raw TIME 1 CORE TOTAL)
+	# at MICROSECONDS CORE: the total is the time, so a delta shows what it spans.
+	at() {
+		local text=${row/TIME/$1}
+		text=${text/CORE/$2}
+		rows+=("${text/TOTAL/$1}")
+	}
+	local rows=()
+	for ((i = 1; i <= 200; i++)); do at $((i <= 70 ? i * 1000 : i * 16000)) 0; done
+	table kdebug-counters-with-time-sample "$RAW" "${rows[@]}" >idle.xml
+	[ "$(xt-samples idle.xml | sum counter1)" = 69000 ]
+
+	rows=()
+	for ((i = 1; i <= 20; i++)); do at $((i * 1000)) $((i % 4)); done
+	at 24000 0
+	at 25000 0
+	table kdebug-counters-with-time-sample "$RAW" "${rows[@]}" >moving.xml
+	[ "$(xt-samples moving.xml | sum counter1)" = 1000 ]
+
+	rows=()
+	for i in 1 2 3 4 6 7; do at $((i * 300)) 0; done
+	table kdebug-counters-with-pmi-sample "$RAW" "${rows[@]}" >fast.xml
+	same "$(xt-samples fast.xml | columns counter1 | tr '\n' ,)" ',300,300,300,,300,'
+}
+
+@test "one table never lends its names to another of its schema" {
+	local schema=kdebug-counters-with-time-sample
+	{ switching && table $schema "$RAW" "$(raw 9000 1 0 5)"; } >parts.xml
+	toc $schema 'pmc-events="A B"' >toc.xml
+	refuses 'have 1 counters, but toc.xml names 2' xt-top --toc toc.xml parts.xml
+	toc $schema "pmc-events=\"A B\"/><table schema=\"$schema\" pmc-events=\"C D\"" >toc.xml
+	refuses 'name different counters' xt-top --toc toc.xml <(switching)
+}
+
+@test "a table of contents may be a pipe, and may list no names" {
+	switching >raw.xml
+	same "$(toc kdebug-counters-with-time-sample 'pmc-events="A B"' |
+		xt-top 0 --toc - --metric B raw.xml raw.xml | sum self)" 200
+	toc kdebug-counters-with-time-sample 'pmc-events=""' >toc.xml
+	run -0 --separate-stderr xt-samples --toc toc.xml raw.xml
+	[ "$(sum counter2 <<<"$output")" = 100 ]
+	contains "$stderr" 'they stay numbered'
+}
+
+@test "a listed event is found among other tables, in any case" {
+	recording >all.xml
+	[ "$(xt-top 0 --event pmc-event all.xml | sum self)" = 2500 ]
+	[ "$(xt-top 0 --event CPU-NS all.xml | sum self)" = 3000000 ]
+}
+
+@test "the counter to sort by decides the event and the least share, and a metric names its lane" {
+	table time-profile "$TIMES" "$(timed 1000 1 a 0x400)" "$(timed 2000 1 b 0x800)" "$(timed 3000 1 b 0x800)" >times.xml
+	table counters-profile "$PROFILE" "$(counted 1000 1 '90 1')" "$(counted 2000 1 '10 1')" >counted.xml
+	same "$(xt-top --sort 1 --min-pct 60 counted.xml times.xml | columns function counter1)" 'a|90'
+	same "$(xt-timeline --metric 1 counted.xml | columns event | sort -u)" counter1
 }

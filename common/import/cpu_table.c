@@ -68,7 +68,7 @@ static const struct {
 	const char *event;
 } events[] = {{"weight", "cpu-ns"}, {"cycle-weight", "cycles"}};
 
-enum { SPELLED_CORES = 256, USUAL_INTERVAL_NS = 1000000 };
+enum { SPELLED_CORES = 256 };
 
 struct cpu_table_reader {
 	struct sample_reader reader; /* first, so that a sample_reader is also this */
@@ -215,11 +215,9 @@ static bool find_columns(struct cpu_table_reader *reader, struct error *error)
 		return refuse_columns(source, "counters", error);
 	if (str_is(source->schema, GUIDED_TABLE) && places[EVENT] == NO_COLUMN)
 		return refuse_columns(source, "events", error);
-	/* Samples that no timer took show no interval. */
 	if (raw && !reader->deltas)
-		reader->deltas = deltas_new(str_ends(source->schema, "time-sample")
-						    ? source->sampling.interval_ns
-						    : USUAL_INTERVAL_NS);
+		reader->deltas = deltas_new(source->sampling.interval_ns,
+					    str_ends(source->schema, "time-sample"));
 	set_columns(reader, reader->counters);
 	if (places[WEIGHT] == NO_COLUMN)
 		weigh_evenly(reader);
@@ -237,7 +235,8 @@ static void take_counters(struct cpu_table_reader *reader, const struct cell *ce
 		list = str_between(reader->digits[0], put_u64(reader->digits[0], cell->number));
 	for (struct str rest = list; rest.size; str_cut(&rest, ' '))
 		count++;
-	if (count > reader->counters)
+	/* Names fit only a list of their own length, and the parts of a table can differ. */
+	if (count && count != reader->counters)
 		set_columns(reader, count);
 	for (size_t i = 0; i < reader->counters; i++)
 		reader->fields.items[SAMPLE_COLUMNS + i] = str_cut(&list, ' ');

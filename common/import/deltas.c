@@ -24,27 +24,35 @@ struct core {
 	LIST(uint64_t) totals;
 };
 
+/* The last sample of a thread. */
+struct thread {
+	uint64_t serial;
+	uint64_t time;
+};
+
 struct deltas {
 	uint64_t interval;
 	bool estimates;
+	bool timed;
 	uint64_t gaps[GAPS_KEPT];
 	uint64_t gap_count;
 
 	struct intern core_names;
 	LIST(struct core) cores;
 	struct intern thread_names;
-	LIST(uint64_t) threads; /* the serial of the last sample of each */
+	LIST(struct thread) threads;
 	uint64_t serial;
 	uint64_t outcomes[OUTCOMES];
 	struct buf digits;
 };
 
-struct deltas *deltas_new(uint64_t interval)
+struct deltas *deltas_new(uint64_t interval, bool timed)
 {
 	struct deltas *deltas = NEW(struct deltas);
 
-	deltas->interval = interval;
-	deltas->estimates = !interval;
+	deltas->estimates = !interval || !timed;
+	deltas->interval = deltas->estimates ? USUAL_INTERVAL : interval;
+	deltas->timed = timed;
 	deltas->gaps[deltas->gap_count++] = USUAL_INTERVAL;
 	return deltas;
 }
@@ -54,7 +62,10 @@ static int compare_gaps(const void *a, const void *b)
 	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-/* The lower quartile of recent gaps: missed samples only lengthen them, and jitter goes both ways.
+/*
+ * The lower quartile of recent gaps: missed samples only lengthen them, and jitter goes both ways.
+ * A timer keeps its rate when the program falls idle, and between rare events other work runs
+ * unseen, so neither may stretch the interval.
  */
 static void estimate_interval(struct deltas *deltas, uint64_t gap)
 {
@@ -65,19 +76,26 @@ static void estimate_interval(struct deltas *deltas, uint64_t gap)
 	size_t count = deltas->gap_count < GAPS_KEPT ? (size_t)deltas->gap_count : GAPS_KEPT;
 
 	sort_array(deltas->gaps, count, sizeof(*deltas->gaps), compare_gaps);
-	deltas->interval = deltas->gaps[count / 4];
+
+	uint64_t quartile = deltas->gaps[count / 4];
+	uint64_t most = !deltas->timed			? USUAL_INTERVAL
+			: deltas->gap_count > GAPS_KEPT ? deltas->interval
+							: UINT64_MAX;
+
+	deltas->interval = quartile < most ? quartile : most;
 }
 
 static enum outcome judge_neighbours(struct deltas *deltas, const struct core *core,
-				     uint64_t thread_serial, const struct sample *sample)
+				     const struct thread *thread, const struct sample *sample)
 {
 	uint64_t gap = sample->time - core->time;
+	uint64_t latest = thread->time > core->time ? thread->time : core->time;
 
 	if (!core->serial)
 		return FIRST;
-	if (deltas->estimates && sample->time > core->time)
-		estimate_interval(deltas, gap);
-	if (core->serial != thread_serial || !sample->fields[SAMPLE_TID].size)
+	if (deltas->estimates && sample->time > latest)
+		estimate_interval(deltas, sample->time - latest);
+	if (core->serial != thread->serial || !sample->fields[SAMPLE_TID].size)
 		return SWITCHED;
 	/* Half way to the two intervals that one missed sample leaves. */
 	if (!sample->has_time || sample->time < core->time ||
@@ -127,13 +145,13 @@ bool deltas_take(struct deltas *deltas, struct sample *sample, size_t count, str
 
 		struct core *core = &deltas->cores.items[number];
 
-		outcome = judge_neighbours(deltas, core, deltas->threads.items[thread], sample);
+		outcome = judge_neighbours(deltas, core, &deltas->threads.items[thread], sample);
 		if (!subtract(deltas, core, sample, count, error) && outcome == TAKEN)
 			outcome = RESET;
 		core->serial = deltas->serial;
 		core->time = sample->time;
 	}
-	deltas->threads.items[thread] = deltas->serial;
+	deltas->threads.items[thread] = (struct thread){deltas->serial, sample->time};
 	deltas->outcomes[outcome] += runs;
 	for (size_t i = 0; outcome != TAKEN && i < count; i++)
 		sample->fields[SAMPLE_COLUMNS + i].size = 0;

@@ -8,8 +8,11 @@
 
 #include "profile/sample.h"
 
-/* `interval` is the time between samples. If it is 0, the samples themselves must show it. */
-struct deltas *deltas_new(uint64_t interval);
+/*
+ * `interval` is the time between samples. If it is 0, or they are not `timed` but taken on events,
+ * the samples themselves must show it.
+ */
+struct deltas *deltas_new(uint64_t interval, bool timed);
 /* Turns the sample's `count` further fields from totals into deltas, or empties them. */
 bool deltas_take(struct deltas *deltas, struct sample *sample, size_t count, struct error *error);
 /* Says how many samples got none, and why. */

@@ -39,6 +39,7 @@ static const struct {
 	{"cpu-ns", "time-profile counters-profile"},
 	{"cycles", "cpu-profile"},
 	{"samples", "time-sample kdebug-counters-with-time-sample"},
+	{UNNAMED_EVENT, "counters-profile"},
 	{"bytes", ALLOC_LIST_SCHEMA},
 };
 
@@ -111,15 +112,15 @@ static const struct toc_table *find_among(const struct toc_run *run, const char 
 
 static const struct toc_table *find_event(const struct toc_run *run, struct str event)
 {
-	for (size_t i = 0; i < COUNT_OF(event_homes); i++)
-		if (str_is(event, event_homes[i].event))
-			return find_first(run, event_homes[i].schemas, true);
 	for (const char *const *schema = cpu_table_schemas; *schema; schema++) {
 		const struct toc_table *table = find_table(run, str_of(*schema), true);
 
 		if (table && str_eq_nocase(sampling_of(table).trigger, event))
 			return table;
 	}
+	for (size_t i = 0; i < COUNT_OF(event_homes); i++)
+		if (str_eq_nocase(event, str_of(event_homes[i].event)))
+			return find_first(run, event_homes[i].schemas, true);
 	return find_first(run, EVENT_TABLES, true);
 }
 

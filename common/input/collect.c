@@ -18,7 +18,9 @@ const struct option event_option_table[] = {
 
 struct event_sum {
 	struct totals totals;
-	void *state; /* NULL for an event that was not asked for */
+	void *state;		       /* NULL for an event that was not asked for */
+	const struct columns *columns; /* the last searched for the collector's counter */
+	bool has_counter;
 };
 
 struct event_sums {
@@ -69,8 +71,25 @@ static _Noreturn void die_of_metric(const struct event_sums *sums, const char *m
 	if (!names.size)
 		die("the samples have no counters; record with CPU Counters, and give the "
 		    "recording itself or choose its table with --table");
-	die("the samples have no counter \"%s\"; choose from %s, or by number from 1", metric,
-	    buf_cstr(&names));
+	die("the samples have no counter \"%s\"; choose from %s, or by number from 1; "
+	    "--toc names numbered counters",
+	    metric, buf_cstr(&names));
+}
+
+/* To the view, the metric is the event. */
+static void add_sample(const struct collector *collector, struct event_sum *sum,
+		       struct sample *sample, struct str metric, struct error *error)
+{
+	struct str event = sample->fields[SAMPLE_EVENT];
+
+	if (UNLIKELY(collector->counter) && sample->columns != sum->columns) {
+		sum->columns = sample->columns;
+		sum->has_counter |= counter_find(sum->columns, collector->counter) != NO_COLUMN;
+	}
+	if (UNLIKELY(metric.size))
+		sample->fields[SAMPLE_EVENT] = metric;
+	collector->add(sum->state, sample, error);
+	sample->fields[SAMPLE_EVENT] = event;
 }
 
 static struct error read_all(struct words files, const struct samples_options *options,
@@ -90,7 +109,7 @@ static struct error read_all(struct words files, const struct samples_options *o
 		if (!totals_add(&sum->totals, sample))
 			fail(error, "the total weight does not fit in 64 bits");
 		else if (sum->state)
-			collector->add(sum->state, sample, error);
+			add_sample(collector, sum, sample, sums->metric, error);
 	}
 	for (size_t i = 0; i < sums->count; i++)
 		sums->items[i].totals.recording = samples_recording(samples);
@@ -106,13 +125,16 @@ static void free_sums(struct event_sums *sums, const struct collector *collector
 	*sums = (struct event_sums){0};
 }
 
-static int compare_commonest_first(const void *first, const void *second)
+static int compare_best_first(const void *first, const void *second)
 {
-	const struct totals *a = &((const struct event_sum *)first)->totals;
-	const struct totals *b = &((const struct event_sum *)second)->totals;
+	const struct event_sum *a = first;
+	const struct event_sum *b = second;
 
-	return a->samples != b->samples ? COMPARE(b->samples, a->samples)
-					: str_compare(a->event, b->event);
+	if (a->has_counter != b->has_counter)
+		return COMPARE(b->has_counter, a->has_counter);
+	return a->totals.samples != b->totals.samples
+		       ? COMPARE(b->totals.samples, a->totals.samples)
+		       : str_compare(a->totals.event, b->totals.event);
 }
 
 void *collect(struct words files, const struct samples_options *options,
@@ -140,7 +162,7 @@ void *collect(struct words files, const struct samples_options *options,
 		die_of_metric(&sums, options->metric);
 	if (!sums.count && options->divert)
 		return NULL;
-	sort_array(sums.items, sums.count, sizeof(*sums.items), compare_commonest_first);
+	sort_array(sums.items, sums.count, sizeof(*sums.items), compare_best_first);
 	for (size_t i = 0; i < sums.count; i++) {
 		buf_printf(&events, "%s%.*s (%" PRIu64 ")", i ? ", " : "",
 			   STR_ARG(sums.items[i].totals.event), sums.items[i].totals.samples);
@@ -152,7 +174,7 @@ void *collect(struct words files, const struct samples_options *options,
 	}
 	if (!state)
 		die("no sample is of the event %s; they are of %s; xt-samples --events lists all "
-		    "that a recording has",
+		    "that a recording has, each with its --table",
 		    wanted, buf_cstr(&events));
 	if (!totals->weighed)
 		die("no sample has a weight");
@@ -185,8 +207,9 @@ static void destroy_ranking(void *ranking)
 struct ranking *collect_ranking(struct words files, const struct samples_options *options,
 				const struct ranking_spec *spec, struct totals *totals)
 {
-	struct collector collector = {create_ranking, add_to_ranking, destroy_ranking, spec,
-				      ranking_sample_flags(spec)};
+	struct collector collector = {
+		create_ranking, add_to_ranking, destroy_ranking, spec, ranking_sample_flags(spec),
+		spec->counter};
 	struct samples_options choice = *options;
 
 	choice.input.request.counters = spec->counter != NULL;

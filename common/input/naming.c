@@ -1,5 +1,6 @@
 #include "input/naming.h"
 
+#include "base/program.h"
 #include "import/cpu_table.h"
 
 struct naming {
@@ -34,7 +35,10 @@ static bool name_columns(struct naming *naming, const struct columns *columns, s
 	naming->numbered = columns;
 	naming->named = sample_columns(buf_str(&further));
 	buf_free(&further);
-	return !count || count == sampling->counter_count ||
+	if (count && !sampling->counter_count)
+		note("%s has no names for the counters of this table, so they stay numbered",
+		     naming->path);
+	return !count || !sampling->counter_count || count == sampling->counter_count ||
 	       fail(error,
 		    "its samples have %zu counters, but %s names %zu; without --toc they are "
 		    "numbered",
@@ -81,13 +85,62 @@ static const struct toc_table *find_settings(const struct toc_run *run, const st
 	return NULL;
 }
 
+/* An export does not show which of two such tables it is. */
+static bool has_rival(const struct toc_run *run, const struct toc_table *table)
+{
+	for (size_t i = 0; i < run->tables.count; i++) {
+		const struct toc_table *other = &run->tables.items[i];
+
+		if (str_eq(other->schema, table->schema) &&
+		    sampling_of(other).counter_count == sampling_of(table).counter_count &&
+		    !str_eq(toc_setting(other, "pmc-events"), toc_setting(table, "pmc-events")))
+			return true;
+	}
+	return false;
+}
+
+static void copy_tables(struct toc_run *to, const struct toc_run *from)
+{
+	for (size_t i = 0; i < from->tables.count; i++) {
+		const struct toc_table *table = &from->tables.items[i];
+		struct toc_table *copy = toc_add_table(to, table->schema);
+
+		copy->counted = table->counted;
+		copy->rows = table->rows;
+		for (size_t j = 0; j < table->settings.count; j++)
+			LIST_PUSH(copy->settings, table->settings.items[j]);
+	}
+}
+
+/* It is read once for all inputs and tables, as it may be a pipe. */
+static const struct toc *read_toc(const char *path, const struct input_options *options,
+				  struct error *error)
+{
+	static struct toc kept;
+	static const char *kept_path;
+	struct input listing;
+
+	if (path == kept_path)
+		return &kept;
+
+	const struct toc *toc = input_open_toc(&listing, path, options, error);
+
+	if (toc) {
+		toc_free(&kept);
+		for (size_t i = 0; i < toc->runs.count; i++)
+			copy_tables(toc_run(&kept, toc->runs.items[i].number), &toc->runs.items[i]);
+		kept_path = path;
+	}
+	input_close(&listing);
+	return path == kept_path ? &kept : NULL;
+}
+
 struct sample_reader *naming_reader_new(struct sample_reader *reader, struct input *input,
 					const char *path, struct error *error)
 {
 	struct optional_number wanted = {input->source != NULL, input->run};
 	struct naming *naming = NEW(struct naming);
-	struct input listing;
-	const struct toc *toc = input_open_toc(&listing, path, &input->options, error);
+	const struct toc *toc = read_toc(path, &input->options, error);
 	const struct toc_run *run = toc ? choose_run(toc, wanted, error) : NULL;
 	const struct toc_table *table = run ? find_settings(run, input->source) : NULL;
 
@@ -97,9 +150,12 @@ struct sample_reader *naming_reader_new(struct sample_reader *reader, struct inp
 	else
 		fail(error, "it lists no table %.*s, so it is of another recording",
 		     STR_ARG(input->source ? input->source->schema : STR("of counters")));
+	if (table && has_rival(run, table))
+		fail(error,
+		     "its tables %.*s name different counters; without --toc they are numbered",
+		     STR_ARG(table->schema));
 	if (table && input->source)
 		input->source->sampling = naming->sampling;
 	error_prefix(error, "--toc %s", path);
-	input_close(&listing);
 	return &naming->reader;
 }
