@@ -151,6 +151,18 @@ recording() {
 		'samples|4|100.00' 'counter1|20|50.00' 'counter2|40|50.00'
 }
 
+@test "a trigger that only the table of contents names finds its table" {
+	recording >all.xml
+	toc counters-profile 'pmi-event="LOADS" pmc-events="A B"' >toc.xml
+	[ "$(xt-top 0 --event loads --toc toc.xml all.xml | sum self)" = 2500 ]
+	[ "$(cat toc.xml all.xml | xt-top 0 --event loads | sum self)" = 2500 ]
+}
+
+@test "an event far from its stack's leaf does not take that function's name" {
+	table SamplingModeSamples "$GUIDED" "$(guided 1 miss 0x800 early 0x400)" >far.xml
+	same "$(xt-samples far.xml | columns stack)" 'main;app+0x800'
+}
+
 @test "every view weighs by a counter, from the table that has it" {
 	recording >all.xml
 	same "$(xt-top 2 --metric counter2 all.xml | columns self function)" '20|early' '20|late'

@@ -79,7 +79,7 @@ completes() {
 @test "mandoc finds no fault in the manual" {
 	need mandoc
 	# References to other pages are only looked up at the style level, among the installed ones.
-	run mandoc -Tlint -Wstyle "$ROOT"/man/*.[157]
+	run --separate-stderr mandoc -Tlint -Wstyle "$ROOT"/man/*.[157]
 	[ "$status" -le 1 ]
 	same "$(grep -v -e 'referenced manual not found' -e 'outdated mandoc.db' <<<"$output")" ''
 }

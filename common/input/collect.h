@@ -20,8 +20,8 @@ struct collector {
 	void (*destroy)(void *state);
 	const void *spec;
 	unsigned flags; /* sample_flags */
-	const char
-		*counter; /* or NULL; an event whose samples have it comes before the commonest */
+	/* If set, an event whose samples have it comes before the commonest. */
+	const char *counter;
 };
 
 /* NULL only if every input was diverted. */

@@ -20,6 +20,8 @@ struct input_options {
 	 * more. If that proves wrong, the error is ERROR_LOOK_AHEAD.
 	 */
 	bool hasty;
+	/* If set, an export is read as if this came before it. */
+	const struct toc *described;
 };
 
 /* --table, --run and --via. */

@@ -99,21 +99,7 @@ static bool has_rival(const struct toc_run *run, const struct toc_table *table)
 	return false;
 }
 
-static void copy_tables(struct toc_run *to, const struct toc_run *from)
-{
-	for (size_t i = 0; i < from->tables.count; i++) {
-		const struct toc_table *table = &from->tables.items[i];
-		struct toc_table *copy = toc_add_table(to, table->schema);
-
-		copy->counted = table->counted;
-		copy->rows = table->rows;
-		for (size_t j = 0; j < table->settings.count; j++)
-			LIST_PUSH(copy->settings, table->settings.items[j]);
-	}
-}
-
-/* It is read once for all inputs and tables, as it may be a pipe. */
-static const struct toc *read_toc(const char *path, const struct input_options *options,
+const struct toc *naming_read_toc(const char *path, const struct input_options *options,
 				  struct error *error)
 {
 	static struct toc kept;
@@ -127,21 +113,20 @@ static const struct toc *read_toc(const char *path, const struct input_options *
 
 	if (toc) {
 		toc_free(&kept);
-		for (size_t i = 0; i < toc->runs.count; i++)
-			copy_tables(toc_run(&kept, toc->runs.items[i].number), &toc->runs.items[i]);
+		toc_add_tables_of(&kept, toc);
 		kept_path = path;
 	}
+	error_prefix(error, "--toc %s", path);
 	input_close(&listing);
 	return path == kept_path ? &kept : NULL;
 }
 
-struct sample_reader *naming_reader_new(struct sample_reader *reader, struct input *input,
+struct sample_reader *naming_reader_new(struct sample_reader *reader, const struct input *input,
 					const char *path, struct error *error)
 {
 	struct optional_number wanted = {input->source != NULL, input->run};
 	struct naming *naming = NEW(struct naming);
-	const struct toc *toc = read_toc(path, &input->options, error);
-	const struct toc_run *run = toc ? choose_run(toc, wanted, error) : NULL;
+	const struct toc_run *run = choose_run(input->options.described, wanted, error);
 	const struct toc_table *table = run ? find_settings(run, input->source) : NULL;
 
 	*naming = (struct naming){{next_sample, close_reader}, reader, path};
@@ -154,8 +139,6 @@ struct sample_reader *naming_reader_new(struct sample_reader *reader, struct inp
 		fail(error,
 		     "its tables %.*s name different counters; without --toc they are numbered",
 		     STR_ARG(table->schema));
-	if (table && input->source)
-		input->source->sampling = naming->sampling;
 	error_prefix(error, "--toc %s", path);
 	return &naming->reader;
 }

@@ -5,11 +5,14 @@
 #include "input/input.h"
 #include "profile/sample.h"
 
+/* It is read once for all inputs, as it may be a pipe, and lasts. */
+const struct toc *naming_read_toc(const char *path, const struct input_options *options,
+				  struct error *error);
 /*
- * Names the samples that `reader` gives of `input`, as the file at `path` has it. The result takes
- * over the reader, also if there is an error.
+ * Names the samples that `reader` gives of `input`, which was opened with that as `described`. The
+ * result takes over the reader, also if there is an error.
  */
-struct sample_reader *naming_reader_new(struct sample_reader *reader, struct input *input,
+struct sample_reader *naming_reader_new(struct sample_reader *reader, const struct input *input,
 					const char *path, struct error *error);
 
 #endif

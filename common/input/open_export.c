@@ -44,7 +44,14 @@ static struct str requested_name(const struct input *input)
 	return table_request_name(&input->options.request, NULL);
 }
 
-/* A table of contents in the same file knows each run's template. */
+static void borrow_settings(struct toc_table *table, const struct toc_run *run)
+{
+	for (size_t i = 0; i < run->tables.count && !table->settings.count; i++)
+		if (str_eq(run->tables.items[i].schema, table->schema))
+			toc_copy_settings(table, &run->tables.items[i]);
+}
+
+/* A table of contents knows each run's template, and the events that its tables sample. */
 static void borrow_facts(struct export_contents *contents)
 {
 	for (size_t i = 0; i < contents->described.runs.count; i++)
@@ -52,9 +59,18 @@ static void borrow_facts(struct export_contents *contents)
 			const struct toc_run *from = &contents->described.runs.items[i];
 			struct toc_run *to = &contents->present.runs.items[j];
 
-			if (from->number == to->number)
-				to->facts[TOC_TEMPLATE] = from->facts[TOC_TEMPLATE];
+			if (from->number != to->number)
+				continue;
+			to->facts[TOC_TEMPLATE] = from->facts[TOC_TEMPLATE];
+			for (size_t k = 0; k < to->tables.count; k++)
+				borrow_settings(&to->tables.items[k], from);
 		}
+}
+
+static void start_contents(struct input *input)
+{
+	if (input->options.described)
+		toc_add_tables_of(&input->contents.described, input->options.described);
 }
 
 static bool refuse_empty_result(struct error *error)
@@ -96,6 +112,7 @@ static bool survey(struct input *input, size_t *parts, struct error *error)
 	struct error fault = {0};
 	struct table_choice choice;
 
+	start_contents(input);
 	if (export_survey(input->reader, requested_name(input), &input->contents, &fault) &&
 	    input->contents.has_result && choose_node(input, &choice, error)) {
 		input->surveyed = true;
@@ -125,6 +142,7 @@ bool open_export(struct input *input, struct error *error)
 	     (parts == 1 && !input->options.hasty && shows_several_nodes(reader))) &&
 	    !survey(input, &parts, error))
 		return false;
+	start_contents(input);
 	input->source = export_read(
 		reader, (struct export_choice){accepts_node, input, requested_name(input)},
 		&input->contents, error);

@@ -53,7 +53,11 @@ static bool open_file(struct samples *samples, const char *path)
 	options.request.counters |= samples->options->metric != NULL;
 	samples->rows = samples->left_out = 0;
 
-	if (!input_open(input, path, &options, &samples->error))
+	input->name = path;
+	if (samples->options->toc)
+		options.described =
+			naming_read_toc(samples->options->toc, &options, &samples->error);
+	if (samples->error.message || !input_open(input, path, &options, &samples->error))
 		return false;
 	if (samples->options->divert &&
 	    samples->options->divert(samples->options->context, input, &samples->error)) {

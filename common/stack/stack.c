@@ -27,24 +27,27 @@ void frames_add_resolved(struct frames *frames, const struct image *image, uint6
 
 void stack_set_pc(struct stack *stack, uint64_t pc, struct frames *frames)
 {
-	enum { NEAR = 4096 };
+	enum { SAME_FUNCTION = 64, SAME_IMAGE = 16 * 1024 };
+	uint64_t distance = pc > stack->pc ? pc - stack->pc : stack->pc - pc;
 	size_t callers = stack->depth;
 
-	if (stack->depth && stack->pc == pc)
+	if (stack->depth && !distance)
 		return;
 	while (callers && frame_at(stack->frames[--callers])->flags & FRAME_INLINED)
 		continue;
 
 	struct frame leaf = stack->depth ? *frame_at(stack->frames[callers]) : (struct frame){0};
-	bool near = stack->pc && pc + NEAR - stack->pc <= 2 * (uint64_t)NEAR &&
-		    leaf.address + pc >= stack->pc;
+	uint64_t offset = leaf.address + pc - stack->pc;
+	bool in_image = leaf.image && distance <= SAME_IMAGE && leaf.address + pc >= stack->pc;
+	bool named = in_image && distance <= SAME_FUNCTION;
 
 	frames->count = 0;
 	for (size_t i = 0; i < callers; i++)
 		LIST_PUSH(*frames, stack->frames[i]);
-	for (size_t i = callers; near && i < stack->depth; i++)
-		LIST_PUSH(*frames, frame_moved(stack->frames[i], leaf.address + pc - stack->pc));
-	if (!near)
-		LIST_PUSH(*frames, frame_keep(NULL, pc, 0, (struct location){0}));
+	for (size_t i = callers; named && i < stack->depth; i++)
+		LIST_PUSH(*frames, frame_moved(stack->frames[i], offset));
+	if (!named)
+		LIST_PUSH(*frames, frame_keep(in_image ? frame_image(&leaf) : NULL,
+					      in_image ? offset : pc, 0, (struct location){0}));
 	*stack = (struct stack){frames->items, frames->count, pc, 0};
 }

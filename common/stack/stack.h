@@ -32,7 +32,7 @@ void frames_add_resolved(struct frames *frames, const struct image *image, uint6
 
 /*
  * Puts the leaf at the run-time address `pc`, building the stack in `frames` if it changes. The
- * leaf keeps its image and name if that is near, and else becomes a bare address.
+ * leaf keeps its name if that is a few instructions away, and its image if it is on a page nearby.
  */
 void stack_set_pc(struct stack *stack, uint64_t pc, struct frames *frames);
 

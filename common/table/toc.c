@@ -104,6 +104,12 @@ struct str toc_setting(const struct toc_table *table, const char *name)
 	return STR("");
 }
 
+void toc_copy_settings(struct toc_table *to, const struct toc_table *from)
+{
+	for (size_t i = 0; i < from->settings.count; i++)
+		LIST_PUSH(to->settings, from->settings.items[i]);
+}
+
 struct str toc_next_item(struct str *list)
 {
 	bool quoted = str_starts(*list, "\"");
@@ -114,6 +120,23 @@ struct str toc_next_item(struct str *list)
 
 	*list = str_trim(*list);
 	return item;
+}
+
+void toc_add_tables_of(struct toc *toc, const struct toc *other)
+{
+	for (size_t i = 0; i < other->runs.count; i++) {
+		const struct toc_run *from = &other->runs.items[i];
+		struct toc_run *to = toc_run(toc, from->number);
+
+		to->duration_ns = from->duration_ns;
+		for (size_t j = 0; j < from->tables.count; j++) {
+			struct toc_table copy = from->tables.items[j];
+
+			memset(&copy.settings, 0, sizeof(copy.settings));
+			toc_copy_settings(&copy, &from->tables.items[j]);
+			LIST_PUSH(to->tables, copy);
+		}
+	}
 }
 
 void toc_free(struct toc *toc)

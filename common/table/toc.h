@@ -68,8 +68,11 @@ struct toc_table *toc_add_detail_named(struct toc_run *run, struct str name);
 /* Whether a user means this table: by its schema, track, detail or "track/detail", in any case. */
 bool toc_table_answers_to(const struct toc_table *table, struct str name);
 struct str toc_setting(const struct toc_table *table, const char *name);
+void toc_copy_settings(struct toc_table *to, const struct toc_table *from);
 /* Removes the first item from a setting that is a list, and returns it. */
 struct str toc_next_item(struct str *list);
+/* Adds the runs of another, with only their lengths and tables. */
+void toc_add_tables_of(struct toc *toc, const struct toc *other);
 void toc_free(struct toc *toc);
 
 #endif
