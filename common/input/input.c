@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "bundle/bundle.h"
-#include "import/folded.h"
 #include "import/overlap.h"
 #include "input/kinds.h"
 #include "input/sniff.h"
@@ -38,7 +37,7 @@ bool input_open(struct input *input, const char *path, const struct input_option
 	if (start(input, path, options, error)) {
 		open_trace(input, error);
 	} else if (input->reader) {
-		enum file_kind kind = sniff(input->reader, error);
+		enum file_kind kind = sniff(input->reader, &input->open_profile, error);
 
 		if (kind == FILE_XML)
 			open_export(input, error);
@@ -48,12 +47,22 @@ bool input_open(struct input *input, const char *path, const struct input_option
 				    "bundle or its XML export");
 		else if (kind == FILE_ROWS)
 			input->rows = row_reader_new(input->reader, sample_columns_guess);
-		else if (kind == FILE_FOLDED)
-			input->open_profile = folded_reader_new;
 	}
 	if (input->source && input->source->may_have_parts)
 		input->source = overlap_remove(input->source);
 	return !error->message;
+}
+
+bool path_is_recording(const char *path)
+{
+	struct error ignored = {0};
+	profile_opener *open_profile;
+	struct reader *reader = path_is_file(path) ? reader_open(path, &ignored) : NULL;
+	bool is_xml = reader && sniff(reader, &open_profile, &ignored) == FILE_XML;
+
+	reader_close(reader);
+	error_clear(&ignored);
+	return is_xml || path_is_directory(path);
 }
 
 const struct toc *input_open_toc(struct input *input, const char *path,
@@ -61,7 +70,7 @@ const struct toc *input_open_toc(struct input *input, const char *path,
 {
 	if (start(input, path, options, error))
 		return open_trace_toc(input, error);
-	if (input->reader && sniff(input->reader, error) == FILE_XML)
+	if (input->reader && sniff(input->reader, &input->open_profile, error) == FILE_XML)
 		return open_export_toc(input, error);
 	fail(error, "a stream of rows has no table of contents");
 	return NULL;

@@ -5,6 +5,7 @@
 #ifndef XT_INPUT_INPUT_H
 #define XT_INPUT_INPUT_H
 
+#include "import/text_profiles.h"
 #include "input/choose.h"
 #include "table/row_reader.h"
 #include "table/source.h"
@@ -32,8 +33,8 @@ struct input {
 	/* One of these is set, unless the file is only a table of contents. */
 	struct source *source;
 	struct row_reader *rows;
-	/* For the profile of another tool. It reads from `reader`, and `flags` are sample_flags. */
-	struct sample_reader *(*open_profile)(struct reader *reader, unsigned flags);
+	/* For the profile of another tool. It reads from `reader`. */
+	profile_opener *open_profile;
 
 	const char *path;
 	struct input_options options;
@@ -45,6 +46,9 @@ struct input {
 	struct str schema;
 	bool surveyed;
 };
+
+/* A bundle, or a file of XML: either may hold several tables, and can be opened again. */
+bool path_is_recording(const char *path);
 
 /* Close the input whatever these return. */
 bool input_open(struct input *input, const char *path, const struct input_options *options,

@@ -1,7 +1,6 @@
 #include "input/sniff.h"
 
 #include "base/utf8.h"
-#include "import/folded.h"
 
 enum { SNIFFED = 64 * 1024 };
 
@@ -52,7 +51,7 @@ static enum file_kind refuse(const char *description, struct error *error)
 	return FILE_UNUSABLE;
 }
 
-enum file_kind sniff(struct reader *reader, struct error *error)
+enum file_kind sniff(struct reader *reader, profile_opener **open_profile, struct error *error)
 {
 	if (!reader_peek(reader, SNIFFED, error))
 		return FILE_UNUSABLE;
@@ -81,8 +80,9 @@ enum file_kind sniff(struct reader *reader, struct error *error)
 				      ? "an empty file"
 				      : "empty; an earlier stage failed or filtered out everything",
 			      error);
-	if (is_folded(text))
-		return FILE_FOLDED;
+	*open_profile = text_profile_opener(text);
+	if (*open_profile)
+		return FILE_PROFILE;
 	if (str_starts(text, "<"))
 		return FILE_XML;
 	if (memchr(text.data, 0, text.size))

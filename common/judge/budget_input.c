@@ -1,8 +1,6 @@
 #include "judge/budget_input.h"
 
-#include "base/file.h"
 #include "input/any_rows.h"
-#include "input/sniff.h"
 #include "judge/figures.h"
 #include "metric/summary.h"
 
@@ -47,18 +45,6 @@ static void add_rows(struct budget *budget, struct input *input, struct scope *s
 	}
 	if (!error->message)
 		scope_confirm(scope, error);
-}
-
-/* A bundle, or a file of XML: either may hold several tables that have figures. */
-static bool path_is_recording(const char *path)
-{
-	struct error ignored = {0};
-	struct reader *reader = path_is_file(path) ? reader_open(path, &ignored) : NULL;
-	bool is_xml = reader && sniff(reader, &ignored) == FILE_XML;
-
-	reader_close(reader);
-	error_clear(&ignored);
-	return is_xml || path_is_directory(path);
 }
 
 bool budget_read(struct budget *budget, const struct rules *rules, const char *path,
