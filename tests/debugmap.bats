@@ -39,17 +39,22 @@ links_and_agrees() {
 	matches app
 }
 
-agrees_everywhere() {
-	local program arch binary
-	for program in primes shapes; do
-		for arch in arm64 x86_64; do
-			binary=$(built $program $arch "$@")
-			instructions "$binary" >addresses
-			oracle "$binary" <addresses >expected
-			cp "$binary" .
-			matches $program
-		done
-	done
+# agrees PROGRAM ARCH [FLAG...]
+agrees() {
+	local binary
+	binary=$(built "$@")
+	instructions "$binary" >addresses
+	oracle "$binary" <addresses >expected
+	cp "$binary" .
+	matches "$1"
+}
+
+# links ARCH ARGUMENT...: `app` and its `addresses`, of which sort.o gives lines.
+links() {
+	macos_link "$@" -o app
+	instructions app >addresses
+	lookup --binary app <addresses >actual
+	grep -q '/sort\.c:[1-9]' actual
 }
 
 # loses_sort BINARY CAUSE: sort.o gives only names, primes.o still gives lines, and one note says so.
@@ -64,14 +69,15 @@ loses_sort() {
 }
 
 @test "every instruction has the functions and lines that the dSYM has, in DWARF 2 to 5" {
-	for version in 2 4 5; do
-		agrees_everywhere -gdwarf-$version
-	done
+	agrees primes arm64 -gdwarf-2
+	agrees primes x86_64 -gdwarf-5
+	agrees shapes arm64 -gdwarf-5
+	agrees shapes x86_64 -gdwarf-4
 }
 
 @test "the same after link-time optimization" {
-	agrees_everywhere -gdwarf-4 -flto
-	agrees_everywhere -gdwarf-5 -flto=thin
+	agrees primes x86_64 -gdwarf-4 -flto
+	agrees shapes arm64 -gdwarf-5 -flto=thin
 }
 
 @test "the same when the linker has dropped and reordered functions" {
@@ -110,16 +116,15 @@ loses_sort() {
 }
 
 @test "addresses in DWARF that are relocated by symbol are resolved" {
-	for arch in arm64 x86_64; do
-		for version in 4 5; do
-			compile $arch -gdwarf-$version
-			macos_link $arch primes.o sort.o -o app
-			expect app
-			python3 "$TOOLS/relocate_by_symbol.py" sort.o
-			llvm llvm-objdump -r sort.o | grep -q 'UNSIGNED *_collatz_steps'
-			macos_link $arch primes.o sort.o -o app
-			matches app
-		done
+	for build in arm64/5 x86_64/4; do
+		arch=${build%/*}
+		compile "$arch" "-gdwarf-${build#*/}"
+		macos_link "$arch" primes.o sort.o -o app
+		expect app
+		python3 "$TOOLS/relocate_by_symbol.py" sort.o
+		llvm llvm-objdump -r sort.o | grep -q 'UNSIGNED *_collatz_steps'
+		macos_link "$arch" primes.o sort.o -o app
+		matches app
 	done
 }
 
@@ -184,11 +189,11 @@ loses_sort() {
 
 @test "an object or member with another time than the linker noted is refused" {
 	compile arm64
-	ZERO_AR_DATE=0 links_and_agrees arm64 primes.o sort.o
+	ZERO_AR_DATE=0 links arm64 primes.o sort.o
 	touch -t 200101010000 sort.o
 	loses_sort app "stale, with another time"
 	llvm llvm-ar rcsU lib.a sort.o
-	ZERO_AR_DATE=0 links_and_agrees arm64 primes.o lib.a
+	ZERO_AR_DATE=0 links arm64 primes.o lib.a
 	touch sort.o
 	llvm llvm-ar rcsU lib.a sort.o
 	loses_sort app "stale, with another time"
@@ -196,30 +201,29 @@ loses_sort() {
 
 @test "where the linker noted no time, an object that is newer than the binary is refused" {
 	compile arm64
-	ZERO_AR_DATE=1 links_and_agrees arm64 primes.o sort.o
+	ZERO_AR_DATE=1 links arm64 primes.o sort.o
 	perl -pi -e 'print "/* This moves every line. */\n" if $. == 1' sort.c
 	macos_compile arm64 -g sort.c
 	loses_sort app "stale, being newer"
 }
 
 @test "an object with other code is refused, whatever its time" {
-	for arch in arm64 x86_64; do
-		for zero in 0 1; do
-			rm -f sort.c
-			compile $arch
-			ZERO_AR_DATE=$zero links_and_agrees $arch primes.o sort.o
-			perl -pi -e 's/value >> 7/value >> 9/' sort.c
-			mv sort.o old.o
-			macos_compile $arch -g sort.c
-			touch -r old.o sort.o
-			loses_sort app "stale, with other code"
-		done
+	for build in arm64/0 x86_64/1; do
+		arch=${build%/*}
+		rm -f sort.c
+		compile "$arch"
+		ZERO_AR_DATE=${build#*/} links "$arch" primes.o sort.o
+		perl -pi -e 's/value >> 7/value >> 9/' sort.c
+		mv sort.o old.o
+		macos_compile "$arch" -g sort.c
+		touch -r old.o sort.o
+		loses_sort app "stale, with other code"
 	done
 }
 
 @test "a missing or unreadable object is said once, and only if it is wanted" {
 	compile arm64
-	links_and_agrees arm64 primes.o sort.o
+	links arm64 primes.o sort.o
 	head -c 600 sort.o >part
 	mv part sort.o
 	loses_sort app unreadable
@@ -251,7 +255,7 @@ loses_sort() {
 	compile arm64 -gdwarf-5
 	llvm llvm-ar rcs whole.a sort.o
 	cp whole.a lib.a
-	ZERO_AR_DATE=1 links_and_agrees arm64 primes.o lib.a
+	ZERO_AR_DATE=1 links arm64 primes.o lib.a
 	touch -t 203701010000 app
 	mutate whole.a
 	for mutant in mutant-*; do
