@@ -3,7 +3,7 @@
 #include "symbol/demangle.h"
 #include "symbol/leb128.h"
 
-enum { TYPE_DEBUG = 0xe0, TYPE_KIND = 0x0e, TYPE_IN_SECTION = 0x0e, TYPE_EXTERNAL = 0x01 };
+enum { TYPE_EXTERNAL = 0x01 };
 
 /* A span's value is the place of its name among the strings, with these above it. */
 #define NAME_PLACE UINT64_C(0xffffffff)
@@ -12,25 +12,6 @@ enum { TYPE_DEBUG = 0xe0, TYPE_KIND = 0x0e, TYPE_IN_SECTION = 0x0e, TYPE_EXTERNA
 #define FROM_DSYM (UINT64_C(1) << 34)
 #define STUB (UINT64_C(1) << 35)
 #define ALIASED (UINT64_C(1) << 36)
-
-struct entry {
-	uint32_t name;
-	uint8_t type;
-	uint8_t section; /* counting from 1 */
-	uint64_t address;
-};
-
-static struct entry read_entry(struct cursor *table)
-{
-	struct entry entry;
-
-	entry.name = cursor_u32(table);
-	entry.type = cursor_u8(table);
-	entry.section = cursor_u8(table);
-	cursor_u16(table);
-	entry.address = cursor_u64(table);
-	return entry;
-}
 
 /* __mh_execute_header claims the first section, but lies before it, and so is left out here. */
 static void add_function(struct symbols *symbols, const struct macho_section *section,
@@ -46,14 +27,14 @@ static bool add_symbol_table(struct symbols *symbols, const struct macho *macho,
 	bool has_local = false;
 
 	for (struct cursor table = cursor_over(macho->symbols); cursor_left(&table);) {
-		struct entry entry = read_entry(&table);
+		struct macho_symbol entry = macho_next_symbol(&table);
+		const struct macho_section *section = macho_symbol_section(macho, entry);
 		bool external = entry.type & TYPE_EXTERNAL;
 
-		if ((entry.type & (TYPE_DEBUG | TYPE_KIND)) != TYPE_IN_SECTION || !entry.section ||
-		    entry.section > macho->sections.count)
+		if (!section)
 			continue;
 		has_local |= !external;
-		add_function(symbols, &macho->sections.items[entry.section - 1], entry.address,
+		add_function(symbols, section, entry.value,
 			     origin | NAMED | (external ? EXTERNAL : 0) | entry.name);
 	}
 	return has_local;
@@ -85,7 +66,7 @@ static void add_stubs(struct symbols *symbols, const struct macho *image,
 	for (uint64_t i = 0; i < section->size / section->stub_size && cursor_left(&indexes); i++) {
 		uint64_t index = cursor_u32(&indexes);
 		struct cursor table = cursor_at(image->symbols, index * MACHO_SYMBOL_SIZE);
-		struct entry entry = read_entry(&table);
+		struct macho_symbol entry = macho_next_symbol(&table);
 
 		add_function(symbols, section, section->address + i * section->stub_size,
 			     table.failed ? 0 : NAMED | STUB | entry.name);
