@@ -135,6 +135,43 @@ every_function() {
 	grep -F "$(awk '/b.ne .* ↑/ { print $(NF - 2) }' listing): cmp" listing
 }
 
+@test "marked data is not disassembled, and a jump table needs no mark" {
+	need_llvm llvm-nm llvm-dwarfdump
+	printf '%s\n' '.globl _f' _f: nop .data_region '.long 0xd503201f' '.byte 0xe8' .end_data_region \
+		'.if ARM' '.p2align 2' .endif ret >data.s
+	for arch in $ARCHES; do
+		sed "s/ARM/$([ "$arch" = arm64 ] && echo 1 || echo 0)/" data.s >"$arch.s"
+		macos_compile "$arch" -w "$arch.s"
+		macos_link "$arch" -dylib -o data "$arch.o"
+		hits data "1 $(address_of data _f)" >in.tsv
+		xt-annotate --binary data in.tsv | columns instruction | xargs |
+			grep -x -E 'nop .long 0xd503201f (.long 0x000000e8 ret|.byte 0xe8 retq)'
+	done
+	binary=$(built gather x86_64 -Wl,-no_data_in_code_info)
+	hits "$binary" "1 $(address_of "$binary" _dispatch)" >in.tsv
+	same "$(xt-annotate --binary "$binary" in.tsv | grep -c '\.long 0xffffff')" 5
+}
+
+@test "a C++ function is told from its lambda, and a call keeps its name on a narrow page" {
+	need_llvm llvm-nm llvm-dwarfdump
+	cat >sum.cpp <<-END
+		struct Box { int n; bool operator<(Box b) { return [=] { return n < b.n; }(); } };
+		template <class T> static T squares(T n) { return [=] { return n * n; }(); }
+		int squares_twice(int n) { return squares(n) + (Box{n} < Box{2}); }
+	END
+	macos_compile arm64 -g -O0 sum.cpp
+	macos_link arm64 -dylib -o sum sum.o
+	hits sum "1 $(address_of sum __Z13squares_twicei)" >in.tsv
+	for name in squares 'squares<int>' 'squares<int>(int)'; do
+		contains "$(shown sum --function "$name")" 'int squares<int>(int) in sum'
+	done
+	contains "$(shown sum --function 'operator<')" 'Box::operator<(Box) in sum'
+	COLUMNS=76 shown sum --min-pct 0 >listing
+	grep -E 'bl +<int squares<int>\(int\)> +sum.cpp:3' listing
+	same "$(COLUMNS=34 shown sum --function squares | sed -n 1p)" 'int squares<…>(…) in sum (arm64)'
+	COLUMNS=140 shown sum --min-pct 0 | grep -E 'bl +0x[0-9a-f]+ <int squares<int>\(int\)> +sum.cpp:3'
+}
+
 @test "a name is matched whole before in part, and an ambiguous one lists the candidates" {
 	need_llvm llvm-nm llvm-dwarfdump
 	binary=$(built gather arm64)

@@ -82,6 +82,23 @@ static bool lies_in(const struct annotated *row, struct str function)
 	return false;
 }
 
+/* `code` starts at the offset. An instruction never runs on into data. */
+static struct instruction read_instruction(struct disassembler *disassembler,
+					   const struct binary *binary, struct str code,
+					   uint64_t offset, struct span *data)
+{
+	if (offset >= data->end)
+		*data = code_next_data(binary, offset);
+
+	bool is_data = offset >= data->start;
+	uint64_t room = (is_data ? data->end : data->start) - offset;
+
+	code.size = room < code.size ? room : code.size;
+	return is_data ? disassemble_data(disassembler, code)
+		       : disassemble(disassembler, code,
+				     binary_info(binary)->text_address + offset);
+}
+
 static void list_host(struct maker *maker, struct listing *listing, struct error *error)
 {
 	const struct host *host = &listing->host;
@@ -91,6 +108,7 @@ static void list_host(struct maker *maker, struct listing *listing, struct error
 				  info->text_address + host->end, error);
 	struct str code = code_bytes(host->binary, host->start);
 	struct annotated last = {0};
+	struct span data = {0};
 	bool gap = false;
 	size_t spot = 0;
 
@@ -104,7 +122,7 @@ static void list_host(struct maker *maker, struct listing *listing, struct error
 		struct instruction instruction = {.size = code_alignment(host->binary)};
 
 		if (code.size) {
-			instruction = disassemble(disassembler, code, row.address);
+			instruction = read_instruction(disassembler, host->binary, code, at, &data);
 			describe(maker, host, &instruction, &row);
 		}
 		find_origins(maker, host, at, &row, error);

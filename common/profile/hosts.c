@@ -76,20 +76,48 @@ static struct host host_at(const struct spot *spot, const struct spot *end,
 	return host;
 }
 
+int name_depth_after(struct str name, size_t at, int depth)
+{
+	struct str before = {name.data, at};
+	char c = name.data[at];
+
+	if (c == '<' || c == '>') {
+		if (str_ends(before, "-") || str_ends(before, "operator") ||
+		    str_ends(before, c == '<' ? "operator<" : "operator>") ||
+		    str_ends(before, "operator<="))
+			return depth;
+	}
+	return depth + (c == '(' || c == '<') - (depth && (c == ')' || c == '>'));
+}
+
+/* Whether only arguments and qualifiers follow, and not the name of a lambda or a member. */
+static bool ends_name(struct str name, size_t at)
+{
+	struct str rest = str_skip(name, at);
+	int depth = 0;
+
+	if (rest.size && !strchr("(<[", rest.data[0]) && !str_starts(rest, "::<"))
+		return false;
+	for (; at < name.size; at++) {
+		rest = str_skip(name, at);
+		if (!depth && str_starts(rest, "::") && !str_starts(rest, "::<"))
+			return false;
+		depth = name_depth_after(name, at, depth);
+	}
+	return true;
+}
+
 /* Whether `wanted` is the name without its scope, its parameters or its template arguments. */
 static bool is_unqualified(struct str name, struct str wanted)
 {
 	int depth = 0;
 
-	for (size_t at = 0; at + wanted.size <= name.size; at++) {
-		struct str after = str_skip(name, at + wanted.size);
-
+	for (size_t at = 0; at < name.size && at + wanted.size <= name.size; at++) {
 		if (!depth && (!at || strchr(":. ", name.data[at - 1])) &&
 		    str_eq((struct str){name.data + at, wanted.size}, wanted) &&
-		    (!after.size || strchr("(<", after.data[0])))
+		    ends_name(name, at + wanted.size))
 			return true;
-		depth += (name.data[at] == '(' || name.data[at] == '<') -
-			 (depth && (name.data[at] == ')' || name.data[at] == '>'));
+		depth = name_depth_after(name, at, depth);
 	}
 	return false;
 }

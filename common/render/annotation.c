@@ -68,9 +68,11 @@ static void add_title(struct page *page)
 	struct totals own = *page->totals;
 	struct buf text = {0};
 
-	page_add(page, ANSI_BOLD, annotation->function, SIZE_MAX);
-	page_printf(page, NULL, " in %.*s (%s)", STR_ARG(escape_keep(info->name)), info->arch);
+	buf_printf(&text, " in %.*s (%s)", STR_ARG(escape_keep(info->name)), info->arch);
+	page_add_name(page, ANSI_BOLD, annotation->function, text_width(buf_str(&text)));
+	page_add(page, NULL, buf_str(&text), SIZE_MAX);
 	page_end_line(page);
+	text.size = 0;
 	own.weight = annotation->heat.weight;
 	own.samples = annotation->heat.samples;
 	totals_describe(&text, &own);

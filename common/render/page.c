@@ -6,6 +6,7 @@
 #include "table/terminal.h"
 
 enum { FIGURE_WIDTH = 7, BAR_WIDTH = 8, ROOMY = 100, NARROW = 60, FAINTEST = 50 };
+enum { SHORTEST_NAME = 12 };
 
 bool page_is_hot(const struct page *page, struct heat heat)
 {
@@ -41,6 +42,45 @@ void page_add(struct page *page, const char *color, struct str text, size_t most
 	page->used += text_add_fitted(&page->text, text, room, room);
 	if (page->color && color)
 		buf_add(&page->text, STR(ANSI_RESET));
+}
+
+/* With "…" for what lies inside that many brackets. */
+static void add_outline(struct buf *to, struct str name, int brackets)
+{
+	int depth = 0;
+
+	for (size_t at = 0; at < name.size; at++) {
+		int before = depth;
+
+		depth = name_depth_after(name, at, depth);
+		if (before < brackets || depth < brackets)
+			buf_add_char(to, name.data[at]);
+		else if (!str_ends(buf_str(to), "…"))
+			buf_add(to, STR("…"));
+	}
+}
+
+void name_add_fitted(struct buf *to, struct str name, size_t width)
+{
+	struct buf outline = {0};
+	struct str text = name;
+
+	for (int brackets = 2; brackets && text_width(text) > width; brackets--) {
+		outline.size = 0;
+		add_outline(&outline, name, brackets);
+		text = buf_str(&outline);
+	}
+	text_add_fitted(to, text, width, 0);
+	buf_free(&outline);
+}
+
+void page_add_name(struct page *page, const char *color, struct str name, size_t spare)
+{
+	size_t room = page->width > page->used ? page->width - page->used : 1;
+
+	page->scratch.size = 0;
+	name_add_fitted(&page->scratch, name, room >= spare + SHORTEST_NAME ? room - spare : room);
+	page_add(page, color, buf_str(&page->scratch), SIZE_MAX);
 }
 
 void page_printf(struct page *page, const char *color, const char *format, ...)

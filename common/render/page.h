@@ -36,6 +36,10 @@ void page_headings(struct page *page);
 /* Adds printable text, cut to `most` cells and to the page. The colour may be NULL. */
 void page_add(struct page *page, const char *color, struct str text, size_t most);
 PRINTF_LIKE(3, 4) void page_printf(struct page *page, const char *color, const char *format, ...);
+/* Adds a function's name, fitted as below, and leaves `spare` cells of the line if it can. */
+void page_add_name(struct page *page, const char *color, struct str name, size_t spare);
+/* A name that is too wide loses what is in its brackets, the innermost first, then its start. */
+void name_add_fitted(struct buf *to, struct str name, size_t width);
 /* Goes on at that cell, unless the line is past it. */
 void page_move(struct page *page, size_t cell);
 void page_end_line(struct page *page);

@@ -63,15 +63,27 @@ static void fold(struct layout *layout)
 	}
 }
 
-static struct str instruction_text(struct layout *layout, const struct annotated *row)
+/* Where `room` is short, a target's address gives way to its name. */
+static struct str instruction_text(struct layout *layout, const struct annotated *row, size_t room)
 {
 	struct str operands = row->text;
 	struct str mnemonic = str_cut(&operands, ' ');
 
 	layout->text.size = 0;
 	buf_printf(&layout->text, "%-*.*s", operands.size ? MNEMONIC_WIDTH : 0, STR_ARG(mnemonic));
-	if (operands.size)
+
+	size_t used = layout->text.size + strlen(" <>");
+
+	if (room > used && layout->text.size + 1 + text_width(operands) > room &&
+	    str_starts(operands, "0x") && str_ends(operands, ">")) {
+		str_cut(&operands, '<');
+		operands.size--;
+		buf_add(&layout->text, STR(" <"));
+		name_add_fitted(&layout->text, operands, room - used);
+		buf_add_char(&layout->text, '>');
+	} else if (operands.size) {
 		buf_add_item(&layout->text, " ", operands);
+	}
 	if (row->branch)
 		buf_add(&layout->text, row->branch < 0 ? STR(" ↑") : STR(" ↓"));
 	return buf_str(&layout->text);
@@ -94,7 +106,7 @@ static void measure(struct layout *layout, size_t gutter)
 	for (size_t i = 0; i < layout->count; i++) {
 		const struct annotated *row = &layout->rows[i];
 		size_t place = text_width(str_of(origin_place(row->origins)));
-		size_t text = text_width(instruction_text(layout, row));
+		size_t text = text_width(instruction_text(layout, row, SIZE_MAX));
 
 		if (layout->folded[i])
 			continue;
@@ -114,10 +126,11 @@ static void add_inlining(struct page *page, const struct annotated *row)
 {
 	const struct origin *readable = page_readable_origin(page, row);
 
+	page_move(page, page->used + 1);
 	if (readable && readable != row->origins)
-		page_printf(page, ANSI_DIM, " from %s", origin_place(readable));
+		page_printf(page, ANSI_DIM, "from %s", origin_place(readable));
 	else
-		page_printf(page, ANSI_DIM, " %.*s", STR_ARG(row->origins->function));
+		page_add_name(page, ANSI_DIM, row->origins->function, 0);
 }
 
 static void add_instruction(struct layout *layout, const struct annotated *row)
@@ -135,10 +148,10 @@ static void add_instruction(struct layout *layout, const struct annotated *row)
 	page_move(page, start);
 
 	size_t end = page->used + layout->text_width;
+	size_t room = page->width > end + place_width ? page->width - page->used - place_width
+						      : layout->text_width;
 
-	page_add(page, page_color(page, row->heat), instruction_text(layout, row),
-		 page->width > end + place_width ? page->width - page->used - place_width
-						 : layout->text_width);
+	page_add(page, page_color(page, row->heat), instruction_text(layout, row, room), room);
 	page_move(page, end);
 	if (*place) {
 		page_move(page, page->used + GAP);
@@ -150,24 +163,17 @@ static void add_instruction(struct layout *layout, const struct annotated *row)
 }
 
 /* Goes on in the line at hand if there is room. A long name gives way to the place of the call. */
-static void add_call(struct layout *layout, const char *lead, const struct origin *call,
-		     size_t indent)
+static void add_call(struct page *page, const char *lead, const struct origin *call, size_t indent)
 {
-	struct page *page = layout->page;
-	struct buf *text = &layout->text;
-
-	text->size = 0;
-	buf_printf(text, "%s %.*s", lead, STR_ARG(call->function));
-
+	size_t text = text_width(str_of(lead)) + text_width(call->function);
 	size_t place = strlen(" at ,") + text_width(str_of(origin_place(call)));
 
 	page_add(page, ANSI_DIM, STR(","), 1);
-	if (page->used + 1 + text_width(buf_str(text)) + place > smaller(page->width, LONGEST_LINE))
+	if (page->used + 1 + text + place > smaller(page->width, LONGEST_LINE))
 		page_end_line(page);
 	page_move(page, page->used ? page->used + 1 : indent + GAP);
-	page_add(page, ANSI_DIM, buf_str(text),
-		 page->width > page->used + 2 * place ? page->width - page->used - place
-						      : SIZE_MAX);
+	page_add(page, ANSI_DIM, str_of(lead), SIZE_MAX);
+	page_add_name(page, ANSI_DIM, call->function, place);
 	page_printf(page, ANSI_DIM, " at %s", origin_place(call));
 }
 
@@ -183,17 +189,17 @@ static void add_group_heading(struct layout *layout, const struct annotated *row
 
 	size_t indent = page->used;
 
-	page_printf(page, ANSI_BOLD, "%s%s%.*s", origin_place(origin), origin->file.size ? " " : "",
-		    STR_ARG(origin->function));
+	page_printf(page, ANSI_BOLD, "%s%s", origin_place(origin), origin->file.size ? " " : "");
+	page_add_name(page, ANSI_BOLD, origin->function, strlen(","));
 	for (size_t i = 1; i < row->depth; i++) {
 		bool skip = row->depth > LONGEST_CHAIN && i > 1 && i + 1 < row->depth &&
 			    &origin[i] != readable;
 
 		if (!skip)
-			add_call(layout,
-				 i == 1	   ? "inlined into"
-				 : skipped ? "… into"
-					   : "into",
+			add_call(page,
+				 i == 1	   ? "inlined into "
+				 : skipped ? "… into "
+					   : "into ",
 				 &origin[i], indent);
 		skipped = skip;
 	}
@@ -280,8 +286,9 @@ static void add_listing(struct page *page, const struct listing *listing, bool i
 	page_end_line(page);
 	if (listing->inlined || page->annotation->listings.count > 1) {
 		page_gutter(page, listing->heat, false);
-		page_printf(page, ANSI_BOLD, "%s%.*s", listing->inlined ? "inlined into " : "",
-			    STR_ARG(listing->host.name));
+		if (listing->inlined)
+			page_add(page, ANSI_BOLD, STR("inlined into "), SIZE_MAX);
+		page_add_name(page, ANSI_BOLD, listing->host.name, 0);
 		if (listing->host.binary != page->annotation->listings.items[0].host.binary)
 			page_printf(page, NULL, " in %.*s (%s)", STR_ARG(escape_keep(info->name)),
 				    info->arch);

@@ -78,7 +78,7 @@ static void add_stand_in(struct page *page, const struct annotated *row, struct 
 	const struct origin *call = page_readable_origin(page, row);
 	size_t indent = page->used;
 
-	page_add(page, ANSI_DIM, row->origins->function, SIZE_MAX);
+	page_add_name(page, ANSI_DIM, row->origins->function, 0);
 	if (!call || !source_add_line(text, &page->sources, call->file, call->line))
 		return;
 	page_end_line(page);

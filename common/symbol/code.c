@@ -44,3 +44,21 @@ struct str code_bytes(const struct binary *binary, uint64_t offset)
 		       ? macho_code_at(binary->image.macho, binary->info.text_address + offset)
 		       : STR("");
 }
+
+struct span code_next_data(const struct binary *binary, uint64_t offset)
+{
+	struct cursor marks =
+		cursor_over(binary->image.macho ? binary->image.macho->data_in_code : STR(""));
+	unsigned alignment = code_alignment(binary);
+	struct span next = {UINT64_MAX, UINT64_MAX};
+
+	while (cursor_left(&marks) && !marks.failed) {
+		uint64_t start = cursor_u32(&marks);
+		uint64_t end = (start + cursor_u16(&marks) + alignment - 1) / alignment * alignment;
+
+		cursor_u16(&marks); /* kind */
+		if (start < end && end > offset && start < next.start)
+			next = (struct span){start, end};
+	}
+	return next;
+}

@@ -12,6 +12,9 @@ bool code_function_number(struct binary *binary, size_t number, struct symbol *f
 /* From there to the end of the section. Empty if no file has the code, as with a dSYM alone. */
 struct str code_bytes(const struct binary *binary, uint64_t offset);
 
+/* The first marked data among code to end after the offset. If none does, it is at UINT64_MAX. */
+struct span code_next_data(const struct binary *binary, uint64_t offset);
+
 /* Every instruction starts at a multiple of this. */
 static inline unsigned code_alignment(const struct binary *binary)
 {

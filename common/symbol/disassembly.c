@@ -104,7 +104,7 @@ static size_t add_bytes(struct buf *text, struct str code, size_t size)
 
 /*
  * On x86-64 a switch's table follows its function, which takes its address. An entry is the
- * distance from the table back to a case.
+ * distance from the table back to a case. Not every compiler and linker marks it as data.
  */
 static void notice_table(struct disassembler *disassembler, struct str code)
 {
@@ -216,6 +216,18 @@ static void describe(struct disassembler *disassembler, struct instruction *inst
 		buf_add_item(&disassembler->text, " ", operands);
 }
 
+struct instruction disassemble_data(struct disassembler *disassembler, struct str data)
+{
+	struct buf *text = &disassembler->text;
+
+	text->size = 0;
+	if (data.size >= WORD)
+		buf_printf(text, ".long 0x%08" PRIx32, load_u32(data.data));
+	else
+		add_bytes(text, data, data.size);
+	return (struct instruction){data.size < WORD ? data.size : WORD, buf_str(text), true};
+}
+
 struct instruction disassemble(struct disassembler *disassembler, struct str code, uint64_t address)
 {
 	struct instruction instruction = {.known = true};
@@ -223,12 +235,10 @@ struct instruction disassemble(struct disassembler *disassembler, struct str cod
 	const uint8_t *bytes = (const uint8_t *)code.data;
 	size_t left = code.size;
 
+	if (address >= disassembler->tables)
+		return disassemble_data(disassembler, code);
 	text->size = 0;
-	if (address >= disassembler->tables && code.size >= WORD) {
-		instruction.size = WORD;
-		buf_printf(text, ".long 0x%08" PRIx32, load_u32(code.data));
-	} else if (cs_disasm_iter(disassembler->handle, &bytes, &left, &address,
-				  disassembler->decoded)) {
+	if (cs_disasm_iter(disassembler->handle, &bytes, &left, &address, disassembler->decoded)) {
 		instruction.size = disassembler->decoded->size;
 		describe(disassembler, &instruction);
 		notice_table(disassembler, code);

@@ -25,5 +25,7 @@ void disassembler_close(struct disassembler *disassembler);
 /* Go through the function in order. `code` starts at the address, and must not be empty. */
 struct instruction disassemble(struct disassembler *disassembler, struct str code,
 			       uint64_t address);
+/* The first few of these bytes, which are no instruction. */
+struct instruction disassemble_data(struct disassembler *disassembler, struct str data);
 
 #endif

@@ -197,6 +197,11 @@ static void read_function_starts(struct reading *reading, struct cursor *command
 	reading->macho->function_starts = read_table(reading, command, 1);
 }
 
+static void read_data_in_code(struct reading *reading, struct cursor *command)
+{
+	reading->macho->data_in_code = read_table(reading, command, 1);
+}
+
 static void read_linker_hints(struct reading *reading, struct cursor *command)
 {
 	reading->macho->linker_hints = read_table(reading, command, 1);
@@ -207,7 +212,8 @@ static const struct load_command {
 	void (*read)(struct reading *reading, struct cursor *command);
 } load_commands[] = {
 	{0x02, read_symbol_table}, {0x0b, read_dynamic_symbol_table}, {0x19, read_segment},
-	{0x1b, read_uuid},	   {0x26, read_function_starts},      {0x2e, read_linker_hints},
+	{0x1b, read_uuid},	   {0x26, read_function_starts},      {0x29, read_data_in_code},
+	{0x2e, read_linker_hints},
 };
 
 static bool read_load_command(struct reading *reading, struct cursor *commands)

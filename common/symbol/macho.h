@@ -39,8 +39,8 @@ struct macho {
 	struct str strings;
 	struct str indirect_symbols;
 	struct str function_starts;
-	struct str
-		linker_hints; /* the instructions of an object file that the linker may rewrite */
+	struct str data_in_code;
+	struct str linker_hints; /* where the linker may rewrite an object's instructions */
 };
 
 struct macho_slices {
