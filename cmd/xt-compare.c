@@ -25,6 +25,7 @@ struct options {
 	struct words before;
 	struct words after;
 	const char *work;
+	const char *rules;
 	int normalize; /* an enum basis */
 };
 
@@ -113,6 +114,8 @@ static void settle_options(struct options *options)
 	look->order = look->sort ? ranking_order_of(look->sort) : BY_SELF;
 	options->spec.basis = options->work ? BASIS_WORK : (enum basis)options->normalize;
 	options->spec.ranking.portable = true;
+	options->spec.ranking.categories =
+		categories_for(&options->spec.ranking.by, options->rules);
 	options->spec.ranking.counter = look->order == BY_COUNTER ? look->sort : NULL;
 	options->spec.table = (struct table_spec){options->spec.ranking.by, look->sort};
 }
@@ -220,6 +223,7 @@ int main(int argc, char **argv)
 {
 	struct options options = {.gate = {.fail_above = -1, .require_gain = -1, .min_pct = 1}};
 	const struct option_group groups[] = {{option_table, &options},
+					      {rules_option_table, &options.rules},
 					      {scope_option_table, &options.spec.scope},
 					      {event_option_table, &options.spec.samples},
 					      SAMPLES_OPTION_GROUPS(options.spec.samples),
@@ -236,5 +240,6 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < plan.count; i++)
 		run_free(&plan.runs[i]);
 	free(plan.runs);
+	categories_free(options.spec.ranking.categories);
 	return finish(status);
 }

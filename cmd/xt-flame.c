@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/program.h"
 #include "input/collect.h"
+#include "render/flame_categories.h"
 #include "render/flame_diff.h"
 #include "render/flame_images.h"
 #include "table/escape.h"
@@ -26,6 +27,8 @@ struct options {
 	bool invert;
 	bool icicle;
 	bool threads;
+	const char *by;
+	const char *rules;
 	const char *diff;
 	int normalize; /* a basis */
 };
@@ -39,6 +42,7 @@ static const struct option option_table[] = {
 	{"invert", NULL, OPTION_FLAG, AT(invert), "start the stacks at their leaves"},
 	{"icicle", NULL, OPTION_FLAG, AT(icicle), "draw from the top down"},
 	{"threads", NULL, OPTION_FLAG, AT(threads), "start each stack with its thread"},
+	{"by", "image|category", OPTION_TEXT, AT(by), "what the colours show (image)"},
 	{"diff", "FILE", OPTION_TEXT, AT(diff), "colour by what changed since this profile"},
 	{"normalize", "share|rate|none", OPTION_CHOICE, AT(normalize),
 	 "what --diff compares, for runs of unequal length"},
@@ -49,6 +53,11 @@ static void check_options(const struct options *options, struct words files)
 {
 	if (options->width.value < FLAME_LEAST_WIDTH || options->width.value > FLAME_MOST_WIDTH)
 		die("--width takes %d to %d pixels", FLAME_LEAST_WIDTH, FLAME_MOST_WIDTH);
+	if (options->by && strcmp(options->by, "image") != 0 &&
+	    strcmp(options->by, "category") != 0)
+		die("--by takes one of image|category, not '%s'", options->by);
+	if (options->by && options->diff)
+		die("--diff colours by change, so it does not go with --by or --rules");
 	if (options->normalize && !options->diff)
 		die("--normalize goes with --diff");
 	for (size_t i = 0; options->diff && i < files.count; i++)
@@ -103,9 +112,10 @@ static void draw_profile(struct flame *flame, struct words files, const struct o
 	struct stack_set *set = collect_stacks(files, &options->samples, spec, &totals);
 
 	begin_graph(flame, &totals);
-	flame->scheme = flame_by_image;
 	flame_grow(flame, 0, stack_set_sort(set, false), options->min_width);
+	flame->scheme = spec->categories ? flame_by_category(flame, spec) : flame_by_image;
 	flame_write(flame);
+	free((void *)flame->scheme.context);
 	stack_set_free(set);
 }
 
@@ -179,12 +189,17 @@ int main(int argc, char **argv)
 {
 	struct options options = {.width.value = DEFAULT_WIDTH, .min_width = -1};
 	const struct option_group groups[] = {{option_table, &options},
+					      {rules_option_table, &options.rules},
 					      {event_option_table, &options.samples},
 					      SAMPLES_OPTION_GROUPS(options.samples),
 					      {0}};
 	struct words files = options_input_files(options_parse(&command, groups, argc, argv));
-	struct stack_set_spec spec = {
-		.inverted = options.invert, .threads = options.threads, .inlines = true};
+	struct categories *categories = categories_for(&options.by, options.rules);
+	struct stack_set_spec spec = {.inverted = options.invert,
+				      .threads = options.threads ||
+						 (categories && categories_use_threads(categories)),
+				      .inlines = true,
+				      .categories = categories};
 	struct flame flame = {.title = title_of(&options, files),
 			      .width = options.width.value,
 			      .stretches = !options.width.given,
@@ -199,5 +214,6 @@ int main(int argc, char **argv)
 	else
 		draw_profile(&flame, files, &options, &spec);
 	flame_free(&flame);
+	categories_free(categories);
 	return finish(STATUS_OK);
 }

@@ -25,12 +25,13 @@ struct options {
 	struct optional_number bucket;
 	struct optional_number lanes;
 	const char *by;
+	const char *rules;
 };
 
 #define AT(field) offsetof(struct options, field)
 
 static const struct option option_table[] = {
-	{"by", "core|cluster|thread|process|function|COLUMN", OPTION_TEXT, AT(by),
+	{"by", "core|cluster|thread|process|function|category|COLUMN", OPTION_TEXT, AT(by),
 	 "give each of these a lane"},
 	{"bucket", "TIME", OPTION_DURATION, AT(bucket),
 	 "the step in time (10ms; for a picture, what fits)"},
@@ -84,6 +85,7 @@ int main(int argc, char **argv)
 	struct options options = {0};
 	/* Its own --format takes the place of the first of the views' options. */
 	const struct option_group groups[] = {{option_table, &options},
+					      {rules_option_table, &options.rules},
 					      {view_option_table + 1, &options.view},
 					      {event_option_table, &options.samples},
 					      SAMPLES_OPTION_GROUPS(options.samples),
@@ -92,8 +94,9 @@ int main(int argc, char **argv)
 	struct words files = options_input_files(options_take_row_count(operands, &options.lanes));
 	int format = (int)view_format(&options.view);
 	bool as_rows = format == FORMAT_TSV || format == FORMAT_JSON;
+	struct categories *categories = categories_for(&options.by, options.rules);
 	struct timeline_spec spec = {
-		.lanes = {.by = options.by ? options.by : "event"},
+		.lanes = {.by = options.by ? options.by : "event", .categories = categories},
 		.bucket_ns = options.bucket.given ? options.bucket.value
 			     : as_rows		  ? ROW_BUCKET_NS
 						  : PICTURE_BUCKET_NS,
@@ -123,5 +126,6 @@ int main(int argc, char **argv)
 	else
 		timeline_draw_terminal(timeline, &totals, lanes, view_wants_color(&options.view));
 	timeline_free(timeline);
+	categories_free(categories);
 	return finish(STATUS_OK);
 }

@@ -12,6 +12,7 @@ static const struct command command = {
 	"xt-top run.trace\n"
 	"xt-top 10 --by line run.tsv\n"
 	"xt-top --sort total --filter json run.tsv\n"
+	"xt-top --by category app.cpuprofile\n"
 	"xt-top --callers memmove run.tsv\n"
 	"xt-top --tree --invert --min-pct 2 run.tsv",
 };
@@ -23,6 +24,8 @@ struct options {
 	struct view_options view;
 	struct optional_number rows;
 	const char *by;
+	const char *rules;
+	int shown_rules;
 	const char *sort;
 	const char *filter;
 	const char *callers;
@@ -36,6 +39,8 @@ struct options {
 
 static const struct option option_table[] = {
 	{"by", RANKING_GROUPINGS, OPTION_TEXT, AT(by), "what to rank (function)"},
+	{"show-rules", BUILT_IN_RULES, OPTION_CHOICE, AT(shown_rules),
+	 "print built-in categories, to edit for --rules"},
 	{"sort", RANKING_ORDERS, OPTION_TEXT, AT(sort), "what to rank it by (self)"},
 	{"filter", "TEXT", OPTION_TEXT, AT(filter), "show only rows that hold this, in any case"},
 	{"callers", "FUNCTION", OPTION_TEXT, AT(callers), "rank the direct callers of a function"},
@@ -104,7 +109,8 @@ static void add_ranked(struct view *view, const struct ranked_list *rows, const 
 	buf_free(&ipc);
 }
 
-static void show_ranking(struct view *view, struct words files, const struct options *options)
+static void show_ranking(struct view *view, struct words files, const struct options *options,
+			 struct categories *categories)
 {
 	const char *function = options->callers ? options->callers : options->callees;
 	const char *sort = options->sort ? options->sort : function ? "total" : "self";
@@ -113,12 +119,12 @@ static void show_ranking(struct view *view, struct words files, const struct opt
 				    options->callers ? CALLERS
 				    : function	     ? CALLEES
 						     : NO_NEIGHBOURS,
-				    function};
+				    function, .categories = categories};
 	struct totals totals;
 	struct error error = {0};
 	struct ranking *ranking = collect_ranking(files, &options->samples, &spec, &totals);
 	struct ranked_list *rows = ranking_finish(ranking, &error);
-	uint64_t most = options->rows.given ? options->rows.value : DEFAULT_ROWS;
+	uint64_t most = options->rows.given ? options->rows.value : categories ? 0 : DEFAULT_ROWS;
 	struct str filter = escape_keep(str_of(options->filter));
 
 	die_on(&error);
@@ -143,6 +149,8 @@ static void show_ranking(struct view *view, struct words files, const struct opt
 		    str_contains_nocase(ranked_label(&spec, row), filter))
 			add_ranked(view, rows, row, &totals);
 	}
+	if (categories)
+		view_lead_with(view, STR("category"));
 	totals_warn(&totals, ranking_shows_names(&spec));
 	if (!rows->count)
 		note("no sample shows %s of %s", options->callers ? "a caller" : "a callee",
@@ -196,20 +204,30 @@ int main(int argc, char **argv)
 {
 	struct options options = {.min_pct = -1};
 	const struct option_group groups[] = {{option_table, &options},
+					      {rules_option_table, &options.rules},
 					      {event_option_table, &options.samples},
 					      SAMPLES_OPTION_GROUPS(options.samples),
 					      {view_option_table, &options.view},
 					      {0}};
 	struct words operands = options_parse(&command, groups, argc, argv);
+
+	if (options.shown_rules) {
+		buf_add(&output, str_of(built_in_rules_text(
+					 (enum built_in_rules)(options.shown_rules - 1))));
+		return finish(STATUS_OK);
+	}
+
 	struct words files = options_input_files(options_take_row_count(operands, &options.rows));
+	struct categories *categories = categories_for(&options.by, options.rules);
 	struct view view = {0};
 
 	check_options(&options);
 	if (options.tree)
 		show_tree(&view, files, &options);
 	else
-		show_ranking(&view, files, &options);
+		show_ranking(&view, files, &options, categories);
 	view_print(&view, &options.view);
 	view_free(&view);
+	categories_free(categories);
 	return finish(STATUS_OK);
 }

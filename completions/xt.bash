@@ -54,8 +54,8 @@ _xt() {
 	xt-check)
 		options='--budget --preset --show-preset --duration --pid --process --from --to --table --run --via --format --json --color --help --version'
 		case $option in
-		--preset) how=(-W 'idle idle-mac active allocs leaks footprint footprint-media hitches launch') ;;
-		--show-preset) how=(-W 'idle idle-mac active allocs leaks footprint footprint-media hitches launch') ;;
+		--preset) how=(-W 'idle idle-mac active allocs leaks footprint footprint-media hitches launch v8') ;;
+		--show-preset) how=(-W 'idle idle-mac active allocs leaks footprint footprint-media hitches launch v8') ;;
 		--duration) how=(-W '') ;;
 		--pid) how=(-W '') ;;
 		--process) how=(-W '') ;;
@@ -69,9 +69,9 @@ _xt() {
 		esac
 		;;
 	xt-compare)
-		options='--before --after --by --sort --normalize --work --fail-above --min-pct --require-gain --duration --pid --process --from --to --event --metric --table --run --via --all-states --toc --format --json --color --help --version'
+		options='--before --after --by --sort --normalize --work --fail-above --min-pct --require-gain --rules --duration --pid --process --from --to --event --metric --table --run --via --all-states --toc --format --json --color --help --version'
 		case $option in
-		--by) how=(-W 'function line pc image thread process core') ;;
+		--by) how=(-W 'function line pc image thread process core category') ;;
 		--sort) how=(-W 'self total samples') ;;
 		--normalize) how=(-W 'share rate none') ;;
 		--work) how=(-W '') ;;
@@ -103,11 +103,12 @@ _xt() {
 		esac
 		;;
 	xt-flame)
-		options='--title --width --min-width --invert --icicle --threads --diff --normalize --event --metric --table --run --via --all-states --toc --help --version'
+		options='--title --width --min-width --invert --icicle --threads --by --diff --normalize --rules --event --metric --table --run --via --all-states --toc --help --version'
 		case $option in
 		--title) how=(-W '') ;;
 		--width) how=(-W '') ;;
 		--min-width) how=(-W '') ;;
+		--by) how=(-W 'image category') ;;
 		--normalize) how=(-W 'share rate none') ;;
 		--event) how=(-W '') ;;
 		--metric) how=(-W '') ;;
@@ -194,9 +195,9 @@ _xt() {
 		esac
 		;;
 	xt-timeline)
-		options='--by --bucket --format --json --color --event --metric --table --run --via --all-states --toc --help --version'
+		options='--by --bucket --format --rules --json --color --event --metric --table --run --via --all-states --toc --help --version'
 		case $option in
-		--by) how=(-W 'core cluster thread process function') ;;
+		--by) how=(-W 'core cluster thread process function category') ;;
 		--bucket) how=(-W '') ;;
 		--format) how=(-W 'table tsv json markdown svg') ;;
 		--color) how=(-W 'auto always never') ;;
@@ -208,9 +209,10 @@ _xt() {
 		esac
 		;;
 	xt-top)
-		options='--by --sort --filter --callers --callees --tree --invert --min-pct --event --metric --table --run --via --all-states --toc --format --json --color --help --version'
+		options='--by --show-rules --sort --filter --callers --callees --tree --invert --min-pct --rules --event --metric --table --run --via --all-states --toc --format --json --color --help --version'
 		case $option in
-		--by) how=(-W 'function line pc image thread process core') ;;
+		--by) how=(-W 'function line pc image thread process core category') ;;
+		--show-rules) how=(-W 'native v8') ;;
 		--sort) how=(-W 'self total samples') ;;
 		--filter) how=(-W '') ;;
 		--callers) how=(-W '') ;;

@@ -56,8 +56,8 @@ xt-annotate)
 xt-check)
 	_arguments -S \
 		'*--budget=[read rules from this file, one to a line]:FILE:_files' \
-		'*--preset=[use this built-in budget]:idle|idle-mac|active|allocs|leaks|footprint|footprint-media|hitches|launch:(idle idle-mac active allocs leaks footprint footprint-media hitches launch)' \
-		'*--show-preset=[print it as a budget file]:idle|idle-mac|active|allocs|leaks|footprint|footprint-media|hitches|launch:(idle idle-mac active allocs leaks footprint footprint-media hitches launch)' \
+		'*--preset=[use this built-in budget]:idle|idle-mac|active|allocs|leaks|footprint|footprint-media|hitches|launch|v8:(idle idle-mac active allocs leaks footprint footprint-media hitches launch v8)' \
+		'*--show-preset=[print it as a budget file]:idle|idle-mac|active|allocs|leaks|footprint|footprint-media|hitches|launch|v8:(idle idle-mac active allocs leaks footprint footprint-media hitches launch v8)' \
 		'*--duration=[the length of time that rates divide by]:TIME: ' \
 		'*--pid=[keep these processes, by id]:N[,N]: ' \
 		'*--process=[keep this process, by name or id]:NAME: ' \
@@ -78,13 +78,14 @@ xt-compare)
 	_arguments -S \
 		'*--before=[repeated runs of the baseline\: one or more]:FILE:_files' \
 		'*--after=[repeated runs of the change\: one or more]:FILE:_files' \
-		'*--by=[what to compare (function)]:function|line|pc|image|thread|process|core|COLUMN:(function line pc image thread process core)' \
+		'*--by=[what to compare (function)]:function|line|pc|image|thread|process|core|category|COLUMN:(function line pc image thread process core category)' \
 		'*--sort=[whose change to rank by (self)]:self|total|samples|COUNTER:(self total samples)' \
 		'*--normalize=[divide by each run'\''s total, or by its seconds]:share|rate|none:(share rate none)' \
 		'*--work=[divide by the operations that each side or run did]:A,B: ' \
 		'*--fail-above=[exit 1 if the total or a function is slower by more]:PCT: ' \
 		'*--min-pct=[--fail-above passes over functions under this share (1)]:P: ' \
 		'*--require-gain=[exit 1 unless the total fell by this much]:PCT: ' \
+		'*--rules=[sort into the categories of this file]:FILE:_files' \
 		'*--duration=[the length of time that rates divide by]:TIME: ' \
 		'*--pid=[keep these processes, by id]:N[,N]: ' \
 		'*--process=[keep this process, by name or id]:NAME: ' \
@@ -127,8 +128,10 @@ xt-flame)
 		'--invert[start the stacks at their leaves]' \
 		'--icicle[draw from the top down]' \
 		'--threads[start each stack with its thread]' \
+		'*--by=[what the colours show (image)]:image|category:(image category)' \
 		'*--diff=[colour by what changed since this profile]:FILE:_files' \
 		'*--normalize=[what --diff compares, for runs of unequal length]:share|rate|none:(share rate none)' \
+		'*--rules=[sort into the categories of this file]:FILE:_files' \
 		'*--event=[count this event (the commonest)]:NAME: ' \
 		'*--metric=[weigh samples by this counter]:NAME|N: ' \
 		'*--table=[read this table of a recording]:NAME: ' \
@@ -252,9 +255,10 @@ xt-symbolize)
 	;;
 xt-timeline)
 	_arguments -S \
-		'*--by=[give each of these a lane]:core|cluster|thread|process|function|COLUMN:(core cluster thread process function)' \
+		'*--by=[give each of these a lane]:core|cluster|thread|process|function|category|COLUMN:(core cluster thread process function category)' \
 		'*--bucket=[the step in time (10ms; for a picture, what fits)]:TIME: ' \
 		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown|svg:(table tsv json markdown svg)' \
+		'*--rules=[sort into the categories of this file]:FILE:_files' \
 		'--json[write NDJSON]' \
 		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
 		'*--event=[count this event (the commonest)]:NAME: ' \
@@ -271,7 +275,8 @@ xt-timeline)
 	;;
 xt-top)
 	_arguments -S \
-		'*--by=[what to rank (function)]:function|line|pc|image|thread|process|core|COLUMN:(function line pc image thread process core)' \
+		'*--by=[what to rank (function)]:function|line|pc|image|thread|process|core|category|COLUMN:(function line pc image thread process core category)' \
+		'*--show-rules=[print built-in categories, to edit for --rules]:native|v8:(native v8)' \
 		'*--sort=[what to rank it by (self)]:self|total|samples|COUNTER:(self total samples)' \
 		'*--filter=[show only rows that hold this, in any case]:TEXT: ' \
 		'*--callers=[rank the direct callers of a function]:FUNCTION: ' \
@@ -279,6 +284,7 @@ xt-top)
 		'--tree[show the call tree]' \
 		'--invert[start the tree at the leaves]' \
 		'*--min-pct=[leave out rows under this share (1 for a tree)]:P: ' \
+		'*--rules=[sort into the categories of this file]:FILE:_files' \
 		'*--event=[count this event (the commonest)]:NAME: ' \
 		'*--metric=[weigh samples by this counter]:NAME|N: ' \
 		'*--table=[read this table of a recording]:NAME: ' \

@@ -237,7 +237,9 @@ struct stack_set *collect_stacks(struct words files, const struct samples_option
 				 const struct stack_set_spec *spec, struct totals *totals)
 {
 	struct collector collector = {create_set, add_to_set, destroy_set, spec,
-				      SAMPLES_WITH_STACKS | SAMPLES_WITHOUT_LEAF};
+				      spec->categories
+					      ? categories_sample_flags(spec->categories)
+					      : SAMPLES_WITH_STACKS | SAMPLES_WITHOUT_LEAF};
 
 	return collect(files, options, &collector, totals);
 }

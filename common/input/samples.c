@@ -128,11 +128,8 @@ static void close_file(struct samples *samples)
 
 static inline bool is_wanted(struct samples *samples, const struct sample *sample)
 {
-	struct str state = sample->fields[SAMPLE_STATE];
-
 	samples->rows++;
-	if (!sample->from_source || str_eq(state, STR("Running")) || samples->passes_whole ||
-	    !state.size)
+	if (!sample->from_source || sample_is_running(sample) || samples->passes_whole)
 		return true;
 	samples->left_out++;
 	return false;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/intern.h"
+#include "base/program.h"
 
 enum { NAMES_SHOWN = 40 };
 
@@ -307,6 +308,10 @@ bool budget_finish(struct budget *budget, struct view *view, bool for_people, en
 			first = i;
 		if (judged || (!finding->rows && has_fallback))
 			continue;
+		if (!finding->rows && rule->is_optional) {
+			note("left out '%.*s', as no row has it", STR_ARG(rule->text));
+			continue;
+		}
 		if (!finding->rows)
 			return explain_nothing(budget, &budget->rules->items[first],
 					       &budget->findings[first], error);
@@ -324,5 +329,5 @@ bool budget_finish(struct budget *budget, struct view *view, bool for_people, en
 		view_text(view, finding->result ? rule->advice : STR(""));
 		*worst = finding->result > *worst ? finding->result : *worst;
 	}
-	return true;
+	return view_rows(view) || fail(error, "every rule is optional, and none finds a row");
 }

@@ -59,7 +59,8 @@ bool budget_read(struct budget *budget, const struct rules *rules, const char *p
 		summary_fill(&summary, path, scope, options, &every_item, error);
 	else if (!input_open(&input, path, options, error))
 		error_prefix(error, "%s", input.name);
-	else if (summarises && (input.source || (input.rows && rows_are_exported(&input))))
+	else if (summarises && (!input.rows || rows_are_exported(&input) ||
+				rows_are_samples(&input, &(struct figures_spec){0})))
 		summary_fill_from(&summary, &input, scope, &every_item, error);
 	else
 		add_rows(budget, &input, scope, error);

@@ -2,6 +2,13 @@
 
 #define KEEP_LESS " # See what stays allocated with xt-allocs --sort persistent_bytes.\n"
 
+#define AVOID_REFLECT " # Reflect is in the hot path: use typed bindings or plain properties.\n"
+
+/* From xt-summary, or else from xt-top --by category. */
+#define CATEGORY(warn, name, levels, advice)                         \
+	warn "item=" name ": category_pct " levels " # " advice "\n" \
+	     "or " warn "category=" name ": self_pct " levels " # " advice "\n"
+
 static const char *const presets[] = {
 	"# An idle app on an iOS device, from Power Profiler\n"
 	"instr_mps < 20 # Look for timers, polling and animations that never stop.\n"
@@ -34,6 +41,17 @@ static const char *const presets[] = {
 	"# From App Launch\n"
 	"first_frame_ms < 800 warn 400 # Put off work in the phase that xt-summary shows is "
 	"longest.\n",
+
+	/* clang-format off */
+	"# A V8 profile, its xt-summary, or its xt-top --by category\n"
+	CATEGORY("", "gc", "< 25 warn 15", "Allocate less in hot loops: reuse objects, arrays and buffers.")
+	CATEGORY("", "boundary", "< 5 warn 2", "Cross between JS and wasm less often: pass batches, not items.")
+	CATEGORY("warn ", "string", "< 10", "Convert text once, or pass bytes or ids in its place.")
+	CATEGORY("warn ", "wasm", "< 55", "Most time is in wasm itself: see xt-annotate --wasm FILE.")
+	"warn reflect_total_pct < 1" AVOID_REFLECT
+	"or warn category=reflect: self_pct < 1" AVOID_REFLECT
+	"optional warn string_clone_pct < 1 # Strings are cloned in the hot path: borrow or share them.\n",
+	/* clang-format on */
 };
 
 const char *preset_text(int number)

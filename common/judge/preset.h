@@ -3,7 +3,7 @@
 #define XT_JUDGE_PRESET_H
 
 /* In the order of preset_text's numbers, from 1, as OPTION_CHOICE counts. */
-#define PRESET_NAMES "idle|idle-mac|active|allocs|leaks|footprint|footprint-media|hitches|launch"
+#define PRESET_NAMES "idle|idle-mac|active|allocs|leaks|footprint|footprint-media|hitches|launch|v8"
 
 const char *preset_text(int number);
 

@@ -1,9 +1,7 @@
 #include "judge/rule.h"
 
-#include <inttypes.h>
-
 #include "base/number.h"
-#include "base/reader.h"
+#include "base/rule_lines.h"
 #include "table/escape.h"
 
 #define FORM "write it as [COLUMN=VALUE:] COLUMN < LEVEL"
@@ -151,6 +149,7 @@ static bool parse_rule(struct rule *rule, struct str text, struct error *error)
 		rule->advice = str_trim(str_of(mark + 3));
 
 	rule->is_fallback = cut_keyword(&text, "or ");
+	rule->is_optional = !rule->is_fallback && cut_keyword(&text, "optional ");
 	rule->text = text;
 
 	bool only_warns = cut_keyword(&text, "warn ");
@@ -176,39 +175,19 @@ bool rules_add(struct rules *rules, struct str text, struct error *error)
 	return !error->message;
 }
 
-static bool add_line(struct rules *rules, struct str line, struct error *error)
+static bool add_line(void *rules, struct str line, struct error *error)
 {
-	line = str_trim(line);
-	if (line.size && memchr(line.data, 0, line.size))
-		return fail(error, "this is not UTF-8 text");
-	return !line.size || line.data[0] == '#' || rules_add(rules, line, error);
+	return rules_add(rules, line, error);
 }
 
 bool rules_add_lines(struct rules *rules, struct str lines, struct error *error)
 {
-	while (lines.size && add_line(rules, str_cut(&lines, '\n'), error))
-		continue;
-	return !error->message;
+	return rule_lines_parse(lines, add_line, rules, error);
 }
 
 bool rules_add_file(struct rules *rules, const char *path, struct error *error)
 {
-	struct reader *reader = reader_open(path, error);
-	size_t before = rules->count;
-	uint64_t number = 0;
-	struct str line;
-	bool unterminated;
-
-	while (!error->message && reader_line(reader, &line, &unterminated, error)) {
-		number++;
-		if (!add_line(rules, line, error))
-			error_prefix(error, "line %" PRIu64, number);
-	}
-	if (rules->count == before)
-		fail(error, "it has no rules");
-	error_prefix(error, "%s", path);
-	reader_close(reader);
-	return !error->message;
+	return rule_lines_read(path, add_line, rules, error);
 }
 
 void rules_free(struct rules *rules)

@@ -30,9 +30,10 @@ struct rule {
 	LIST(struct selector) selectors;
 	struct str subject; /* a column, or a metric */
 	bool summed;	    /* over the rows */
-	bool is_fallback;   /* it counts only if the rule before finds no row, and then in its place
-			     */
-	unsigned good;	    /* relations */
+	/* It counts only if the rule before finds no row, and then in its place. */
+	bool is_fallback;
+	bool is_optional; /* it is left out if it finds no row */
+	unsigned good;	  /* relations */
 	struct level failure;
 	struct level warning;
 };

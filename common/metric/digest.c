@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "base/program.h"
 #include "import/signposts.h"
+#include "metric/quality.h"
 
 enum { EVENTS_REMEMBERED = 1 << 18 };
 
@@ -28,6 +29,7 @@ struct digest {
 	size_t once_at[2];
 	struct map events;
 	struct signposts *signposts;
+	struct quality *quality;
 	uint64_t rows;
 };
 
@@ -40,6 +42,8 @@ struct digest *digest_new(const struct family *family, struct str schema, unsign
 	for (const struct series_spec *spec = family->series; spec->figures[0].name; spec++)
 		if (context->worst.given || spec->figures[0].statistic != STAT_WORST)
 			LIST_PUSH(digest->parts, (struct part){spec, series_new(spec, context)});
+	if (family->kind == FAMILY_SAMPLES)
+		digest->quality = quality_new();
 	return digest;
 }
 
@@ -50,6 +54,7 @@ void digest_free(struct digest *digest)
 	free(digest->parts.items);
 	map_free(&digest->events);
 	signposts_free(digest->signposts);
+	quality_free(digest->quality);
 	free(digest);
 }
 
@@ -126,7 +131,7 @@ static bool add_row(struct digest *digest, const struct row *row, struct error *
 	for (size_t i = 0; i < digest->parts.count; i++)
 		if (!series_add(digest->parts.items[i].series, row, &span, error))
 			return false;
-	return true;
+	return !digest->quality || quality_add(digest->quality, row, error);
 }
 
 bool digest_add(struct digest *digest, const struct row *row, struct error *error)
@@ -152,4 +157,6 @@ void digest_write(struct digest *digest, struct sheet *sheet)
 		     digest->context->name, unpaired, plural(unpaired));
 	for (size_t i = 0; i < digest->parts.count; i++)
 		series_write(digest->parts.items[i].series, sheet);
+	if (digest->quality)
+		quality_write(digest->quality, sheet, digest->context);
 }

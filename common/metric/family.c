@@ -12,6 +12,8 @@ static const struct series_spec cpu[] = {
 	{"weight", "event", RUNNING ",!event=cpu-ns", {{"cpu_weight", STAT_SUM}}},
 	{"weight", "function", RUNNING ",event=cpu-ns", {{"cpu_self_pct", STAT_SHARE}}},
 	{"weight", "function", RUNNING ",event=cycles", {{"cycles_self_pct", STAT_SHARE}}},
+	{"weight", "function", RUNNING ",event=wall-ns", {{"wall_self_pct", STAT_SHARE}}},
+	{"weight", "function", RUNNING ",event=samples|", {{"samples_self_pct", STAT_SHARE}}},
 	{0},
 };
 
@@ -255,7 +257,8 @@ static const struct series_spec thermal[] = {
 };
 
 const struct family families[] = {
-	{"CPU", "time-profile cpu-profile counters-profile time-sample", cpu, .mark = "cluster"},
+	{"CPU", "time-profile cpu-profile counters-profile SamplingModeSamples time-sample", cpu,
+	 .mark = "cluster", .kind = FAMILY_SAMPLES},
 	{"Power Profiler", "ProcessSubsystemPowerImpact", .mark = "cpu-impact",
 	 .kind = FAMILY_POWER},
 	{"Power Profiler", "SystemPowerLevel", .kind = FAMILY_POWER},

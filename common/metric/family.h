@@ -53,6 +53,7 @@ struct series_spec {
 
 enum family_kind {
 	FAMILY_PLAIN,
+	FAMILY_SAMPLES,	  /* they also have the figures of metric/quality.h */
 	FAMILY_SIGNPOSTS, /* rows that begin and end are paired first */
 	FAMILY_POWER,	  /* figures come from metric/power.h */
 };

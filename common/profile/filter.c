@@ -1,10 +1,10 @@
 #include "profile/filter.h"
 
 #include <inttypes.h>
-#include <regex.h>
 
 #include "base/intern.h"
 #include "base/number.h"
+#include "base/pattern.h"
 #include "base/program.h"
 #include "table/escape.h"
 
@@ -140,16 +140,9 @@ static bool add_patterns(struct filter *filter, enum pattern_kind kind, struct e
 	/* A compiled pattern may not be moved. */
 	GROW(filter->patterns[kind].items, filter->patterns[kind].capacity, words->count);
 	for (size_t i = 0; i < words->count; i++) {
-		regex_t *pattern = &filter->patterns[kind].items[i];
-		int code = regcomp(pattern, words->items[i], REG_EXTENDED | REG_NOSUB);
-		char cause[128];
-
-		if (code) {
-			regerror(code, pattern, cause, sizeof(cause));
-			return fail(error,
-				    "%s '%s': %s; it is an extended regular expression, so "
-				    "put \\ before ( [ + and *",
-				    pattern_kinds[kind].option, words->items[i], cause);
+		if (!pattern_compile(&filter->patterns[kind].items[i], words->items[i], error)) {
+			error_prefix(error, "%s", pattern_kinds[kind].option);
+			return false;
 		}
 		filter->patterns[kind].count++;
 		filter->on_stacks = true;
@@ -183,7 +176,7 @@ struct filter *filter_new(const struct filter_options *options, struct error *er
 	filter->first_time = UINT64_MAX;
 	for (size_t i = 0; i < SELECTORS; i++)
 		add_selector(filter, &selector_kinds[i]);
-	for (enum pattern_kind kind = 0; kind < PATTERN_KINDS; kind++)
+	for (enum pattern_kind kind = 0; kind < PATTERN_KINDS && !error->message; kind++)
 		add_patterns(filter, kind, error);
 	if (options->from.given && options->to.given && options->from.value >= options->to.value)
 		fail(error, "--from must be earlier than --to");

@@ -88,6 +88,8 @@ bool ranking_has_totals(const struct ranking_spec *spec)
 
 unsigned ranking_sample_flags(const struct ranking_spec *spec)
 {
+	if (spec->categories)
+		return categories_sample_flags(spec->categories);
 	if (ranking_has_totals(spec))
 		return SAMPLES_WITH_STACKS | SAMPLES_WITHOUT_LEAF;
 	return ranking_shows_names(spec) ? SAMPLES_WITH_STACKS : 0;
@@ -264,6 +266,7 @@ static uint32_t add_fields(struct ranking *ranking, const struct sample *sample)
 	const struct stack *stack = &sample->stack;
 	frame_id leaf =
 		ranking->spec->portable && stack->depth ? stack->frames[stack->depth - 1] : 0;
+	struct categories *categories = ranking->spec->categories;
 	size_t known = ranking->keys.count;
 
 	for (size_t i = 0; i < ranking->places.count; i++) {
@@ -271,7 +274,10 @@ static uint32_t add_fields(struct ranking *ranking, const struct sample *sample)
 
 		if (i)
 			buf_add_char(&ranking->key, '\t');
-		if (place == SAMPLE_FUNCTION && !sample->stack.depth)
+		if (categories)
+			buf_add(&ranking->key,
+				categories_name(categories, categories_sort(categories, sample)));
+		else if (place == SAMPLE_FUNCTION && !sample->stack.depth)
 			buf_add(&ranking->key, STR(NO_STACK));
 		else if (place == SAMPLE_PC && leaf && !(frame_at(leaf)->flags & FRAME_NO_ADDRESS))
 			buf_add_hex(&ranking->key, frame_at(leaf)->address);
@@ -363,7 +369,7 @@ static void find_columns(struct ranking *ranking, const struct columns *columns)
 		size_t place = columns_find(columns, str_cut(&names, '\t'));
 
 		LIST_PUSH(ranking->places, place);
-		ranking->met_key |= place != NO_COLUMN;
+		ranking->met_key |= place != NO_COLUMN || ranking->spec->categories;
 	}
 	counter_sums_expect(&ranking->counters, columns);
 }
@@ -454,6 +460,11 @@ struct ranked_list *ranking_finish(struct ranking *ranking, struct error *error)
 	     !refuse_column(ranking, spec->counter, SAMPLE_COLUMNS, error)) ||
 	    (spec->neighbours && !settle_subject(ranking, error)))
 		return NULL;
+	for (size_t i = 0;
+	     spec->categories && !spec->portable && i < categories_count(spec->categories); i++) {
+		buf_add(&ranking->key, categories_name(spec->categories, i));
+		keep_key(ranking);
+	}
 	ranking->rows.count = 0;
 	ranking->rows.counter = ranking->counters.found;
 	ranking->rows.has_ipc = ranking->counters.has_ipc;

@@ -2,11 +2,12 @@
 #ifndef XT_PROFILE_RANKING_H
 #define XT_PROFILE_RANKING_H
 
+#include "profile/categories.h"
 #include "profile/counters.h"
 #include "profile/totals.h"
 
 /* The values of --by and --sort. */
-#define RANKING_GROUPINGS "function|line|pc|image|thread|process|core|COLUMN"
+#define RANKING_GROUPINGS "function|line|pc|image|thread|process|core|category|COLUMN"
 #define RANKING_ORDERS "self|total|samples|COUNTER"
 
 enum neighbours { NO_NEIGHBOURS, CALLERS, CALLEES };
@@ -24,6 +25,8 @@ struct ranking_spec {
 	 * all its frames that have no name.
 	 */
 	bool portable;
+	/* With `by` "category". Unless the ranking is portable, each has a row. */
+	struct categories *categories;
 };
 
 #define UNNAMED "[unnamed]"

@@ -74,6 +74,18 @@ void sample_describe_leaf(struct sample *sample);
  */
 void sample_set_frames(struct sample *sample, const frame_id *frames, size_t depth, uint64_t key);
 
+/* Also if the source does not say. */
+static inline bool sample_is_running(const struct sample *sample)
+{
+	return str_eq(sample->fields[SAMPLE_STATE], STR("Running")) ||
+	       !sample->fields[SAMPLE_STATE].size;
+}
+
+static inline bool sample_is_of_v8(const struct sample *sample)
+{
+	return str_eq(sample->fields[SAMPLE_PROCESS], STR("V8"));
+}
+
 /* What views call the stack of a sample that has none. */
 #define NO_STACK "[no stack]"
 

@@ -6,6 +6,8 @@
 
 #define LABEL_INLINED (UINT32_C(1) << 31)
 
+#define NO_THREAD_NAME "[thread]"
+
 struct stack_set {
 	const struct stack_set_spec *spec;
 	struct summed_stacks stacks;
@@ -52,13 +54,22 @@ static function_id thread_label(struct stack_set *set, const struct sample *samp
 
 	if (!map_get(&set->thread_labels, key)) {
 		set->thread.size = 0;
-		buf_add(&set->thread, name.size ? name : STR("[thread]"));
+		buf_add(&set->thread, name.size ? name : STR(NO_THREAD_NAME));
 		if (tid.size)
 			buf_printf(&set->thread, " (%.*s)", STR_ARG(tid));
 		map_put(&set->thread_labels, key,
 			label_of(set, function_keep(buf_str(&set->thread), STR(""))));
 	}
 	return (function_id)map_get(&set->thread_labels, key);
+}
+
+struct str thread_of_label(function_id label)
+{
+	struct str name = function_at(label)->name;
+	const char *id = str_ends(name, ")") ? str_find_last(name, STR(" (")) : NULL;
+
+	name = id ? str_between(name.data, id) : name;
+	return str_is(name, NO_THREAD_NAME) ? STR("") : name;
 }
 
 static NOINLINE function_id frame_label(const struct stack_set *set, frame_id frame)
@@ -142,6 +153,8 @@ void stack_set_add(struct stack_set *set, const struct sample *sample)
 
 	stack->weight += sample->weight;
 	stack->samples += sample->count;
+	if (set->spec->categories)
+		categories_sort(set->spec->categories, sample);
 }
 
 /* A word is a function * 2, + 1 if the stack goes on after it. qsort passes no context. */

@@ -2,7 +2,7 @@
 #ifndef XT_PROFILE_STACK_SET_H
 #define XT_PROFILE_STACK_SET_H
 
-#include "profile/sample.h"
+#include "profile/categories.h"
 
 struct stack_set_spec {
 	bool inverted; /* lists run from the leaf */
@@ -11,7 +11,11 @@ struct stack_set_spec {
 	/* What to count a function as, so that several can be one. NULL for itself. */
 	function_id (*relabel)(function_id function, const void *context);
 	const void *context;
+	struct categories *categories; /* if set, they see each sample, for categories_sort_path */
 };
+
+/* The name of the thread that such a root stands for. */
+struct str thread_of_label(function_id label);
 
 struct summed_stack {
 	const function_id *functions;

@@ -209,6 +209,14 @@ static bool take_row(struct stream_reader *reader, const struct row *row, struct
 			    sample->fields[SAMPLE_ADDRS], &sample->stack, error);
 }
 
+struct sample *stream_reader_take(struct sample_reader *base, const struct row *row,
+				  struct error *error)
+{
+	struct stream_reader *reader = (struct stream_reader *)base;
+
+	return take_row(reader, row, error) ? &reader->sample : NULL;
+}
+
 static bool is_imported(struct stream_reader *reader, const struct columns *columns)
 {
 	if (columns != reader->imported && columns_find(columns, STR("weight")) == NO_COLUMN &&
@@ -243,7 +251,8 @@ static void close_reader(struct sample_reader *base)
 	stack_decoder_free(reader->decoder);
 	free(reader->places.items);
 	free(reader->arranged.items);
-	reader->importer->close(reader->importer);
+	if (reader->importer)
+		reader->importer->close(reader->importer);
 	free(reader);
 }
 

@@ -24,4 +24,8 @@ struct sample_reader *stream_reader_new(struct row_reader *rows, struct row_impo
 /* A frame that has only names, which are in stream form. Either may be empty. */
 frame_id frame_of_names(struct str image, struct str function);
 
+/* For a reader made with neither rows nor importer: the sample of one row. */
+struct sample *stream_reader_take(struct sample_reader *reader, const struct row *row,
+				  struct error *error);
+
 #endif

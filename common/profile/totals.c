@@ -6,11 +6,15 @@
 
 enum { FEW_SAMPLES = 100, MUCH_PERCENT = 20 };
 
+static double percent_of(const struct totals *totals, uint64_t weight)
+{
+	return totals->weight ? 100.0 * (double)weight / (double)totals->weight : 0;
+}
+
 void totals_warn(const struct totals *totals, bool names)
 {
-	double unnamed = totals->weight
-				 ? 100.0 * (double)totals->unnamed_weight / (double)totals->weight
-				 : 0;
+	double unnamed = percent_of(totals, totals->unnamed_weight);
+	double unnamed_wasm = percent_of(totals, totals->unnamed_wasm_weight);
 
 	if (totals->samples < FEW_SAMPLES && !totals->uncounted)
 		note("only %" PRIu64 " sample%s, so the shares are rough; record for longer",
@@ -21,6 +25,10 @@ void totals_warn(const struct totals *totals, bool names)
 		     totals->bare_weight > totals->unnamed_weight / 2
 			     ? ", with --images or --load-address for these bare addresses"
 			     : ", with its dSYM beside it");
+	if (names && unnamed_wasm >= 1)
+		note("%.0f%% of the weight is in wasm without names; pipe through xt-symbolize "
+		     "--wasm FILE, with a copy of the module that has its name section",
+		     unnamed_wasm);
 }
 
 void totals_describe(struct buf *to, const struct totals *totals)

@@ -15,13 +15,14 @@ struct recording {
 struct totals {
 	struct str event; /* lasting */
 	uint64_t weight;
-	uint64_t samples;	 /* a row without a count is one */
-	bool weighed;		 /* some sample has a weight */
-	bool uncounted;		 /* there was such a row, so `samples` is only a lower bound */
-	uint64_t unnamed_weight; /* of samples whose leaf has no name */
-	uint64_t bare_weight;	 /* of those, where it has no image either */
-	double squares;		 /* of the weights of single samples */
-	uint64_t first_time;	 /* these two are 0 if the samples have no times */
+	uint64_t samples;	      /* a row without a count is one */
+	bool weighed;		      /* some sample has a weight */
+	bool uncounted;		      /* there was such a row, so `samples` is only a lower bound */
+	uint64_t unnamed_weight;      /* of samples whose leaf has no name */
+	uint64_t bare_weight;	      /* of those, where it has no image either */
+	uint64_t unnamed_wasm_weight; /* apart from those: the leaf has only its index */
+	double squares;		      /* of the weights of single samples */
+	uint64_t first_time;	      /* these two are 0 if the samples have no times */
 	uint64_t last_time;
 	bool timed;
 	struct recording recording; /* of the last file */
@@ -43,6 +44,9 @@ static inline bool totals_add(struct totals *totals, const struct sample *sample
 		totals->unnamed_weight += sample->weight;
 		totals->bare_weight += frame_at(leaf)->image ? 0 : sample->weight;
 	}
+	if (UNLIKELY(sample_is_of_v8(sample)) && leaf &&
+	    str_starts(function_at(frame_at(leaf)->function)->name, "wasm-function["))
+		totals->unnamed_wasm_weight += sample->weight;
 	if (sample->has_time) {
 		if (!totals->timed || sample->time < totals->first_time)
 			totals->first_time = sample->time;

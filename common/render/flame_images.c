@@ -1,6 +1,7 @@
 #include "render/flame_images.h"
 
 #include "base/hash.h"
+#include "stack/origin.h"
 
 enum { RANK_OWN, RANK_LIBRARY, RANK_SYSTEM, RANK_UNKNOWN };
 enum { LIBRARY_RGB = 0xf1e3c3, UNKNOWN_RGB = 0xd4d4d4, MOST_TINT = 22 };
@@ -19,40 +20,6 @@ static const struct {
 	{"libsystem_malloc.dylib", 0xa8d3a0},
 	{"libsystem_platform.dylib", 0x92c4ee},
 };
-
-/* The stream has no paths, so Apple's images are known by name. A final '*' stands for any rest. */
-static const char system_images[] =
-	"dyld kernel kernel.* mach_kernel com.apple.* libsystem_* libSystem.* libdyld.* libobjc* "
-	"libdispatch.* libswift* libc++* libunwind.* libxpc.* libcache.* libcompiler_rt.* "
-	"libcompression.* libcorecrypto.* libcommonCrypto.* libboringssl.* libnetwork.* "
-	"libicucore.* "
-	"libsqlite3.dylib libz.1.dylib libxml2.2.dylib libBLAS.* libLAPACK.* libBNNS.* libvDSP.* "
-	"libvMisc.* libFontParser.* libRosetta* libclang_rt.* libMainThreadChecker.* "
-	"AGX* AVF* Accelerate AppKit AppleJPEG AttributeGraph AudioToolbox* CFNetwork Combine "
-	"CoreAudio* CoreAutoLayout CoreData CoreFoundation CoreGraphics CoreImage CoreML CoreMedia "
-	"CoreServices* CoreText CoreUI CoreVideo Foundation FrontBoardServices GraphicsServices "
-	"HIToolbox IOGPU IOKit IOSurface ImageIO JavaScriptCore LaunchServices Metal MetalKit "
-	"MetalPerformanceShaders* Network QuartzCore RenderBox Security SkyLight SwiftData SwiftUI "
-	"SwiftUICore UIFoundation UIKit UIKitCore UpdateCycle VideoToolbox WebCore WebKit vImage";
-
-/* What C++ and Rust compile into every program. */
-static const char library_functions[] =
-	"std::* core::* alloc::* hashbrown::* <std::* <core::* <alloc::* <hashbrown::* "
-	"__rust_* __rdl_* __gnu_cxx::*";
-
-static bool is_among(struct str name, struct str patterns)
-{
-	while (patterns.size) {
-		struct str pattern = str_cut(&patterns, ' ');
-		struct str start = name;
-
-		if (pattern.data[pattern.size - 1] == '*' && name.size >= --pattern.size)
-			start.size = pattern.size;
-		if (str_eq(start, pattern))
-			return true;
-	}
-	return false;
-}
 
 static uint64_t hash_of(struct str text)
 {
@@ -86,9 +53,9 @@ static struct flame_paint paint_by_image(const void *context, const struct flame
 
 	unsigned tint = (unsigned)(hash_of(name) >> 32) % MOST_TINT;
 
-	if (is_among(image, str_of(system_images)))
+	if (image_is_system(image))
 		return (struct flame_paint){system_color(image), image, RANK_SYSTEM, tint};
-	if (is_among(name, str_of(library_functions)))
+	if (function_is_library(name))
 		return (struct flame_paint){LIBRARY_RGB, STR("standard library"), RANK_LIBRARY,
 					    tint};
 	if (!image.size && (function_is_unnamed(function) || str_is(name, NO_STACK)))

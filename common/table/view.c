@@ -219,6 +219,27 @@ void view_keep_rows(struct view *view, const bool *stays)
 		view->colors.items[i] = NULL;
 }
 
+void view_lead_with(struct view *view, struct str name)
+{
+	struct view_column *columns = view->columns.items;
+	size_t at = 0;
+
+	while (!str_eq(columns[at].name, name))
+		at++;
+
+	struct view_column column = columns[at];
+
+	memmove(columns + 1, columns, at * sizeof(*columns));
+	columns[0] = column;
+	for (size_t row = 0; row < view_rows(view); row++) {
+		struct str *cells = view->cells.items + row * view->columns.count;
+		struct str cell = cells[at];
+
+		memmove(cells + 1, cells, at * sizeof(*cells));
+		cells[0] = cell;
+	}
+}
+
 void view_free(struct view *view)
 {
 	buf_free(&view->title);

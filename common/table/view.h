@@ -83,6 +83,9 @@ static inline struct str view_cell(const struct view *view, size_t row, size_t c
 /* Keeps the rows for which `stays` is true. They lose their colours. */
 void view_keep_rows(struct view *view, const bool *stays);
 
+/* Moves the column of that name to the front. Its cells must have no colours. */
+void view_lead_with(struct view *view, struct str name);
+
 /* Both write to `output`. */
 void view_print(const struct view *view, const struct view_options *options);
 void view_print_terminal(const struct view *view, bool color);

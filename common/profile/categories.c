@@ -1,0 +1,242 @@
+#include "profile/categories.h"
+
+#include "base/intern.h"
+#include "base/program.h"
+#include "stack/origin.h"
+#include "table/escape.h"
+
+const struct option rules_option_table[] = {
+	{"rules", "FILE", OPTION_TEXT, 0, "sort into the categories of this file"},
+	{0},
+};
+
+struct rule_set {
+	struct category_rules rules;
+	uint32_t *numbers; /* of each rule's category, once the set has been used */
+};
+
+/* Numbers of texts, + 1. */
+struct function_facts {
+	uint32_t image;
+	uint32_t file;
+};
+
+struct categories {
+	bool built_in;
+	struct rule_set sets[RULE_SETS]; /* a user's are the first */
+	struct rule_set *set;		 /* of the last sample */
+	struct intern names;
+	struct intern texts; /* images, files and threads */
+	LIST(struct function_facts) functions;
+	struct buf raw;
+};
+
+/* What is being sorted. It has frames or else functions, and its texts are numbers. */
+struct subject {
+	const frame_id *frames;
+	const function_id *functions;
+	size_t depth;
+	uint32_t thread;
+	uint32_t file;
+	struct str leaf_image; /* a stream without `addrs` has only this */
+};
+
+struct categories *categories_new(const char *lines)
+{
+	struct categories *categories = NEW(struct categories);
+	struct error error = {0};
+
+	categories->built_in = !lines;
+	category_rules_add_lines(&categories->sets[0].rules, str_of(lines), &error);
+	die_on(&error);
+	return categories;
+}
+
+struct categories *categories_for(const char **by, const char *path)
+{
+	if (path && *by && strcmp(*by, "category") != 0)
+		die("--rules sorts into categories, so it does not go with --by %s", *by);
+	if (!path && !str_is(str_of(*by), "category"))
+		return NULL;
+	*by = "category";
+
+	struct categories *categories = categories_new(path ? "" : NULL);
+	struct error error = {0};
+
+	if (path)
+		category_rules_add_file(&categories->sets[0].rules, path, &error);
+	die_on(&error);
+	return categories;
+}
+
+void categories_free(struct categories *categories)
+{
+	if (!categories)
+		return;
+	for (size_t i = 0; i < RULE_SETS; i++) {
+		category_rules_free(&categories->sets[i].rules);
+		free(categories->sets[i].numbers);
+	}
+	intern_free(&categories->names);
+	intern_free(&categories->texts);
+	free(categories->functions.items);
+	buf_free(&categories->raw);
+	free(categories);
+}
+
+unsigned categories_sample_flags(const struct categories *categories)
+{
+	return SAMPLES_WITH_STACKS |
+	       (categories->sets[0].rules.uses[FIELD_FILE] ? 0 : SAMPLES_WITHOUT_LEAF);
+}
+
+bool categories_use_threads(const struct categories *categories)
+{
+	return categories->sets[0].rules.uses[FIELD_THREAD];
+}
+
+static NOINLINE void prepare_set(struct categories *categories, enum built_in_rules which)
+{
+	struct rule_set *set = &categories->sets[which];
+	struct category_rules *rules = &set->rules;
+	struct error error = {0};
+
+	if (categories->built_in)
+		category_rules_add_lines(rules, str_of(built_in_rules_text(which)), &error);
+	die_on(&error);
+	if (rules->items[rules->count - 1].tests.count)
+		LIST_PUSH(*rules, (struct category_rule){STR("other")});
+	set->numbers = xcalloc(rules->count, sizeof(*set->numbers));
+	for (size_t i = 0; i < rules->count; i++)
+		set->numbers[i] = intern_add(&categories->names, rules->items[i].category);
+}
+
+static NOINLINE bool try_test(struct categories *categories, const struct rule_test *test,
+			      uint32_t number)
+{
+	struct str text = test->field == FIELD_FUNCTION ? function_at(number)->name
+							: categories->texts.items[number];
+
+	/* What an unnamed frame is called is no name. */
+	if (test->field == FIELD_FUNCTION && function_is_unnamed(function_at(number)))
+		return false;
+	if (test->field == FIELD_ORIGIN)
+		text = !text.size	       ? STR("unknown")
+		       : image_is_system(text) ? STR("system")
+					       : STR("own");
+	categories->raw.size = 0;
+	unescape_add(&categories->raw, text);
+	return test->pattern ? regexec(test->pattern, buf_cstr(&categories->raw), 0, NULL, 0) == 0
+			     : str_eq(buf_str(&categories->raw), test->text);
+}
+
+static function_id function_of(const struct subject *subject, size_t at)
+{
+	if (!subject->depth)
+		return function_keep(STR(NO_STACK), STR(""));
+	return subject->frames ? frame_at(subject->frames[at])->function : subject->functions[at];
+}
+
+static struct function_facts *facts_of(struct categories *categories, function_id function)
+{
+	GROW(categories->functions.items, categories->functions.capacity, function + 1);
+	return &categories->functions.items[function];
+}
+
+static uint32_t image_of(struct categories *categories, function_id function, struct str otherwise)
+{
+	struct function_facts *facts = facts_of(categories, function);
+
+	if (otherwise.size && !function_at(function)->image.size)
+		return intern_add(&categories->texts, otherwise);
+	if (!facts->image)
+		facts->image = intern_add(&categories->texts, function_at(function)->image) + 1;
+	return facts->image - 1;
+}
+
+static bool rule_holds(struct categories *categories, const struct category_rule *rule,
+		       const struct subject *subject, function_id function, bool is_leaf)
+{
+	for (size_t i = 0; i < rule->tests.count; i++) {
+		struct rule_test *test = &rule->tests.items[i];
+		uint32_t number = function;
+
+		if (test->field == FIELD_FILE && !is_leaf)
+			return false;
+		if (test->field == FIELD_IMAGE || test->field == FIELD_ORIGIN)
+			number = image_of(categories, function,
+					  is_leaf ? subject->leaf_image : STR(""));
+		else if (test->field != FIELD_FUNCTION)
+			number = test->field == FIELD_FILE ? subject->file : subject->thread;
+		GROW(test->verdicts, test->capacity, number + 1);
+		if (UNLIKELY(!test->verdicts[number]))
+			test->verdicts[number] = 1 + try_test(categories, test, number);
+		if ((test->verdicts[number] == 2) == test->negated)
+			return false;
+	}
+	return true;
+}
+
+/* Neighbouring rules of one kind are tried together, frame by frame. The last always holds. */
+static uint32_t sort_subject(struct categories *categories, const struct subject *subject)
+{
+	const struct rule_set *set = categories->set;
+	const struct category_rule *rules = set->rules.items;
+	const size_t leaf = subject->depth ? subject->depth - 1 : 0;
+	const size_t last = set->rules.count - 1;
+
+	for (size_t first = 0, end = 0; first < last; first = end) {
+		while (end < last && rules[end].nearest == rules[first].nearest)
+			end++;
+		for (size_t at = leaf + 1; at-- > (rules[first].nearest ? 0 : leaf);) {
+			function_id function = function_of(subject, at);
+
+			for (size_t i = first; i < end; i++)
+				if (rule_holds(categories, &rules[i], subject, function,
+					       at == leaf))
+					return set->numbers[i];
+		}
+	}
+	return set->numbers[last];
+}
+
+uint32_t categories_sort(struct categories *categories, const struct sample *sample)
+{
+	enum built_in_rules which =
+		categories->built_in && sample_is_of_v8(sample) ? RULES_V8 : RULES_NATIVE;
+	struct subject subject = {sample->stack.frames, NULL, sample->stack.depth};
+
+	categories->set = &categories->sets[which];
+	if (UNLIKELY(!categories->set->numbers))
+		prepare_set(categories, which);
+	if (sample->stack_is_text && !sample->fields[SAMPLE_ADDRS].size)
+		subject.leaf_image = sample->fields[SAMPLE_IMAGE];
+	if (categories->set->rules.uses[FIELD_THREAD])
+		subject.thread = intern_add(&categories->texts, sample->fields[SAMPLE_THREAD]);
+	if (categories->set->rules.uses[FIELD_FILE]) {
+		subject.file = intern_add(&categories->texts, sample->fields[SAMPLE_FILE]);
+		facts_of(categories, function_of(&subject, subject.depth - 1))->file =
+			subject.file + 1;
+	}
+	return sort_subject(categories, &subject);
+}
+
+uint32_t categories_sort_path(struct categories *categories, const function_id *functions,
+			      size_t depth, struct str thread)
+{
+	struct subject subject = {NULL, functions, depth, intern_add(&categories->texts, thread)};
+	uint32_t file = facts_of(categories, function_of(&subject, depth - 1))->file;
+
+	subject.file = file ? file - 1 : intern_add(&categories->texts, STR(""));
+	return sort_subject(categories, &subject);
+}
+
+size_t categories_count(const struct categories *categories)
+{
+	return categories->names.count;
+}
+
+struct str categories_name(const struct categories *categories, size_t number)
+{
+	return categories->names.items[number];
+}
