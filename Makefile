@@ -31,12 +31,15 @@ XT_LIBS = $(LINK_FLAGS) $(PACKAGE_LIBS) -lexpat -lz -lm -pthread $(SYSTEM_LIBS)
 
 # What `make deps` installs: first for building, then what the tests and benchmarks add.
 LLVM_VERSION ?= 19
+# Node often comes from a version manager or its makers' own package, which the system's would displace.
+unless_on_path = $(if $(shell command -v $(1) 2>/dev/null),,$(2))
 APT_PACKAGES = gcc g++ pkg-config libcapstone-dev libexpat1-dev libjansson-dev libplist-dev \
 	libxxhash-dev zlib1g-dev \
 	bats chromium expat fish jq libdevel-nytprof-perl libxml2-utils mandoc python3 zsh \
+	linux-perf wabt $(call unless_on_path,node,nodejs) \
 	clang-$(LLVM_VERSION) lld-$(LLVM_VERSION) llvm-$(LLVM_VERSION)
 BREW_PACKAGES = pkgconf capstone jansson libplist xxhash \
-	bats-core expat fish flamegraph jq lld llvm mandoc
+	bats-core expat fish flamegraph jq lld llvm mandoc wabt $(call unless_on_path,node,node)
 
 NAMES := $(patsubst cmd/%.c,%,$(wildcard cmd/*.c))
 PROGRAMS := $(NAMES:%=$(BUILD)/bin/%)
