@@ -32,13 +32,14 @@ _xt() {
 		esac
 		;;
 	xt-annotate)
-		options='--function --mode --context --min-pct --source-map --binary --dsym --search --images --load-address --arch --event --metric --table --run --via --all-states --toc --format --json --color --help --version'
+		options='--function --mode --context --min-pct --source-map --wasm --threshold --binary --dsym --search --images --load-address --arch --event --metric --table --run --via --all-states --toc --format --json --color --help --version'
 		case $option in
 		--function) how=(-W '') ;;
 		--mode) how=(-W 'instructions interleaved source') ;;
 		--context) how=(-W '') ;;
 		--min-pct) how=(-W '') ;;
 		--source-map) how=(-W '') ;;
+		--threshold) how=(-W '') ;;
 		--search) how=(-d) ;;
 		--load-address) how=(-W '') ;;
 		--arch) how=(-W '') ;;
@@ -182,7 +183,7 @@ _xt() {
 		esac
 		;;
 	xt-symbolize)
-		options='--binary --dsym --search --images --load-address --arch --no-inlines --slides --format --json --color --table --run --via --all-states --toc --help --version'
+		options='--binary --dsym --search --images --load-address --arch --wasm --no-inlines --slides --format --json --color --table --run --via --all-states --toc --help --version'
 		case $option in
 		--search) how=(-d) ;;
 		--load-address) how=(-W '') ;;

@@ -32,6 +32,8 @@ xt-annotate)
 		'*--context=[lines and instructions around a hot one (3)]:N: ' \
 		'*--min-pct=[what is under this share is cold; 0 shows all]:P: ' \
 		'*--source-map=[look for sources under OLD in NEW]:OLD=NEW: ' \
+		'*--wasm=[a WebAssembly module; IMAGE=FILE says which it is]:FILE:_files' \
+		'*--threshold=[with --wasm, the least share that is shown (5)]:P: ' \
 		'*--binary=[an executable, library, .app or .framework; its dSYM is sought beside it]:FILE:_files' \
 		'*--dsym=[a .dSYM, or the DWARF file in it]:PATH:_files' \
 		'*--search=[look below this folder for binaries and dSYMs, by UUID]:DIR:_files -/' \
@@ -238,6 +240,7 @@ xt-symbolize)
 		'*--images=[take load addresses from this bundle or kdebug export]:FILE:_files' \
 		'*--load-address=[where a binary was loaded; cannot be checked]:[IMAGE=]ADDR: ' \
 		'*--arch=[the slice that --load-address means]:NAME: ' \
+		'*--wasm=[a WebAssembly module with names; IMAGE=FILE says which it is]:FILE:_files' \
 		'--no-inlines[leave inline frames out]' \
 		'*--slides=[only show where this recording'\''s images were loaded, or guess it]:FILE:_files' \
 		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
