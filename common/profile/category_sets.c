@@ -25,6 +25,7 @@ static const char native[] =
 	"reference counting: function ~ swift::RefCounts<|^_?CF(Retain|Release)$|^AutoreleasePoolPage::|::sidetable_re\n"
 	"reference counting: function ~ ^<?alloc::(sync::Arc|rc::Rc)<.*::(clone|drop|drop_slow)$|__shared_(weak_)?count::|_Sp_counted_base\n"
 	"Objective-C dispatch: function ~ ^_?objc_msg(Send|Lookup)|^(lookUpImpOrForward|cache_getImp|getMethodNoSuper)\n"
+	"other: function ~ ^mach_(absolute|continuous|approximate)_time$\n"
 	"system calls: image ~ ^(libsystem_kernel\\.|(mach_)?kernel($|\\.)|\\[kernel|\\[vdso]|vmlinux)\n"
 	"system calls: origin = system and function ~ ^(syscall|(__libc_|__GI_+(libc_)?|__)?(p?read|p?write|open|close|poll|epoll_wait|recv|send)(64|v|msg|from|to)?)$\n"
 	"dyld: image ~ ^(dyld|libdyld\\.dylib|ld-.*)$\n"

@@ -178,7 +178,7 @@ static void start_view(struct view *view, bool with_guesses)
 {
 	view_column(view, STR("pid"), UNIT_PLAIN, 0);
 	view_column(view, STR("image"), UNIT_TEXT, 0);
-	view_column(view, STR("uuid"), UNIT_TEXT, 0);
+	view_column(view, STR("uuid"), UNIT_TEXT, STYLE_WHOLE);
 	view_column(view, STR("load_address"), UNIT_TEXT, 0);
 	view_column(view, STR("slide"), UNIT_TEXT, 0);
 	view_column(view, STR("samples"), UNIT_COUNT, STYLE_DIM);

@@ -39,6 +39,7 @@ enum view_style {
 	STYLE_DEPTH = 8, /* not shown, but gives the indentation of the next style */
 	STYLE_INDENTED = 16,
 	STYLE_SIGNED = 32, /* a number above 0 has a plus */
+	STYLE_WHOLE = 64, /* never shortened */
 };
 
 struct view_column {

@@ -84,7 +84,7 @@ static size_t narrow(struct layout *layout, size_t excess, bool dim, size_t leas
 		for (size_t i = 0; i < layout->view->columns.count; i++) {
 			const struct view_column *column = &layout->view->columns.items[i];
 
-			if (!unit_is_number(column->unit) && !(column->style & STYLE_DIM) == !dim &&
+			if (!unit_is_number(column->unit) && !(column->style & STYLE_WHOLE) && !(column->style & STYLE_DIM) == !dim &&
 			    layout->widths[i] > (widest ? *widest : least))
 				widest = &layout->widths[i];
 		}
