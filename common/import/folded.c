@@ -1,20 +1,14 @@
 #include "import/folded.h"
 
-#include <inttypes.h>
-
 #include "base/number.h"
+#include "import/text_reader.h"
 #include "stack/encoding.h"
 #include "table/escape.h"
 
 struct folded_reader {
-	struct sample_reader reader; /* first, so that a sample_reader is also this */
-	struct reader *bytes;
-	unsigned flags;
-	uint64_t line_number;
+	struct text_reader text;
 	struct stack_decoder *decoder;
 	struct buf escaped;
-	struct sample sample;
-	struct str fields[SAMPLE_COLUMNS];
 };
 
 /* Removes the last word from a trimmed line, and returns it. */
@@ -55,7 +49,7 @@ bool is_folded(struct str start)
 
 static bool take_line(struct folded_reader *reader, struct str line, struct error *error)
 {
-	struct sample *sample = &reader->sample;
+	struct sample *sample = &reader->text.sample;
 	struct str weight = cut_weight(&line);
 
 	/* Some tools write every weight as "12.0". */
@@ -72,28 +66,21 @@ static bool take_line(struct folded_reader *reader, struct str line, struct erro
 		buf_reserve(&reader->escaped, DECODE_SLACK);
 		line = buf_str(&reader->escaped);
 	}
-	if (!decode_stack(reader->decoder, line, (struct str){line.data, 0}, &sample->stack, error))
-		return false;
-	if (!(reader->flags & SAMPLES_WITHOUT_LEAF))
-		sample_describe_leaf(sample);
-	return true;
+	return decode_stack(reader->decoder, line, (struct str){line.data, 0}, &sample->stack,
+			    error);
 }
 
 static struct sample *next_sample(struct sample_reader *base, struct error *error)
 {
 	struct folded_reader *reader = (struct folded_reader *)base;
 	struct str line;
-	bool unterminated;
 
-	while (reader_line(reader->bytes, &line, &unterminated, error)) {
-		reader->line_number++;
+	while (text_next_line(&reader->text, &line, error)) {
 		line = str_trim(line);
-		if (!line.size || is_comment(line))
-			continue;
-		if (take_line(reader, line, error))
-			return &reader->sample;
-		error_prefix(error, "line %" PRIu64, reader->line_number);
-		break;
+		if (line.size && !is_comment(line))
+			return take_line(reader, line, error)
+				       ? text_finish_sample(&reader->text)
+				       : text_blame_line(&reader->text, error);
 	}
 	return NULL;
 }
@@ -111,12 +98,9 @@ struct sample_reader *folded_reader_new(struct reader *bytes, unsigned flags)
 {
 	struct folded_reader *reader = NEW(struct folded_reader);
 
-	reader->reader = (struct sample_reader){next_sample, close_reader};
-	reader->bytes = bytes;
-	reader->flags = flags;
+	text_reader_init(&reader->text, (struct sample_reader){next_sample, close_reader}, bytes,
+			 flags);
 	reader->decoder = stack_decoder_new();
 	stack_decoder_split_images(reader->decoder);
-	reader->sample = (struct sample){
-		.columns = sample_columns(STR("")), .fields = reader->fields, .has_weight = true};
-	return &reader->reader;
+	return &reader->text.reader;
 }

@@ -1,12 +1,14 @@
 #include "import/text_profiles.h"
 
 #include "import/folded.h"
+#include "import/perf_script.h"
 
 /* The first that recognises a file reads it, so the least particular comes last. */
 static const struct {
 	bool (*recognises)(struct str start);
 	profile_opener *open;
 } formats[] = {
+	{is_perf_script, perf_script_reader_new},
 	{is_folded, folded_reader_new},
 };
 

@@ -1,0 +1,331 @@
+#include "import/perf_script.h"
+
+#include <inttypes.h>
+
+#include "base/hash.h"
+#include "base/map.h"
+#include "base/program.h"
+#include "import/perf_events.h"
+#include "import/perf_lines.h"
+#include "import/perf_stack.h"
+#include "import/text_reader.h"
+#include "table/escape.h"
+
+#define CUT_SHORT "the text is cut short in a sample; run perf script again"
+
+struct thread {
+	struct str pid;
+	struct str tid;
+	struct str name;
+};
+
+/* What has been read of the sample under way. */
+enum progress {
+	NOTHING,
+	HEADLINE,
+	HEADLINE_WITH_FRAME,
+	CALLS,
+};
+
+struct perf_reader {
+	struct text_reader text;
+	struct perf_events events;
+	struct perf_stack stack;
+
+	enum progress progress;
+	bool after_blank;
+	struct perf_headline next; /* it ended the sample before, if `has_next` */
+	bool has_next;
+	bool any_headline;
+	bool any_calls;
+	bool images_given; /* some line of a frame has ended with one */
+	uint64_t samples;
+	uint64_t lost;
+
+	uint64_t origin; /* of time */
+	bool has_origin;
+	LIST(struct thread) threads;
+	struct map thread_places; /* by the hash of ids and name; from 1 */
+	struct map main_threads;  /* the same places, by the hash of the pid */
+	struct buf core;
+};
+
+static bool is_comment(struct str line)
+{
+	return line.data[0] == '#' && (line.size == 1 || line.data[1] == ' ');
+}
+
+static struct str cut_data_line(struct str *rest)
+{
+	struct str line;
+
+	do
+		line = text_cut_line(rest);
+	while (line.size && (is_comment(line) || perf_is_aside(line)));
+	return line;
+}
+
+bool is_perf_script(struct str start)
+{
+	enum { LONGEST_COMMAND = 64 };
+	struct perf_headline headline;
+	struct perf_frame frame;
+
+	if (str_starts(start, "# ========") && str_find(start, STR("\n# captured on")))
+		return true;
+
+	struct str first = cut_data_line(&start);
+	struct str second = cut_data_line(&start);
+
+	if (!first.size || strchr("<{\"", first.data[0]) || str_find(str_trim(first), STR("\t")))
+		return false;
+	perf_split_headline(first, &headline);
+	if (perf_headline_is_certain(&headline))
+		return headline.command.size <= LONGEST_COMMAND &&
+		       (headline.has_time || !str_find(first, STR(";")));
+	if (str_starts(second, "\t"))
+		return !str_find(str_trim(second), STR("\t")) && perf_parse_frame(second, &frame);
+	perf_split_headline(second, &headline);
+	return headline.has_address && !str_find(second, STR(";")) &&
+	       perf_parse_frame(headline.rest, &frame) && frame.function.size + frame.image.size;
+}
+
+/* The header has the time of the first sample, and with perf record -k that of the start. */
+static void take_comment(struct perf_reader *reader, struct str line)
+{
+	static const char event[] = "# event : name = ";
+	struct str clock;
+	uint64_t ns;
+
+	if (str_starts(line, event))
+		perf_events_describe(&reader->events, str_skip(line, strlen(event)));
+	if (reader->any_headline ||
+	    !(str_starts(line, "# time of first sample") || str_starts(line, "# reference time")))
+		return;
+	line = str_trim(line);
+	text_drop_group(&line, &clock);
+	line = str_between(str_find_last(line, STR(" ")) + 1, line.data + line.size);
+	if (parse_scaled(line, 1000000000, &ns) && ns &&
+	    (!reader->has_origin || ns < reader->origin)) {
+		reader->origin = ns;
+		reader->has_origin = true;
+	}
+}
+
+static void take_time(struct perf_reader *reader, const struct perf_headline *headline)
+{
+	struct sample *sample = &reader->text.sample;
+
+	/* After --reltime the header's times are of another scale. */
+	if (!reader->samples && (!reader->has_origin || headline->time < reader->origin))
+		reader->origin = headline->time;
+	sample->has_time = headline->has_time;
+	sample->time = headline->time > reader->origin ? headline->time - reader->origin : 0;
+}
+
+static struct str known_id(struct str id)
+{
+	return id.size && id.data[0] != '-' ? id : STR("");
+}
+
+/* perf names threads only. A process has the name of its main thread, once that has been seen. */
+static void take_thread(struct perf_reader *reader, const struct perf_headline *headline)
+{
+	struct str pid = known_id(headline->pid);
+	struct str tid = known_id(headline->tid);
+	struct str name = headline->command;
+	uint64_t process = hash_bytes(pid.data, pid.size);
+	uint64_t key = hash_mix(hash_mix(process, hash_bytes(tid.data, tid.size)),
+				hash_bytes(name.data, name.size));
+	uint64_t place = map_get(&reader->thread_places, key);
+	struct str *fields = reader->text.fields;
+
+	if (!place) {
+		LIST_PUSH(reader->threads,
+			  (struct thread){str_keep(pid), str_keep(tid), escape_keep(name)});
+		place = reader->threads.count;
+		map_put(&reader->thread_places, key, place);
+		if (pid.size && str_eq(pid, tid))
+			map_put(&reader->main_threads, process, place);
+	}
+
+	const struct thread *thread = &reader->threads.items[place - 1];
+	uint64_t leader = str_eq(pid, tid) ? 0 : map_get(&reader->main_threads, process);
+
+	fields[SAMPLE_PID] = thread->pid;
+	fields[SAMPLE_TID] = thread->tid;
+	fields[SAMPLE_THREAD] = thread->name;
+	fields[SAMPLE_PROCESS] = leader ? reader->threads.items[leader - 1].name : thread->name;
+}
+
+static void start_sample(struct perf_reader *reader, const struct perf_headline *headline)
+{
+	const struct perf_event *event =
+		perf_events_find(&reader->events, headline->event, headline->has_period);
+	struct str *fields = reader->text.fields;
+
+	take_time(reader, headline);
+	take_thread(reader, headline);
+	reader->core.size = 0;
+	buf_add(&reader->core, known_id(headline->cpu));
+	fields[SAMPLE_CORE] = buf_str(&reader->core);
+	fields[SAMPLE_CLUSTER] = event->cluster;
+	fields[SAMPLE_STATE] = STR("Running");
+	fields[SAMPLE_EVENT] = event->name;
+	reader->text.sample.weight = headline->has_period ? headline->period : event->period;
+	perf_stack_clear(&reader->stack);
+	if (headline->rest.size > 1)
+		perf_stack_add_sampled(&reader->stack, headline->rest, event->tracepoint);
+	reader->progress = reader->stack.frames.count ? HEADLINE_WITH_FRAME : HEADLINE;
+	reader->after_blank = false;
+	reader->samples++;
+}
+
+static bool take_call(struct perf_reader *reader, struct str line)
+{
+	if (UNLIKELY(reader->progress != CALLS)) {
+		if (reader->progress == NOTHING)
+			start_sample(reader, &(struct perf_headline){.command = STR("")});
+		/* What the headline had was the address of data. */
+		perf_stack_clear(&reader->stack);
+		reader->progress = CALLS;
+		reader->any_calls = true;
+	}
+	reader->after_blank = false;
+	return perf_stack_add_call(&reader->stack, line);
+}
+
+/* --show-lost-events and its like print records in the form of a headline. */
+static bool take_record(struct perf_reader *reader, struct str line)
+{
+	static const char lost[] = "PERF_RECORD_LOST lost ";
+	uint64_t count;
+
+	line = str_trim(line);
+	if (str_starts(line, lost) && parse_u64(str_skip(line, strlen(lost)), &count))
+		reader->lost = add_capped(reader->lost, count);
+	return str_starts(line, "PERF_RECORD_");
+}
+
+/* For lines that start with no tab, which an editor may also have made of one that did. */
+static bool take_other_line(struct perf_reader *reader, struct str line)
+{
+	struct perf_headline *headline = &reader->next;
+	struct perf_frame frame;
+
+	if (is_comment(line)) {
+		take_comment(reader, line);
+		return true;
+	}
+	if (reader->progress >= HEADLINE_WITH_FRAME && str_starts(line, "  ") &&
+	    line.data[2] != ' ' && perf_stack_add_source(&reader->stack, line))
+		return true;
+	perf_split_headline(line, headline);
+	if (!headline->event.size && (take_record(reader, headline->rest) || perf_is_aside(line)))
+		return true;
+	if (!perf_headline_is_certain(headline)) {
+		bool expects_call = reader->progress == HEADLINE || reader->progress == CALLS;
+
+		if (expects_call && (!reader->after_blank || str_ends(line, ")")) &&
+		    perf_parse_frame(line, &frame))
+			return take_call(reader, line);
+		if (!headline->tid.size && !headline->event.size && !headline->has_address &&
+		    !headline->has_period && reader->text.bytes->at[0] != '\t')
+			return false;
+	}
+	reader->has_next = reader->any_headline = true;
+	return true;
+}
+
+/* Editors drop a last newline, so a line counts as cut only if it lacks its image. */
+static bool is_cut(const struct perf_reader *reader, struct str line)
+{
+	return reader->text.unterminated && reader->images_given &&
+	       !str_ends(str_trim(line), ")") &&
+	       !(str_starts(line, "  ") && str_find(line, STR(":")) && line.data[2] != ' ');
+}
+
+static struct sample *finish_sample(struct perf_reader *reader)
+{
+	reader->progress = NOTHING;
+	reader->text.sample.stack = perf_stack_finish(&reader->stack);
+	return text_finish_sample(&reader->text);
+}
+
+static struct sample *finish_input(struct perf_reader *reader, struct error *error)
+{
+	if (reader->progress == HEADLINE && reader->any_calls && !reader->after_blank)
+		fail(error, CUT_SHORT);
+	if (!reader->samples)
+		fail(error, "perf recorded no samples; record for longer, or another event");
+	if (error->message)
+		return NULL;
+	if (reader->progress != NOTHING)
+		return finish_sample(reader);
+	if (reader->lost)
+		note("%s: perf lost %" PRIu64 " record%s; record with a lower -F or a larger -m",
+		     reader->text.bytes->name, reader->lost, plural(reader->lost));
+	return NULL;
+}
+
+static struct sample *next_sample(struct sample_reader *base, struct error *error)
+{
+	struct perf_reader *reader = (struct perf_reader *)base;
+	struct str line;
+
+	for (;;) {
+		if (reader->has_next) {
+			if (reader->progress != NOTHING)
+				return finish_sample(reader);
+			reader->has_next = false;
+			start_sample(reader, &reader->next);
+		}
+		if (!text_next_line(&reader->text, &line, error))
+			return finish_input(reader, error);
+		if (UNLIKELY(is_cut(reader, line))) {
+			fail(error, CUT_SHORT);
+			break;
+		}
+		if (!line.size || (is_space(line.data[line.size - 1]) && !str_trim(line).size)) {
+			reader->after_blank = true;
+			if (!reader->any_headline && reader->progress != NOTHING)
+				return finish_sample(reader);
+			continue;
+		}
+		if (line.data[0] == '\t' ? !take_call(reader, line)
+					 : !take_other_line(reader, line)) {
+			fail(error,
+			     "\"%.*s\" is neither a sample nor a frame of perf script; run that "
+			     "without options that add lines",
+			     STR_ARG(text_excerpt(line)));
+			break;
+		}
+		reader->images_given |=
+			line.data[line.size - 1] == ')' && reader->progress != NOTHING;
+	}
+	return text_blame_line(&reader->text, error);
+}
+
+static void close_reader(struct sample_reader *base)
+{
+	struct perf_reader *reader = (struct perf_reader *)base;
+
+	perf_events_free(&reader->events);
+	perf_stack_free(&reader->stack);
+	free(reader->threads.items);
+	map_free(&reader->thread_places);
+	map_free(&reader->main_threads);
+	buf_free(&reader->core);
+	free(reader);
+}
+
+struct sample_reader *perf_script_reader_new(struct reader *bytes, unsigned flags)
+{
+	struct perf_reader *reader = NEW(struct perf_reader);
+
+	text_reader_init(&reader->text, (struct sample_reader){next_sample, close_reader}, bytes,
+			 flags);
+	reader->text.sample.count = 1;
+	reader->text.sample.has_count = true;
+	return &reader->text.reader;
+}
