@@ -98,6 +98,7 @@ void perf_events_describe(struct perf_events *events, struct str description)
 
 	struct perf_event *event = event_of(events, spelling);
 
+	events->described = events->spellings.count;
 	if (!parse_u64(str_cut(&rest, ','), &number) || !number)
 		return;
 	if (!str_find(rest, STR(" freq = 1")))
@@ -127,9 +128,9 @@ static void name_event(struct perf_events *events, struct perf_event *event, str
 	event->tracepoint = str_find(parts.name, STR(":"));
 
 	bool weighed = has_period || event->period || event->tracepoint;
-	bool alone = events->spellings.count == 1;
+	bool alone = !weighed && events->described <= 1 && claim(events, STR("samples"), STR(""));
 
-	if (!weighed && (alone || !spelling.size))
+	if (alone || (!weighed && !spelling.size))
 		buf_add(&name, STR("samples"));
 	else if (weighed && !parts.kernel_only && claim(events, parts.name, parts.cluster))
 		buf_add(&name, parts.name);

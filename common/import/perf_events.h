@@ -17,6 +17,7 @@ struct perf_events {
 	struct intern spellings;
 	struct perf_event *items; /* by spelling */
 	size_t capacity;
+	size_t described;     /* how many the header lists */
 	struct intern claims; /* the names that are taken, each with its cluster */
 };
 

@@ -1,0 +1,381 @@
+#include "import/deep_copy.h"
+
+#include "base/intern.h"
+#include "base/program.h"
+#include "import/shown.h"
+#include "import/text_reader.h"
+#include "table/escape.h"
+
+static const char *const states[] = {"Running",	    "Blocked", "Runnable", "Preempted",
+				     "Interrupted", "Idle",    "Waiting"};
+
+/* What the rows above the frames say. All are lasting. */
+struct actor {
+	struct str pid;
+	struct str process;
+	struct str tid;
+	struct str thread;
+	struct str state;
+};
+
+struct row {
+	size_t indent;
+	size_t depth; /* in frames, with its own */
+	size_t actor; /* a place in `actors` */
+	struct shown total;
+	struct shown self;
+	uint64_t count;
+	/* Sums over the children. */
+	struct shown below;
+	uint64_t count_below;
+};
+
+struct copy_reader {
+	struct text_reader text;
+	struct fields cells;
+	bool started;
+	bool ended;
+	size_t name_column; /* NO_COLUMN for the last; the other two may also be that */
+	size_t self_column;
+	size_t count_column;
+	const char *event;
+
+	LIST(struct row) path;
+	struct row next; /* it waits for the rows that it ends, if `has_next` */
+	struct str next_name;
+	bool has_next;
+	LIST(struct actor) actors;
+	struct frames frames;
+	uint64_t folded_rows;
+	bool any_weight;
+};
+
+static bool starts_with_weight(struct str line)
+{
+	struct shown figure;
+
+	return str_find(line, STR("\t")) && shown_parse(str_cut(&line, '\t'), 1, &figure) &&
+	       figure.has_share;
+}
+
+/* In a header of another language only the rows can tell. */
+bool is_deep_copy(struct str start)
+{
+	struct str first = text_cut_line(&start);
+
+	if (str_starts(first, "<") || str_starts(first, "{") || !str_find(first, STR("\t")))
+		return false;
+	return str_find(first, STR("\tSymbol Name")) || starts_with_weight(first) ||
+	       starts_with_weight(text_cut_line(&start));
+}
+
+static void take_header(struct copy_reader *reader)
+{
+	for (size_t i = 1; i < reader->cells.count; i++) {
+		struct str name = str_trim(reader->cells.items[i]);
+
+		if (str_starts(name, "Symbol Name"))
+			reader->name_column = i;
+		else if (str_is(name, "Count"))
+			reader->count_column = i;
+		else if (str_starts(name, "Self") && !str_find(name, STR("%")) &&
+			 !str_find(name, STR("Count")) && reader->self_column == NO_COLUMN)
+			reader->self_column = i;
+	}
+}
+
+/* Without a header that says, the second column is a count beside bytes, and else the self weight.
+ */
+static void guess_columns(struct copy_reader *reader, const struct shown *total)
+{
+	struct shown second;
+
+	if (reader->name_column != NO_COLUMN || reader->self_column != NO_COLUMN ||
+	    reader->count_column != NO_COLUMN || reader->cells.count < 3 ||
+	    !shown_parse(reader->cells.items[1], 1, &second))
+		return;
+	if (str_is(str_of(total->event), "bytes") && second.value && !second.event)
+		reader->count_column = 1;
+	else
+		reader->self_column = 1;
+}
+
+static bool read_cell(struct copy_reader *reader, size_t column, uint64_t plain_unit,
+		      struct shown *figure, struct error *error)
+{
+	*figure = (struct shown){0};
+	if (column == NO_COLUMN)
+		return true;
+	if (!shown_parse(reader->cells.items[column], plain_unit, figure))
+		return fail(error, "\"%.*s\" is not a weight in time, cycles or bytes",
+			    STR_ARG(text_excerpt(reader->cells.items[column])));
+	if (figure->event && reader->event && figure->event != reader->event)
+		return fail(error, "it counts %s, but the rows above count %s", figure->event,
+			    reader->event);
+	if (figure->event)
+		reader->event = figure->event;
+	return true;
+}
+
+static bool has_column(const struct copy_reader *reader, size_t column)
+{
+	return column == NO_COLUMN || column < reader->cells.count;
+}
+
+static bool take_row(struct copy_reader *reader, struct error *error)
+{
+	struct row *row = &reader->next;
+	struct shown count;
+
+	*row = (struct row){0};
+	if (reader->cells.count < 2 || !has_column(reader, reader->name_column) ||
+	    !has_column(reader, reader->self_column) || !has_column(reader, reader->count_column))
+		return fail(error,
+			    "the row lacks a column; the text is cut short, or has lost its tabs");
+	if (!read_cell(reader, 0, 1, &row->total, error))
+		return false;
+	if (!reader->path.count)
+		guess_columns(reader, &row->total);
+
+	/* Before Xcode 8 a self time is a bare number of milliseconds. */
+	uint64_t plain_unit = str_is(str_of(reader->event), "cpu-ns") ? 1000000 : 1;
+	size_t name =
+		reader->name_column == NO_COLUMN ? reader->cells.count - 1 : reader->name_column;
+
+	if (!read_cell(reader, reader->self_column, plain_unit, &row->self, error) ||
+	    !read_cell(reader, reader->count_column, 1, &count, error))
+		return false;
+	row->count = count.value;
+	reader->next_name = reader->cells.items[name];
+	row->indent = shown_skip_blanks(&reader->next_name);
+	reader->next_name = str_trim(reader->next_name);
+	return reader->next_name.size || fail(error, "the row has no name; the text is cut short");
+}
+
+static bool read_row(struct copy_reader *reader, struct error *error)
+{
+	struct str line;
+
+	while (!reader->has_next && !reader->ended) {
+		reader->ended = !text_next_line(&reader->text, &line, error);
+		if (reader->ended || !str_trim(line).size)
+			continue;
+		fields_split(&reader->cells, line);
+		if (!starts_with_weight(line) &&
+		    (!reader->started || str_find(line, STR("\tSymbol Name"))))
+			take_header(reader);
+		else if (take_row(reader, error))
+			reader->has_next = true;
+		else
+			break;
+		reader->started = true;
+	}
+	if (!reader->ended)
+		text_blame_line(&reader->text, error);
+	return !error->message;
+}
+
+/* "app (123)" */
+static bool take_process(struct str name, struct actor *actor)
+{
+	struct str pid;
+	uint64_t number;
+
+	if (actor->pid.size || !text_drop_group(&name, &pid) || !parse_u64(pid, &number))
+		return false;
+	actor->pid = str_keep(pid);
+	actor->process = escape_keep(name);
+	return true;
+}
+
+/* "Main Thread  0x1a2b", or "Main Thread (0x1a2b)", perhaps before "(app, pid: 123)". */
+static bool take_thread(struct str name, struct actor *actor)
+{
+	char digits[NUMBER_ROOM];
+	struct str id = STR("");
+	uint64_t tid;
+
+	if (str_find(name, STR(", pid: ")))
+		text_drop_group(&name, &id);
+	if (!text_drop_group(&name, &id)) {
+		const char *space = str_find_last(name, STR(" "));
+
+		id = space ? str_between(space + 1, name.data + name.size) : STR("");
+		name.size -= id.size;
+	}
+	name = str_trim(name);
+	if (actor->tid.size || !str_starts(id, "0x") || !parse_hex(id, &tid) || str_ends(name, "+"))
+		return false;
+	actor->tid = str_keep(str_between(digits, put_u64(digits, tid)));
+	actor->thread = escape_keep(name);
+	return true;
+}
+
+static bool take_state(struct str name, struct actor *actor)
+{
+	for (size_t i = 0; i < COUNT_OF(states); i++)
+		if (str_is(name, states[i])) {
+			actor->state = str_of(states[i]);
+			return true;
+		}
+	return false;
+}
+
+static frame_id frame_named(struct str name)
+{
+	unsigned flags = text_drop_suffix(&name, " [inlined]") ? FRAME_INLINED : 0;
+	uint64_t address;
+
+	if (str_starts(name, "0x") && parse_hex(name, &address))
+		return frame_keep(NULL, address, 0, (struct location){0});
+	return frame_keep(NULL, 0, flags | FRAME_NO_ADDRESS, (struct location){.function = name});
+}
+
+static void open_row(struct copy_reader *reader)
+{
+	struct row row = reader->next;
+	struct str name = reader->next_name;
+
+	if (reader->path.count) {
+		struct row *parent = &reader->path.items[reader->path.count - 1];
+
+		parent->below.value = add_capped(parent->below.value, row.total.value);
+		parent->below.doubt = add_capped(parent->below.doubt, row.total.doubt);
+		parent->count_below = add_capped(parent->count_below, row.count);
+		row.depth = parent->depth;
+		row.actor = parent->actor;
+	}
+
+	struct actor actor = reader->actors.items[row.actor];
+
+	reader->frames.count = row.depth;
+	if (!row.depth &&
+	    (take_process(name, &actor) || take_thread(name, &actor) || take_state(name, &actor))) {
+		row.actor = reader->actors.count;
+		LIST_PUSH(reader->actors, actor);
+	} else {
+		LIST_PUSH(reader->frames, frame_named(name));
+		row.depth++;
+	}
+	LIST_PUSH(reader->path, row);
+	reader->has_next = false;
+}
+
+static uint64_t excess(uint64_t a, uint64_t b)
+{
+	return a > b ? a - b : 0;
+}
+
+/*
+ * A self weight has finer digits than a difference of totals, so it counts wherever the two agree
+ * within their rounding.
+ */
+static bool weigh_row(struct copy_reader *reader, const struct row *row, struct error *error)
+{
+	struct sample *sample = &reader->text.sample;
+	uint64_t doubt =
+		add_capped(add_capped(row->total.doubt, row->self.doubt), row->below.doubt);
+	uint64_t parts = add_capped(row->self.value, row->below.value);
+	uint64_t rest = excess(row->total.value, row->below.value);
+
+	if (excess(parts, row->total.value) > doubt)
+		return fail(error, "a row weighs less than its parts; copy the tree with Invert "
+				   "Call Tree and Top Functions off");
+	sample->has_count = reader->count_column != NO_COLUMN;
+	sample->count = excess(row->count, row->count_below);
+	if (reader->self_column == NO_COLUMN) {
+		sample->weight =
+			(sample->has_count ? sample->count : rest > doubt || !row->below.value)
+				? rest
+				: 0;
+		return true;
+	}
+	sample->weight = row->self.value;
+	if (excess(row->total.value, parts) <= doubt)
+		return true;
+	sample->weight = rest;
+	/* A gap that the top row's digits would not show is not worth a word. */
+	if (row->total.value - parts <= reader->path.items[0].total.doubt)
+		return true;
+	/* Where only the last rows lack children, it is the end of the text that is missing. */
+	if (reader->ended && !reader->folded_rows)
+		return fail(error, "the last rows weigh more than their parts, so the text is cut "
+				   "short; select the top row and use Edit > Deep Copy");
+	reader->folded_rows++;
+	return true;
+}
+
+static struct sample *finish_row(struct copy_reader *reader, const struct row *row)
+{
+	const struct actor *actor = &reader->actors.items[row->actor];
+	struct str *fields = reader->text.fields;
+
+	fields[SAMPLE_PID] = actor->pid;
+	fields[SAMPLE_PROCESS] = actor->process;
+	fields[SAMPLE_TID] = actor->tid;
+	fields[SAMPLE_THREAD] = actor->thread;
+	fields[SAMPLE_STATE] = actor->state;
+	fields[SAMPLE_EVENT] = reader->event ? str_of(reader->event) : STR("");
+	reader->text.sample.stack = (struct stack){reader->frames.items, row->depth, 0, 0};
+	reader->any_weight = true;
+	return text_finish_sample(&reader->text);
+}
+
+static struct sample *finish_input(const struct copy_reader *reader, struct error *error)
+{
+	if (!reader->any_weight)
+		fail(error, "no row of the call tree has a weight; select the top row and use Edit "
+			    "> Deep Copy");
+	else if (reader->folded_rows)
+		note("%s: some rows' callees were hidden or not copied, and count as those rows' "
+		     "own",
+		     reader->text.bytes->name);
+	return NULL;
+}
+
+static struct sample *next_sample(struct sample_reader *base, struct error *error)
+{
+	struct copy_reader *reader = (struct copy_reader *)base;
+	const struct sample *sample = &reader->text.sample;
+
+	while (read_row(reader, error)) {
+		const struct row *last =
+			reader->path.count ? &reader->path.items[reader->path.count - 1] : NULL;
+
+		if (reader->has_next && (!last || last->indent < reader->next.indent)) {
+			open_row(reader);
+			continue;
+		}
+		if (!last)
+			return finish_input(reader, error);
+		reader->path.count--;
+		if (!weigh_row(reader, last, error))
+			return text_blame_line(&reader->text, error);
+		if (sample->weight || sample->count)
+			return finish_row(reader, last);
+	}
+	return NULL;
+}
+
+static void close_reader(struct sample_reader *base)
+{
+	struct copy_reader *reader = (struct copy_reader *)base;
+
+	free(reader->cells.items);
+	free(reader->path.items);
+	free(reader->actors.items);
+	free(reader->frames.items);
+	free(reader);
+}
+
+struct sample_reader *deep_copy_reader_new(struct reader *bytes, unsigned flags)
+{
+	struct copy_reader *reader = NEW(struct copy_reader);
+
+	text_reader_init(&reader->text, (struct sample_reader){next_sample, close_reader}, bytes,
+			 flags);
+	reader->text.sample.from_source = true;
+	reader->name_column = reader->self_column = reader->count_column = NO_COLUMN;
+	LIST_PUSH(reader->actors, (struct actor){0});
+	return &reader->text.reader;
+}
