@@ -231,7 +231,23 @@ static frame_id frame_named(struct str name)
 	return frame_keep(NULL, 0, flags | FRAME_NO_ADDRESS, (struct location){.function = name});
 }
 
-static void open_row(struct copy_reader *reader)
+static uint64_t excess(uint64_t a, uint64_t b)
+{
+	return a > b ? a - b : 0;
+}
+
+static uint64_t parts_of(const struct row *row)
+{
+	return add_capped(row->self.value, row->below.value);
+}
+
+/* How far rounding can set a row's total and its parts apart. */
+static uint64_t doubt_of(const struct row *row)
+{
+	return add_capped(add_capped(row->total.doubt, row->self.doubt), row->below.doubt);
+}
+
+static bool open_row(struct copy_reader *reader, struct error *error)
 {
 	struct row row = reader->next;
 	struct str name = reader->next_name;
@@ -242,6 +258,9 @@ static void open_row(struct copy_reader *reader)
 		parent->below.value = add_capped(parent->below.value, row.total.value);
 		parent->below.doubt = add_capped(parent->below.doubt, row.total.doubt);
 		parent->count_below = add_capped(parent->count_below, row.count);
+		if (excess(parts_of(parent), parent->total.value) > doubt_of(parent))
+			return fail(error, "the row above weighs less than its parts; copy the "
+					   "tree with Invert Call Tree and Top Functions off");
 		row.depth = parent->depth;
 		row.actor = parent->actor;
 	}
@@ -259,11 +278,7 @@ static void open_row(struct copy_reader *reader)
 	}
 	LIST_PUSH(reader->path, row);
 	reader->has_next = false;
-}
-
-static uint64_t excess(uint64_t a, uint64_t b)
-{
-	return a > b ? a - b : 0;
+	return true;
 }
 
 /*
@@ -273,14 +288,10 @@ static uint64_t excess(uint64_t a, uint64_t b)
 static bool weigh_row(struct copy_reader *reader, const struct row *row, struct error *error)
 {
 	struct sample *sample = &reader->text.sample;
-	uint64_t doubt =
-		add_capped(add_capped(row->total.doubt, row->self.doubt), row->below.doubt);
-	uint64_t parts = add_capped(row->self.value, row->below.value);
+	uint64_t doubt = doubt_of(row);
+	uint64_t parts = parts_of(row);
 	uint64_t rest = excess(row->total.value, row->below.value);
 
-	if (excess(parts, row->total.value) > doubt)
-		return fail(error, "a row weighs less than its parts; copy the tree with Invert "
-				   "Call Tree and Top Functions off");
 	sample->has_count = reader->count_column != NO_COLUMN;
 	sample->count = excess(row->count, row->count_below);
 	if (reader->self_column == NO_COLUMN) {
@@ -343,7 +354,8 @@ static struct sample *next_sample(struct sample_reader *base, struct error *erro
 			reader->path.count ? &reader->path.items[reader->path.count - 1] : NULL;
 
 		if (reader->has_next && (!last || last->indent < reader->next.indent)) {
-			open_row(reader);
+			if (!open_row(reader, error))
+				return text_blame_line(&reader->text, error);
 			continue;
 		}
 		if (!last)

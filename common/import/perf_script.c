@@ -240,9 +240,14 @@ static bool take_other_line(struct perf_reader *reader, struct str line)
 /* Editors drop a last newline, so a line counts as cut only if it lacks its image. */
 static bool is_cut(const struct perf_reader *reader, struct str line)
 {
-	return reader->text.unterminated && reader->images_given &&
-	       !str_ends(str_trim(line), ")") &&
-	       !(str_starts(line, "  ") && str_find(line, STR(":")) && line.data[2] != ' ');
+	struct perf_source source;
+	struct str image;
+
+	if (!reader->text.unterminated || !reader->images_given ||
+	    perf_parse_source(line, &source) || perf_is_aside(line))
+		return false;
+	line = str_trim(line);
+	return line.size && !is_comment(line) && !text_drop_group(&line, &image);
 }
 
 static struct sample *finish_sample(struct perf_reader *reader)

@@ -28,6 +28,7 @@ static const struct {
 	 STR_INIT("\x7f"
 		  "ELF"),
 	 "an ELF binary" NOT_A_PROFILE},
+	{0, STR_INIT("PERFILE2"), "perf's own data; give the text of perf script -i FILE"},
 	{0, STR_INIT("bplist"), "a property list; if it is from a .trace, give the whole folder"},
 	{0, STR_INIT("\x89PNG"), "a PNG image" NOT_A_PROFILE},
 	{0, STR_INIT("%PDF"), "a PDF document" NOT_A_PROFILE},
