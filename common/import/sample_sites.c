@@ -69,8 +69,19 @@ static struct sample_image find_image(const struct sample_sites *sites,
 	return (struct sample_image){.first = load <= site->address ? load : 0};
 }
 
-static frame_id make_frame(const struct sample_sites *sites, const struct sample_site *site,
-			   bool leaf)
+static const struct image *keep_image(struct sample_sites *sites, struct str name, struct uuid uuid)
+{
+	uint64_t hash = hash_mix(hash_bytes(name.data, name.size), hash_bytes(&uuid, sizeof(uuid)));
+	uint32_t number = memo_get(&sites->image_numbers, hash);
+
+	if (!number) {
+		number = image_keep(name, uuid)->number;
+		memo_put(&sites->image_numbers, hash, number);
+	}
+	return frame_tables.images[number];
+}
+
+static frame_id make_frame(struct sample_sites *sites, const struct sample_site *site, bool leaf)
 {
 	uint64_t address = address_strip(site->address);
 	bool named = site->location.function.size;
@@ -81,7 +92,7 @@ static frame_id make_frame(const struct sample_sites *sites, const struct sample
 				  site->location);
 
 	struct sample_image place = find_image(sites, site);
-	const struct image *image = image_keep(site->image, place.uuid);
+	const struct image *image = keep_image(sites, site->image, place.uuid);
 	bool placed = place.first && address >= place.first;
 
 	if (named && !placed)
@@ -129,6 +140,7 @@ void sample_sites_free(struct sample_sites *sites)
 	free(sites->callers);
 	free(sites->leaves);
 	free(sites->images.items);
+	memo_free(&sites->image_numbers);
 	map_free(&sites->loads);
 	*sites = (struct sample_sites){0};
 }

@@ -24,6 +24,7 @@ struct sample_sites {
 	frame_id *callers; /* by site, as is the next */
 	struct site_frame *leaves;
 	LIST(struct sample_image) images;
+	struct memo image_numbers;
 	struct map loads; /* by the hash of an image's name, for reports without that list */
 };
 
