@@ -69,11 +69,11 @@ usual() {
 }
 
 @test "a tree that is cut short, inverted or damaged is refused" {
-	usual | sed 4q >bad
+	usual | sed -n 1,4p >bad
 	refuses 'cut short' xt-top bad
 	usual | sed '$s/ ms.*//' >bad
 	refuses 'line 7: the row lacks a column' xt-top bad
-	usual | sed 1q >bad
+	usual | sed -n 1,1p >bad
 	refuses 'no row of the call tree' xt-top bad
 	usual | sed 's/203.50 ms/203.50 Mc/' >bad
 	refuses 'line 4: it counts cycles' xt-top bad

@@ -36,15 +36,15 @@ headline() {
 	perf record -q -N -e cpu-clock -g -o perf.data ./spin ||
 		skip "not permitted: perf may not record here"
 	perf report -i perf.data --stdio --no-children -g none -F period,sample,sym |
-		awk '!/^#/ && NF { print $1, $2, $NF }' | sort -rn >report
-	contains "$(sed -n 1p report)" heavy
+		awk '!/^#/ && NF { print $1, $2, $NF }' | sort -rn >ranking
+	contains "$(sed -n 1p ranking)" heavy
 
 	local fields
 	for fields in '' --header '-F +pid --ns' '--show-mmap-events --show-task-events' '-F -time'; do
 		# shellcheck disable=SC2086 # several options
 		perf script -i perf.data $fields >perf.txt
-		same "$(xt-top 1 perf.txt | columns self samples function | tr '\t' ' ')" "$(sed -n 1p report)"
-		same "$(xt-samples perf.txt | sum weight)" "$(awk '{ n += $1 } END { printf "%.0f", n }' report)"
+		same "$(xt-top 1 perf.txt | columns self samples function | tr '\t' ' ')" "$(sed -n 1p ranking)"
+		same "$(xt-samples perf.txt | sum weight)" "$(awk '{ n += $1 } END { printf "%.0f", n }' ranking)"
 	done
 	contains "$(xt-fold perf.txt)" 'main;heavy '
 	refuses 'give the text of perf script' xt-top perf.data
@@ -143,9 +143,9 @@ headline() {
 }
 
 @test "text that is cut short or foreign is refused" {
-	printf %s "$(two_samples | sed '3s/const.*//; 3q')" >in-frame
+	printf %s "$(two_samples | sed -n '3s/const.*//; 1,3p')" >in-frame
 	refuses 'line 3: the text is cut short' xt-top in-frame
-	two_samples | sed 6q >after-headline
+	two_samples | sed -n 1,6p >after-headline
 	refuses 'cut short' xt-top after-headline
 	two_samples | sed '4s/11c2/oops/' >foreign
 	refuses 'line 4: "oops main+0x23 (/opt/app)" is neither' xt-top foreign

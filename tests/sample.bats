@@ -81,9 +81,9 @@ usual() {
 }
 
 @test "a report that is cut short is refused" {
-	usual | sed 2q >early
+	usual | sed -n 1,2p >early
 	refuses 'cut short before its call graph' xt-top early
-	usual | sed 8q >middle
+	usual | sed -n 1,8p >middle
 	refuses 'cut short in its call graph' xt-samples middle
 	same "$output" ''
 	printf %s "$(usual | sed '$s/-0000.*//')" >late

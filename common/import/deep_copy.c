@@ -247,14 +247,12 @@ static uint64_t doubt_of(const struct row *row)
 	return add_capped(add_capped(row->total.doubt, row->self.doubt), row->below.doubt);
 }
 
-static bool open_row(struct copy_reader *reader, struct error *error)
+static bool open_row(struct copy_reader *reader, struct row *parent, struct error *error)
 {
 	struct row row = reader->next;
 	struct str name = reader->next_name;
 
 	if (reader->path.count) {
-		struct row *parent = &reader->path.items[reader->path.count - 1];
-
 		parent->below.value = add_capped(parent->below.value, row.total.value);
 		parent->below.doubt = add_capped(parent->below.doubt, row.total.doubt);
 		parent->count_below = add_capped(parent->count_below, row.count);
@@ -350,15 +348,16 @@ static struct sample *next_sample(struct sample_reader *base, struct error *erro
 	const struct sample *sample = &reader->text.sample;
 
 	while (read_row(reader, error)) {
-		const struct row *last =
+		struct row *last =
 			reader->path.count ? &reader->path.items[reader->path.count - 1] : NULL;
 
-		if (reader->has_next && (!last || last->indent < reader->next.indent)) {
-			if (!open_row(reader, error))
+		if (reader->has_next &&
+		    (!reader->path.count || last->indent < reader->next.indent)) {
+			if (!open_row(reader, last, error))
 				return text_blame_line(&reader->text, error);
 			continue;
 		}
-		if (!last)
+		if (!reader->path.count)
 			return finish_input(reader, error);
 		reader->path.count--;
 		if (!weigh_row(reader, last, error))

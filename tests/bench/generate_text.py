@@ -103,7 +103,8 @@ def main() -> None:
     print("\nTotal number in stack (recursive counted multiple, when >=5):\n\nBinary Images:")
     for image in range(IMAGES):
         start, name = (256 + image) * IMAGE_SIZE, f"libpart{image}.dylib"
-        print(f"{start:#18x} - {start + IMAGE_SIZE - 1:#18x} +{name} (0) <{image + 1:032X}> /{name}")
+        end = start + IMAGE_SIZE - 1
+        print(f"{start:#18x} - {end:#18x} +{name} (0) <{image + 1:032X}> /{name}")
 
 
 if __name__ == "__main__":
