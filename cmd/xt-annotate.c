@@ -1,6 +1,7 @@
 #include "base/program.h"
 #include "input/collect.h"
 #include "input/place.h"
+#include "input/run_names.h"
 #include "render/annotation.h"
 #include "render/source_files.h"
 #include "render/wasm_listing.h"
@@ -149,6 +150,8 @@ int main(int argc, char **argv)
 					      {0}};
 	struct words files = options_input_files(options_parse(&command, groups, argc, argv));
 
+	if (!options.wasm.count)
+		run_names_offer(&options.place.finder, files);
 	if (options.wasm.count)
 		annotate_wasm(&options, files);
 	else

@@ -1,6 +1,6 @@
 #include "import/cpu_table.h"
 #include "import/table_rows.h"
-#include "input/table_samples.h"
+#include "input/recorded_samples.h"
 #include "profile/stream_writer.h"
 #include "table/toc_view.h"
 
@@ -46,13 +46,25 @@ static bool print_toc(const struct toc *toc, const struct export_options *option
 	return !error->message;
 }
 
+/* Rows without a schema would all be counted, so of a profile only running threads are written. */
 static void write_samples(struct input *input, bool json, struct error *error)
 {
 	struct sample_reader *reader =
-		table_samples_new(input, (struct words){0}, SAMPLES_KEEP_SCHEMA);
+		recorded_samples_new(input, input->source, (struct words){0},
+				     input->source ? SAMPLES_KEEP_SCHEMA : 0, error);
 	struct sample_writer writer = sample_writer_new(json);
-	for (const struct sample *sample; (sample = reader->next(reader, error));)
-		sample_write(&writer, sample);
+	uint64_t left_out = 0;
+
+	for (const struct sample *sample;
+	     !error->message && (sample = reader->next(reader, error));)
+		if (input->source || sample_is_running(sample))
+			sample_write(&writer, sample);
+		else
+			left_out++;
+	if (left_out)
+		note("%s: left out threads that were not running; xt-samples --all-states keeps "
+		     "them",
+		     input->name);
 	sample_writer_close(&writer);
 	reader->close(reader);
 }
@@ -80,17 +92,16 @@ static void export_input(struct input *input, const struct export_options *optio
 {
 	int format = options->view.format;
 	bool json = view_format(&options->view) == FORMAT_JSON;
+	bool only_toc = !input->source && !input->rows && !input->open_profile;
 
-	if (input->open_profile)
-		fail(error, "this is a profile and not a recording; xt-samples reads it");
-	else if (!input->source && !input->rows && options->input.request.table)
+	if (only_toc && options->input.request.table)
 		fail(error, "this is only a table of contents; give the recording, or an export of "
 			    "that table");
-	else if (!input->source && !input->rows)
+	else if (only_toc)
 		print_toc(&input->contents.described, options, error);
 	else if (format_is_for_people((enum view_format)format))
 		die("rows are written as tsv or json; the other formats are for --toc");
-	else if (input->source && is_cpu_table(input->source->schema))
+	else if (input->source ? is_cpu_table(input->source->schema) : !input->rows)
 		write_samples(input, json, error);
 	else
 		write_table(input, json, error);

@@ -15,7 +15,7 @@ static struct arena word_arrays;
 /* Where operands go, if the last option was of OPTION_FILES. */
 static struct words *open_list;
 
-static void words_add(struct words *words, const char *word)
+void words_add(struct words *words, const char *word)
 {
 	if (words->count == words->capacity) {
 		words->capacity = words->capacity * 2 + 4;

@@ -17,6 +17,8 @@ struct words {
 	size_t capacity;
 };
 
+void words_add(struct words *words, const char *word);
+
 struct optional_number {
 	bool given;
 	uint64_t value;

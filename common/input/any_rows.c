@@ -4,6 +4,7 @@
 #include "import/cpu_table.h"
 #include "import/overlap.h"
 #include "import/table_rows.h"
+#include "input/recorded_samples.h"
 
 struct any_rows {
 	struct input *input;
@@ -23,7 +24,8 @@ static void start_table(struct any_rows *rows, struct source *source)
 {
 	rows->source = source;
 	if (is_cpu_table(source->schema))
-		rows->samples = cpu_table_reader_new(source, SAMPLES_KEEP_SCHEMA);
+		rows->samples = recorded_samples_new(rows->input, source, (struct words){0},
+						     SAMPLES_KEEP_SCHEMA, &rows->error);
 	else
 		rows->flattener = flattener_new(source);
 }
@@ -33,7 +35,8 @@ static void start(struct any_rows *rows)
 	struct input *input = rows->input;
 
 	if (input->open_profile)
-		rows->samples = input->open_profile(input->reader, 0);
+		rows->samples =
+			recorded_samples_new(input, NULL, (struct words){0}, 0, &rows->error);
 	else if (input->source)
 		start_table(rows, input->source);
 	else if (!input->rows)

@@ -1,6 +1,5 @@
 #include "input/during.h"
 
-#include "base/file.h"
 #include "base/intern.h"
 #include "base/number.h"
 #include "import/signposts.h"
@@ -112,7 +111,7 @@ bool during_read(const char *path, const struct input_options *options, const ch
 	struct search search = {strcmp(name, "hangs") == 0, escape_keep(str_of(name)), intervals};
 	struct input input;
 
-	if (!path_is_directory(path) && !path_is_file(path))
+	if (!path_can_reopen(path))
 		return fail(error, "--during reads the recording's other tables, so it needs the "
 				   "bundle itself and not a pipe");
 

@@ -127,10 +127,8 @@ void events_view(struct view *view, struct words files, const struct samples_opt
 	view_column(view, STR("table"), UNIT_TEXT, STYLE_DIM);
 	for (size_t i = 0; i < files.count; i++) {
 		struct words file = {&files.items[i], 1};
-		bool reopens = strcmp(files.items[i], "-") != 0 &&
-			       (path_is_file(files.items[i]) || path_is_directory(files.items[i]));
 
-		if (!reopens || options->input.request.table ||
+		if (!path_can_reopen(files.items[i]) || options->input.request.table ||
 		    !add_recording(view, file, lenient, filter))
 			add_table(view, file, options, filter);
 	}

@@ -53,7 +53,7 @@ static bool read_kdebug(struct source *source, struct image_loads *loads, struct
 static bool read_bundle(const char *path, const struct table_request *request,
 			struct image_loads *loads, struct error *error)
 {
-	struct bundle *bundle = bundle_open(path, error);
+	struct bundle *bundle = bundle_open(path_of_recording(path), error);
 	const struct toc_run *run =
 		bundle ? choose_run(bundle_toc(bundle), request->run, error) : NULL;
 
@@ -70,8 +70,8 @@ bool images_read(const char *path, struct optional_number run, struct image_load
 	struct input_options options = {.request = {.table = "kdebug", .run = run}};
 	struct input input = {0};
 
-	if (!path_is_directory(path) || (!read_bundle(path, &options.request, loads, error) &&
-					 error->kind == ERROR_UNSUPPORTED)) {
+	if (!path_is_bundle(path) || (!read_bundle(path, &options.request, loads, error) &&
+				      error->kind == ERROR_UNSUPPORTED)) {
 		error_clear(error);
 		if (input_open(&input, path, &options, error) && input.source &&
 		    read_kdebug(input.source, loads, error))
@@ -156,7 +156,7 @@ bool images_survey(const char *path, const struct input_options *options,
 	if (str_is(str_of(options->request.table), "kdebug"))
 		return add_loads(path, options->request.run, sightings, error);
 
-	bool has_loads = (is_file || path_is_directory(path)) &&
+	bool has_loads = path_can_reopen(path) &&
 			 add_loads(path, options->request.run, sightings, &no_loads);
 
 	error_clear(&no_loads);

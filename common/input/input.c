@@ -1,6 +1,7 @@
 #include "input/input.h"
 
 #include "base/file.h"
+#include "base/intern.h"
 #include "bundle/bundle.h"
 #include "import/overlap.h"
 #include "input/kinds.h"
@@ -17,6 +18,16 @@ const struct option input_option_table[] = {
 	{0},
 };
 
+/* Lasting. NULL if the directory has none. */
+static const char *recording_of(const struct run_dir *run)
+{
+	char *path = run_dir_file(run, "recording");
+	const char *kept = path ? str_keep(str_of(path)).data : NULL;
+
+	free(path);
+	return kept;
+}
+
 /* Whether it is a bundle. If not, its bytes are opened. */
 static bool start(struct input *input, const char *path, const struct input_options *options,
 		  struct error *error)
@@ -25,9 +36,16 @@ static bool start(struct input *input, const char *path, const struct input_opti
 
 	*input = (struct input){
 		.name = standard ? STANDARD_INPUT : path, .path = path, .options = *options};
-	if (!standard && path_is_directory(path))
-		return true;
-	input->reader = reader_open(path, error);
+	input->run_dir = standard ? NULL : run_dir_open(path, error);
+	input->recording = input->run_dir ? recording_of(input->run_dir) : path;
+	if (!input->recording)
+		return fail(error, "this run directory holds no recording, at most snapshots; "
+				   "xt-report shows those");
+	if (error->message || (!standard && path_is_directory(input->recording)))
+		return !error->message;
+	input->reader = reader_open(input->recording, error);
+	if (input->run_dir)
+		error_prefix(error, "%s", run_dir_text(input->run_dir, "recording"));
 	return false;
 }
 
@@ -53,6 +71,29 @@ bool input_open(struct input *input, const char *path, const struct input_option
 	return !error->message;
 }
 
+const char *path_of_recording(const char *path)
+{
+	struct error ignored = {0};
+	struct run_dir *run = run_dir_open(path, &ignored);
+	const char *recording = run ? recording_of(run) : path;
+
+	run_dir_close(run);
+	error_clear(&ignored);
+	return recording;
+}
+
+bool path_is_bundle(const char *path)
+{
+	const char *recording = strcmp(path, "-") == 0 ? NULL : path_of_recording(path);
+
+	return recording && path_is_directory(recording);
+}
+
+bool path_can_reopen(const char *path)
+{
+	return strcmp(path, "-") != 0 && (path_is_file(path) || path_is_directory(path));
+}
+
 bool path_is_recording(const char *path)
 {
 	struct error ignored = {0};
@@ -62,7 +103,7 @@ bool path_is_recording(const char *path)
 
 	reader_close(reader);
 	error_clear(&ignored);
-	return is_xml || path_is_directory(path);
+	return is_xml || path_is_bundle(path);
 }
 
 const struct toc *input_open_toc(struct input *input, const char *path,
@@ -72,7 +113,8 @@ const struct toc *input_open_toc(struct input *input, const char *path,
 		return open_trace_toc(input, error);
 	if (input->reader && sniff(input->reader, &input->open_profile, error) == FILE_XML)
 		return open_export_toc(input, error);
-	fail(error, "a stream of rows has no table of contents");
+	fail(error, "%s has no table of contents",
+	     input->open_profile ? "the profile of another tool" : "a stream of rows");
 	return NULL;
 }
 
@@ -111,5 +153,6 @@ void input_close(struct input *input)
 	reader_close(input->reader);
 	export_contents_free(&input->contents);
 	toc_free(&input->exported_toc);
+	run_dir_close(input->run_dir);
 	*input = (struct input){.name = input->name};
 }

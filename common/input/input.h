@@ -1,12 +1,14 @@
 /*
  * The one place that recognises an input and picks its reader. A bundle or an export gives one of
- * its tables, and a stream gives its rows. Errors leave the name out; it is in `name`.
+ * its tables, a stream its rows, and a run directory what its recording does.
+ * Errors leave the name out; it is in `name`.
  */
 #ifndef XT_INPUT_INPUT_H
 #define XT_INPUT_INPUT_H
 
 #include "import/text_profiles.h"
 #include "input/choose.h"
+#include "run/run_dir.h"
 #include "table/row_reader.h"
 #include "table/source.h"
 #include "xml/export.h"
@@ -37,6 +39,8 @@ struct input {
 	profile_opener *open_profile;
 
 	const char *path;
+	struct run_dir *run_dir; /* if the path is one */
+	const char *recording;	 /* the path, or else what that holds */
 	struct input_options options;
 	struct reader *reader;
 	struct bundle *bundle;
@@ -47,6 +51,12 @@ struct input {
 	bool surveyed;
 };
 
+/* Of a run directory, the recording in it, or NULL; of anything else, the same path. */
+const char *path_of_recording(const char *path);
+/* Also a run directory whose recording is one. */
+bool path_is_bundle(const char *path);
+/* Whether it can be read a second time, which a pipe cannot. */
+bool path_can_reopen(const char *path);
 /* A bundle, or a file of XML: either may hold several tables, and can be opened again. */
 bool path_is_recording(const char *path);
 

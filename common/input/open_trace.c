@@ -2,23 +2,45 @@
 #include "input/kinds.h"
 
 #include "base/buf.h"
+#include "base/file.h"
+#include "base/intern.h"
 #include "bundle/bundle.h"
 #include "import/alloc_list.h"
 #include "import/cpu_table.h"
 #include "run/xctrace.h"
 
-static bool export_with_xctrace(struct input *input, const char *xpath, struct error *error)
+/* The export of a table, or with NULL of the table of contents, if a run directory has it. */
+static bool open_kept_export(struct input *input, const struct toc_table *table,
+			     struct error *error)
 {
-	int fd = xctrace_export(input->path, xpath, error);
+	char *path = input->run_dir ? run_dir_export_path(input->path, table) : NULL;
 
+	if (path && path_is_file(path)) {
+		input->reader = reader_open(str_keep(str_of(path)).data, error);
+		error_prefix(error, "%s", path);
+	}
+	free(path);
+	return input->reader || error->message;
+}
+
+static bool export_with_xctrace(struct input *input, uint64_t run, const struct toc_table *table,
+				struct error *error)
+{
 	reader_close(input->reader);
-	input->reader = fd < 0 ? NULL : reader_open_fd(fd, input->name);
-	return fd >= 0;
+	input->reader = NULL;
+	if (!open_kept_export(input, table, error)) {
+		char *xpath = table ? xctrace_xpath(run, table) : NULL;
+		int fd = xctrace_export(input->recording, xpath, error);
+
+		input->reader = fd < 0 ? NULL : reader_open_fd(fd, input->name);
+		free(xpath);
+	}
+	return input->reader != NULL;
 }
 
 static bool read_xctrace_toc(struct input *input, struct error *error)
 {
-	if (!export_with_xctrace(input, NULL, error))
+	if (!export_with_xctrace(input, 0, NULL, error))
 		return false;
 	if (!open_export_toc(input, error)) {
 		error_prefix(error, "xctrace's table of contents");
@@ -40,10 +62,8 @@ static bool read_with_xctrace(struct input *input, struct error *error)
 		return false;
 	note_chosen_run(input->name, &input->exported_toc, request, choice.run);
 
-	char *xpath = xctrace_xpath(choice.run->number, choice.table);
-	bool exported = export_with_xctrace(input, xpath, error);
+	bool exported = export_with_xctrace(input, choice.run->number, choice.table, error);
 
-	free(xpath);
 	/* The export holds that table alone, and a detail there may not be recognised by name. */
 	request->table = choice.table->track.size && str_find(choice.table->schema, STR("/"))
 				 ? NULL
@@ -67,7 +87,7 @@ static bool read_directly(struct input *input, struct table_choice *choice, stru
 {
 	const struct table_request *request = &input->options.request;
 
-	input->bundle = bundle_open(input->path, error);
+	input->bundle = bundle_open(input->recording, error);
 	if (!input->bundle || !choose_table(bundle_toc(input->bundle), request, choice, error))
 		return false;
 	input->run = choice->run->number;
@@ -83,7 +103,7 @@ static bool read_directly(struct input *input, struct table_choice *choice, stru
 static void send_to_a_mac(const struct input *input, const char *xpath, struct error *direct,
 			  struct error *error)
 {
-	char *command = xctrace_command(input->path, xpath);
+	char *command = xctrace_command(input->recording, xpath);
 	struct buf causes = {0};
 
 	if (direct->message)
@@ -152,7 +172,7 @@ const struct toc *open_trace_toc(struct input *input, struct error *error)
 	struct error direct = {0};
 
 	if (input->options.via != VIA_XCTRACE)
-		input->bundle = bundle_open(input->path, &direct);
+		input->bundle = bundle_open(input->recording, &direct);
 	if (input->bundle)
 		return bundle_toc(input->bundle);
 	if (!falls_back(input, &direct, error))

@@ -5,7 +5,7 @@
 #include "base/program.h"
 #include "import/alloc_list.h"
 #include "input/naming.h"
-#include "input/table_samples.h"
+#include "input/recorded_samples.h"
 #include "profile/stream_reader.h"
 
 const struct option states_option_table[] = {
@@ -69,13 +69,12 @@ static bool open_file(struct samples *samples, const char *path)
 	if (input->rows)
 		samples->reader =
 			stream_reader_new(input->rows, alloc_list_importer_new(), samples->flags);
-	else if (input->open_profile)
-		samples->reader = input->open_profile(input->reader, samples->flags);
 	else if (input->source && str_is(input->source->schema, ALLOC_LIST_SCHEMA))
 		samples->reader = alloc_list_reader_new(input->source);
-	else if (input->source)
-		samples->reader = table_samples_new(
-			input, samples->files, samples->flags & ~(unsigned)SAMPLES_KEEP_SCHEMA);
+	else if (input->source || input->open_profile)
+		samples->reader = recorded_samples_new(
+			input, input->source, samples->files,
+			samples->flags & ~(unsigned)SAMPLES_KEEP_SCHEMA, &samples->error);
 	if (samples->reader && samples->options->toc)
 		samples->reader = naming_reader_new(samples->reader, input, samples->options->toc,
 						    &samples->error);

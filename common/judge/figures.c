@@ -1,6 +1,5 @@
 #include "judge/figures.h"
 
-#include "base/file.h"
 #include "base/program.h"
 #include "base/utf8.h"
 #include "import/alloc_list.h"
@@ -20,11 +19,6 @@ static const struct {
 	{"Allocations", FIGURES_ALLOCS},
 	{"Leaks", FIGURES_SUMMARY},
 };
-
-static bool is_rereadable(const char *path)
-{
-	return strcmp(path, "-") != 0 && (path_is_file(path) || path_is_directory(path));
-}
 
 /* The list of allocations is a profile, unless its categories are asked for. */
 static bool wants_categories(const struct figures_spec *spec)
@@ -91,11 +85,11 @@ static bool is_profile_or_rows(const char *path, const struct figures_spec *spec
 /* Whatever goes wrong here goes wrong again, and is reported, when the recording is read. */
 enum figures_kind figures_of_recording(const char *path, const struct figures_spec *spec)
 {
-	bool is_bundle = path_is_directory(path);
+	bool is_bundle = path_is_bundle(path);
 	enum figures_kind kind = FIGURES_NONE;
 
 	notes_mute(true);
-	if (is_rereadable(path) && (is_bundle || !is_profile_or_rows(path, spec))) {
+	if (path_can_reopen(path) && (is_bundle || !is_profile_or_rows(path, spec))) {
 		struct error error = {0};
 		struct input input;
 		const struct toc *toc = input_open_toc(&input, path, spec->input, &error);
@@ -216,7 +210,7 @@ bool figures_read_rows(struct view *view, struct input *input, const struct figu
 	struct summary_options quiet = {.quiet = true};
 
 	if (kind == FIGURES_ALLOCS)
-		return is_rereadable(input->path)
+		return path_can_reopen(input->path)
 			       ? figures_read(view, kind, input->path, spec, error)
 			       : fail(error, "pass these rows through xt-allocs 0, or give a file");
 

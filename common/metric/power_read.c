@@ -35,7 +35,7 @@ static bool survey(const char *path, struct input_options *options, bool wanted[
 	const struct toc *toc = input_open_toc(&input, path, options, &unknown);
 	const struct toc_run *run = toc ? choose_run(toc, options->request.run, &unknown) : NULL;
 	/* An export may carry a table of contents that lists more than it holds. */
-	bool only_counted = !path_is_directory(path);
+	bool only_counted = !path_is_bundle(path);
 
 	notes_mute(false);
 	for (size_t i = 0; run && i < run->tables.count; i++) {
@@ -62,9 +62,9 @@ bool power_read(struct power *power, const char *path, const struct input_option
 	struct input_options each = *options;
 	bool wanted[POWER_TABLES] = {0};
 	bool any_recorded = false;
-	bool rereadable = strcmp(path, "-") != 0 && (path_is_file(path) || path_is_directory(path));
 
-	if (options->request.table || !rereadable || !survey(path, &each, wanted, &any_recorded))
+	if (options->request.table || !path_can_reopen(path) ||
+	    !survey(path, &each, wanted, &any_recorded))
 		return read_table(power, path, options, error);
 	if (!any_recorded)
 		return fail(

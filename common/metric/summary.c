@@ -431,7 +431,7 @@ bool summary_fill_from(struct view *view, struct input *input, struct scope *sco
 
 	start(&summary, view, scope, options);
 	summary.context.name = input->name;
-	if (wants_all(&summary, &input->options) && path_is_directory(input->path))
+	if (wants_all(&summary, &input->options) && path_is_bundle(input->path))
 		add_recording(&summary, input->path, &input->options, error);
 	else
 		add_input(&summary, input, error);
@@ -463,7 +463,7 @@ bool summary_fill(struct view *view, const char *path, struct scope *scope,
 
 	bool all = wants_all(&summary, input_options) && strcmp(path, "-") != 0;
 
-	if (all && path_is_directory(path)) {
+	if (all && path_is_bundle(path)) {
 		add_recording(&summary, path, input_options, error);
 	} else if (input_open(&input, path, input_options, error)) {
 		add_input(&summary, &input, error);

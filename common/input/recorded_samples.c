@@ -1,4 +1,4 @@
-#include "input/table_samples.h"
+#include "input/recorded_samples.h"
 
 #include <inttypes.h>
 
@@ -6,6 +6,7 @@
 #include "base/program.h"
 #include "import/cpu_table.h"
 #include "input/kinds.h"
+#include "input/run_names.h"
 #include "profile/nearest.h"
 
 struct borrower {
@@ -26,7 +27,8 @@ struct borrower {
 static void read_times(struct borrower *borrower, const char *path, struct error *error)
 {
 	struct input_options options = {
-		.request = {.among = TIME_TABLES, .run = {true, borrower->input->run}},
+		.request = {.among = TIME_TABLES,
+			    .run = {borrower->input->run != 0, borrower->input->run}},
 		.via = borrower->input->options.via};
 	struct error absent = {0};
 	struct input input;
@@ -117,15 +119,28 @@ static void close_reader(struct sample_reader *base)
 	free(borrower);
 }
 
-struct sample_reader *table_samples_new(struct input *input, struct words files, unsigned flags)
+static struct sample_reader *read_table(const struct input *input, struct source *source,
+					struct words files, unsigned flags)
 {
-	struct sample_reader *events = cpu_table_reader_new(input->source, flags);
+	struct sample_reader *events = cpu_table_reader_new(source, flags);
 
-	if (!is_counter_table(input->source->schema))
+	if (!is_counter_table(source->schema))
 		return events;
 
 	struct borrower *borrower = NEW(struct borrower);
 
 	*borrower = (struct borrower){{next_sample, close_reader}, events, input, files, flags};
 	return &borrower->reader;
+}
+
+struct sample_reader *recorded_samples_new(const struct input *input, struct source *source,
+					   struct words files, unsigned flags, struct error *error)
+{
+	flags |= input->run_dir ? SAMPLES_WITH_STACKS : 0;
+
+	struct sample_reader *reader = input->open_profile
+					       ? input->open_profile(input->reader, flags)
+					       : read_table(input, source, files, flags);
+
+	return input->run_dir ? run_names_reader_new(reader, input->run_dir, error) : reader;
 }

@@ -1,0 +1,75 @@
+#include "input/run_names.h"
+
+#include "base/file.h"
+#include "base/intern.h"
+#include "profile/symbolize.h"
+
+struct namer {
+	struct sample_reader reader; /* first, so that a sample_reader is also this */
+	struct sample_reader *inner;
+	struct finder *finder;
+	struct placement placement; /* nothing, as the recorders of a Mac name their images */
+	struct symbolizer *symbolizer;
+};
+
+/* Lasting, or NULL if there is none. */
+static const char *binaries_of(const char *directory)
+{
+	char *path = format_new("%s/" RUN_BINARIES, directory);
+	const char *kept = path_is_directory(path) ? str_keep(str_of(path)).data : NULL;
+
+	free(path);
+	return kept;
+}
+
+static struct sample *next_sample(struct sample_reader *base, struct error *error)
+{
+	struct namer *namer = (struct namer *)base;
+	struct sample *sample = namer->inner->next(namer->inner, error);
+
+	return sample && symbolizer_apply(namer->symbolizer, sample, error) ? sample : NULL;
+}
+
+static void close_reader(struct sample_reader *base)
+{
+	struct namer *namer = (struct namer *)base;
+
+	namer->inner->close(namer->inner);
+	symbolizer_close(namer->symbolizer);
+	finder_close(namer->finder);
+	free(namer);
+}
+
+struct sample_reader *run_names_reader_new(struct sample_reader *reader, const struct run_dir *run,
+					   struct error *error)
+{
+	const char *folder = binaries_of(run->path);
+	struct finder *finder =
+		folder ? finder_open(&(struct finder_options){.folders = {&folder, 1}}, error)
+		       : NULL;
+
+	if (!finder || !finder_count(finder)) {
+		if (finder)
+			finder_close(finder);
+		return reader;
+	}
+
+	struct namer *namer = NEW(struct namer);
+
+	*namer = (struct namer){{next_sample, close_reader}, reader, finder};
+	namer->symbolizer = symbolizer_new(finder, &namer->placement, true);
+	return &namer->reader;
+}
+
+void run_names_offer(struct finder_options *options, struct words files)
+{
+	if (options->binaries.count || options->dsyms.count || options->folders.count)
+		return;
+	for (size_t i = 0; i < files.count; i++) {
+		const char *folder =
+			path_is_run_dir(files.items[i]) ? binaries_of(files.items[i]) : NULL;
+
+		if (folder)
+			words_add(&options->folders, folder);
+	}
+}
