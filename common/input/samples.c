@@ -22,7 +22,7 @@ struct samples {
 	const struct samples_options *options;
 	unsigned flags;
 	struct error error;
-	uint64_t passed; /* of the files before */
+	bool passed; /* a sample of the files before */
 	struct recording recording;
 
 	/* The file being read. */
@@ -100,7 +100,7 @@ static bool check_file(struct samples *samples)
 	if (!input_confirm(&samples->input, error))
 		return false;
 	samples->recording = recording_of(&samples->input);
-	samples->passed += samples->rows - samples->left_out;
+	samples->passed |= samples->rows > samples->left_out;
 	if (!samples->passed && samples->next_file == samples->files.count &&
 	    !samples->options->may_be_none)
 		return samples->rows
@@ -127,10 +127,12 @@ static void close_file(struct samples *samples)
 
 static inline bool is_wanted(struct samples *samples, const struct sample *sample)
 {
-	samples->rows++;
+	uint64_t count = sample->count ? sample->count : 1;
+
+	samples->rows = add_capped(samples->rows, count);
 	if (!sample->from_source || sample_is_running(sample) || samples->passes_whole)
 		return true;
-	samples->left_out++;
+	samples->left_out = add_capped(samples->left_out, count);
 	return false;
 }
 
