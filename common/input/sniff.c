@@ -1,6 +1,8 @@
 #include "input/sniff.h"
 
 #include "base/utf8.h"
+#include "import/v8.h"
+#include "input/sniff_json.h"
 
 enum { SNIFFED = 64 * 1024 };
 
@@ -81,7 +83,9 @@ enum file_kind sniff(struct reader *reader, profile_opener **open_profile, struc
 				      ? "an empty file"
 				      : "empty; an earlier stage failed or filtered out everything",
 			      error);
-	*open_profile = text_profile_opener(text);
+	*open_profile = sniff_v8(reader, &text, error) ? v8_reader_new : text_profile_opener(text);
+	if (error->message)
+		return FILE_UNUSABLE;
 	if (*open_profile)
 		return FILE_PROFILE;
 	if (str_starts(text, "<"))
@@ -91,6 +95,8 @@ enum file_kind sniff(struct reader *reader, profile_opener **open_profile, struc
 	if (!text.size || is_rows(text))
 		return FILE_ROWS;
 	if (str_starts(text, "{") || str_starts(text, "["))
-		return refuse("JSON, but not one object to a line; jq -c writes that", error);
+		return refuse(
+			"JSON that is no V8 profile, and not one object to a line; jq -c writes that",
+			error);
 	return refuse("text without tabs" NOT_A_PROFILE, error);
 }

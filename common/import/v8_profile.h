@@ -1,0 +1,33 @@
+/* Checks one V8 profile, and makes a tree and samples in the order of time out of its lists. */
+#ifndef XT_IMPORT_V8_PROFILE_H
+#define XT_IMPORT_V8_PROFILE_H
+
+#include "import/v8_file.h"
+
+#define V8_NO_PARENT UINT32_MAX
+/* Microseconds, such that sums and differences of their nanoseconds fit: 63 years. */
+#define V8_LONGEST 2e15
+
+struct v8_tick {
+	int64_t time;  /* ns from `origin`, if the ticks are timed */
+	uint32_t node; /* its place in the profile's nodes */
+	uint32_t count;
+};
+
+struct v8_ticks {
+	struct v8_tick *items; /* to be freed */
+	size_t count;
+	bool timed;
+	double origin;	  /* in microseconds on the profile's clock; NAN if unknown */
+	uint64_t last;	  /* the ns of the last tick, if they are timed */
+	uint64_t samples; /* the sum of the counts */
+	uint64_t spread;  /* the ns that all share, if they are not; 0 if unknown */
+};
+
+/*
+ * Also sets each node's parent, and its depth, which is 1 for a node without one. The profile's
+ * lists of numbers are used up.
+ */
+bool v8_profile_ticks(struct v8_profile *profile, struct v8_ticks *ticks, struct error *error);
+
+#endif
