@@ -95,8 +95,8 @@ enum file_kind sniff(struct reader *reader, profile_opener **open_profile, struc
 	if (!text.size || is_rows(text))
 		return FILE_ROWS;
 	if (str_starts(text, "{") || str_starts(text, "["))
-		return refuse(
-			"JSON that is no V8 profile, and not one object to a line; jq -c writes that",
-			error);
+		return refuse("JSON that is no V8 profile, and not one object to a line; jq -c "
+			      "writes that",
+			      error);
 	return refuse("text without tabs" NOT_A_PROFILE, error);
 }

@@ -1,0 +1,70 @@
+#!/usr/bin/env bats
+# V8's CPU profiles and Chrome traces.
+load helpers
+
+# profile [FILTER]: three samples on three functions, changed by a jq filter.
+profile() {
+	jq -nc 'def node($id; $name; $path): {id: $id, hitCount: ($id - 1), callFrame:
+			{functionName: $name, url: $path, lineNumber: 4, columnNumber: 2}};
+		{nodes: [node(1; "(root)"; "") + {children: [2, 3, 4]},
+			node(2; "f"; "file:///p/index.js"), node(3; "f"; "file:///p/lib/index.js"),
+			node(4; ""; "file:///p/a%20b.js")],
+		startTime: 0, endTime: 6000, samples: [2, 3, 4], timeDeltas: [1000, -200, 1200]} | '"${1:-.}"
+}
+
+@test "samples are sorted by time and weigh the gap to the next" {
+	same "$(profile | xt-samples | columns time weight image stack file line)" \
+		'800000|200000|lib/index.js|f|/p/lib/index.js|5' \
+		'1000000|1000000|index.js|f|/p/index.js|5' \
+		'2000000|600000|a b.js|(anonymous) a b.js:5:3|/p/a b.js|5'
+}
+
+@test "hit counts alone share the duration" {
+	same "$(profile 'del(.samples, .timeDeltas)' | xt-samples | columns time weight count)" \
+		'|1000000|1' '|2000000|2' '|3000000|3'
+}
+
+@test "a profile gives the same however it is saved" {
+	profile | xt-top >expected
+	profile | xt-samples | xt-top | diff expected -
+	profile '{profile: .}' | xt-top | diff expected -
+	profile '{title: ("x" * 200000), samples} + .' | xt-top | diff expected -
+	{ printf '\357\273\277' && profile | jq -S --tab . | sed $'s/$/\r/'; } | gzip | xt-top | diff expected -
+}
+
+@test "chunks of a trace are joined across threads, in either wrapper" {
+	profile '[{ph: "P", name: "Profile", pid: 1, tid: 2, id: "0x1", args: {data: {startTime}}},
+		{ph: "P", name: "ProfileChunk", pid: 1, tid: 9, id: "0x1",
+			args: {data: {cpuProfile: {nodes, samples}, timeDeltas}}}]' >trace
+	same "$(xt-samples trace | columns tid weight)" '2|200000' '2|1000000' '2|600000'
+	jq '{traceEvents: .}' trace | xt-samples | diff <(xt-samples trace) -
+	sed 's/]$/,/' trace | xt-samples | diff <(xt-samples trace) -
+}
+
+@test "idle is left out, and reasons not to optimise are kept" {
+	same "$(profile '.nodes[3].callFrame = {functionName: "(idle)"} | .nodes[1].deoptReason = "eval"' |
+		xt-samples | columns image deopt)" 'lib/index.js|' 'index.js|eval'
+}
+
+@test "damage is named" {
+	refuses cycle xt-top <(profile '.nodes[1].children = [1]')
+	refuses 'unknown node id 9' xt-top <(profile '.samples[0] = 9')
+	refuses 'unequal length' xt-top <(profile '.samples += [2]')
+	refuses 'cut off' xt-top <(profile | head -c 200)
+	refuses 'heap snapshot' xt-top <(echo '{"snapshot":{"meta":{"node_fields":[]}}}')
+}
+
+@test "a tree 100,000 deep is read" {
+	same "$(profile '.nodes = [range(1; 100001) | {id: ., callFrame: {functionName: "f"}} +
+		if . > 1 then {parent: (. - 1)} else {} end] | .samples[0] = 100000' |
+		xt-top | columns function samples)" 'f|3'
+}
+
+@test "real profiles have as many samples as they say" {
+	need_corpus
+	local file
+	for file in "$XT_CORPUS"/v8/*; do
+		same "$(xt-samples --all-states "$file" | sum count)" \
+			"$(jq '[.. | .samples? | arrays | length] | add' "$file")"
+	done
+}
