@@ -32,7 +32,7 @@ run_dir() {
 	run_dir run stacks.txt
 	same "$(xt-export run | xt-top 1 | columns self function)" '3|f'
 	same "$(xt-summary run | columns metric value item | sed -n 2p)" 'samples_self_pct|75|f'
-	same "$(xt-compare run stacks.txt | columns verdict | uniq)" same
+	same "$(xt-compare run stacks.txt | columns function before after | sed -n 1p)" 'f|3|3'
 }
 
 @test "tables that need xctrace come from the kept exports" {

@@ -104,6 +104,8 @@ static void fill_cells(struct grid *grid, const struct timeline *timeline,
 		grid->peak = *cell > grid->peak ? *cell : grid->peak;
 	}
 	free(rows);
+	if (!totals)
+		return;
 	grid->unit = event_unit(totals->event);
 	totals_describe(&grid->title, totals);
 	buf_add(&grid->title, STR("; full height is "));
@@ -316,26 +318,42 @@ static void draw_lane(const struct grid *grid, size_t lane, double cell_width)
 	output_step();
 }
 
-void timeline_draw_svg(const struct timeline *timeline, const struct totals *totals,
-		       size_t most_lanes)
+void timeline_draw_svg_above(const struct timeline *timeline, const struct totals *totals,
+			     size_t most_lanes, const struct timeline_footer *footer)
 {
 	enum { PLOT = SVG_WIDTH - SVG_LEFT - SVG_RIGHT };
 	struct grid grid = {0};
 
 	fill_cells(&grid, timeline, totals, choose_lanes(&grid, timeline, most_lanes), PLOT / 3);
 
-	struct frame_of_plot plot = {(double)PLOT / (double)grid.width,
-				     SVG_TOP + grid.lanes.count * SVG_LANE};
+	size_t lanes_end = SVG_TOP + grid.lanes.count * SVG_LANE;
+	struct frame_of_plot frame = {(double)PLOT / (double)grid.width,
+				      lanes_end + footer->height};
+	char *style = format_new(".mid{text-anchor:middle}.end{text-anchor:end}path{stroke:#ddd}"
+				 "rect{shape-rendering:crispEdges}%s",
+				 footer->style);
 
-	svg_begin(&output, SVG_WIDTH, plot.bottom + SVG_BOTTOM,
-		  ".mid{text-anchor:middle}.end{text-anchor:end}path{stroke:#ddd}rect{shape-"
-		  "rendering:crispEdges}");
+	svg_begin(&output, SVG_WIDTH, frame.bottom + SVG_BOTTOM, style);
 	buf_add(&output, STR("<text x=\"10\" y=\"22\">"));
 	svg_add_text(&output, buf_str(&grid.title));
 	buf_add(&output, STR("</text>\n"));
-	add_ticks(&grid, 80 / plot.cell_width, mark_svg, &plot);
+	add_ticks(&grid, 80 / frame.cell_width, mark_svg, &frame);
 	for (size_t i = 0; i < grid.lanes.count; i++)
-		draw_lane(&grid, i, plot.cell_width);
+		draw_lane(&grid, i, frame.cell_width);
+	if (footer->draw)
+		footer->draw(&(struct plot){(double)SVG_LEFT, (double)(SVG_LEFT + PLOT),
+					    (double)lanes_end,
+					    (double)grid.first * (double)grid.cell_ns,
+					    frame.cell_width / (double)grid.cell_ns},
+			     footer->context);
 	svg_end(&output);
+	free(style);
 	grid_free(&grid);
+}
+
+void timeline_draw_svg(const struct timeline *timeline, const struct totals *totals,
+		       size_t most_lanes)
+{
+	timeline_draw_svg_above(timeline, totals, most_lanes,
+				&(struct timeline_footer){.style = ""});
 }

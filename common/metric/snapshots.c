@@ -1,0 +1,116 @@
+#include "metric/snapshots.h"
+
+#include <math.h>
+
+void snapshots_free(struct snapshots *snapshots)
+{
+	for (size_t i = 0; i < snapshots->fields.count; i++)
+		free(snapshots->fields.items[i].points.items);
+	free(snapshots->ticks.items);
+	free(snapshots->endpoints.items);
+	free(snapshots->fields.items);
+	free(snapshots->failures.items);
+	intern_free(&snapshots->endpoint_names);
+	intern_free(&snapshots->field_names);
+	*snapshots = (struct snapshots){0};
+}
+
+static int compare_to_point(const void *time, const void *point)
+{
+	return COMPARE(*(const int64_t *)time, ((const struct point *)point)->time);
+}
+
+const struct point *field_point_at(const struct field *field, int64_t time)
+{
+	return bsearch(&time, field->points.items, field->points.count, sizeof(struct point),
+		       compare_to_point);
+}
+
+struct field_figures field_figures(const struct field *field)
+{
+	const struct point *first = field->points.items;
+	const struct point *last = first + field->points.count - 1;
+	struct field_figures figures = {*first, *first, last->value - first->value, NAN};
+	size_t rises = 0;
+	bool fell = false;
+
+	for (const struct point *point = first + 1; point <= last; point++) {
+		figures.least = point->value < figures.least.value ? *point : figures.least;
+		figures.most = point->value > figures.most.value ? *point : figures.most;
+		rises += point->value > point[-1].value;
+		fell |= point->value < point[-1].value;
+	}
+	if (last->time > first->time)
+		figures.per_s = figures.change / ((double)(last->time - first->time) / 1e9);
+	figures.is_counter = !fell && rises * 4 > (field->points.count - 1) * 3;
+	return figures;
+}
+
+void field_phases(const struct snapshots *snapshots, const struct field *field,
+		  struct intervals *rising, struct intervals *otherwise)
+{
+	for (size_t i = 1; i < field->points.count; i++) {
+		const struct point *point = &field->points.items[i];
+		int64_t start = point[-1].time - snapshots->origin;
+		int64_t end = point->time - snapshots->origin;
+		struct intervals *phases = point->value > point[-1].value ? rising : otherwise;
+
+		if (end > 0 && !snapshots_have_gap(snapshots, start, end))
+			LIST_PUSH(*phases,
+				  (struct interval){ANY_PROCESS, start > 0 ? (uint64_t)start : 0,
+						    (uint64_t)end});
+	}
+	intervals_join(rising);
+	intervals_join(otherwise);
+}
+
+struct rated {
+	const struct field *field;
+	double interest;
+};
+
+/* A swing counts against the level, and less if the field went back and forth to make it. */
+static double interest_of(const struct field *field)
+{
+	struct field_figures figures = field_figures(field);
+	double swing = figures.most.value - figures.least.value;
+	double travel = 0;
+
+	if (!(swing > 0))
+		return 0;
+	for (size_t i = 1; i < field->points.count; i++)
+		travel += fabs(field->points.items[i].value - field->points.items[i - 1].value);
+
+	double share = swing / (fabs(figures.most.value) + fabs(figures.least.value) + 1) *
+		       fmin(1, 2 * swing / travel);
+
+	return (field->endpoint == DERIVED ? 3
+		: figures.is_counter	   ? 1
+					   : 2) +
+	       (share > 0 ? share : 0);
+}
+
+static int compare_rated(const void *first, const void *second)
+{
+	const struct rated *a = first;
+	const struct rated *b = second;
+
+	return a->interest != b->interest ? COMPARE(b->interest, a->interest)
+					  : COMPARE(a->field, b->field);
+}
+
+const struct field **snapshots_rank(const struct snapshots *snapshots)
+{
+	size_t count = snapshots->fields.count;
+	struct rated *rated = xcalloc(count + 1, sizeof(*rated));
+	const struct field **ranked = xcalloc(count + 1, sizeof(void *));
+
+	for (size_t i = 0; i < count; i++)
+		rated[i] = (struct rated){&snapshots->fields.items[i],
+					  interest_of(&snapshots->fields.items[i])};
+	sort_array(rated, count, sizeof(*rated), compare_rated);
+	for (size_t i = 0; rated[i].interest > 0; i++)
+		ranked[i] = rated[i].field;
+	free(rated);
+	return ranked;
+}

@@ -1,0 +1,23 @@
+/* Fields of snapshots as curves under a CPU timeline, on one axis of time. */
+#ifndef XT_RENDER_CHART_H
+#define XT_RENDER_CHART_H
+
+#include "metric/snapshots.h"
+#include "profile/timeline.h"
+
+struct chart {
+	const struct timeline *timeline; /* finished, with time 0 at the origin; or NULL */
+	const struct totals *totals;
+	size_t most_lanes;
+	const struct snapshots *snapshots;
+	const struct field *const *fields; /* ending with NULL, as snapshots_rank gives them */
+	size_t most_fields;
+};
+
+/*
+ * Writes an SVG to `output`. The axis covers the samples and the snapshots from the origin on, but
+ * beside a timeline at most as long again as that. Failed snapshots are marked.
+ */
+void chart_write(const struct chart *chart);
+
+#endif
