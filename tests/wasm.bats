@@ -233,3 +233,25 @@ record() {
 		[ "$status" = 0 ] || { [ "$status" = 2 ] && contains "$output" "$mutant: "; }
 	done
 }
+
+@test "node's profile of a stripped module gets its hot function's name, then its text" {
+	compile full.wasm
+	cp full.wasm ran.wasm
+	wasm-strip ran.wasm
+	record ran.wasm
+	same "$(xt-top 1 ran.wasm.cpuprofile | columns function)" 'wasm-function[1]'
+	xt-symbolize --wasm full.wasm ran.wasm.cpuprofile >named.tsv
+	same "$(xt-top 1 named.tsv | columns function)" 'geo::churn(unsigned int)'
+	contains "$(xt-fold named.tsv)" ';run;geo::churn(unsigned int) '
+	xt-annotate --wasm full.wasm ran.wasm.cpuprofile >rows.tsv
+	same "$(columns function <rows.tsv | head -1)" 'geo::churn(unsigned int)'
+	contains "$(columns text <rows.tsv | head -1)" i32.shr_u
+	xt-annotate --wasm full.wasm named.tsv | cmp - rows.tsv
+}
+
+@test "node's profile of a module with names needs no symbolizing for its text" {
+	compile full.wasm
+	record full.wasm
+	same "$(xt-annotate --wasm full.wasm full.wasm.cpuprofile | columns index function | head -1)" \
+		'1|geo::churn(unsigned int)'
+}
