@@ -247,6 +247,8 @@ record() {
 	same "$(columns function <rows.tsv | head -1)" 'geo::churn(unsigned int)'
 	contains "$(columns text <rows.tsv | head -1)" i32.shr_u
 	xt-annotate --wasm full.wasm named.tsv | cmp - rows.tsv
+	compile other.wasm -DOTHER_BUILD
+	refuses 'not the build that ran' xt-symbolize --wasm other.wasm ran.wasm.cpuprofile
 }
 
 @test "node's profile of a module with names needs no symbolizing for its text" {

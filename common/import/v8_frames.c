@@ -17,6 +17,7 @@ struct call {
 	uint32_t line;	    /* from 1 like the column, or 0 */
 	uint32_t column;
 	uint32_t is_wasm;
+	uint32_t offset; /* of a wasm function's code in its module, or 0 */
 };
 
 struct script {
@@ -120,6 +121,8 @@ uint32_t v8_frames_add(struct v8_frames *frames, const json_t *call_frame, unsig
 	call.url = intern_add(&frames->urls, buf_str(key));
 	if (!call.is_wasm)
 		call.line = position(call_frame, "lineNumber", first_line);
+	else if (position(call_frame, "lineNumber", 0) == 1)
+		call.offset = position(call_frame, "columnNumber", 1);
 	if (is_anonymous(name)) {
 		name.size = 0;
 		call.column = position(call_frame, "columnNumber", first_line);
@@ -252,10 +255,11 @@ frame_id *v8_frames_keep(struct v8_frames *frames)
 
 		frames->scratch.size = 0;
 		add_name(&frames->scratch, str_skip(key, sizeof(*call)), call, script);
-		kept[i] = frame_keep(script->image, 0, FRAME_NO_ADDRESS,
-				     (struct location){.function = buf_str(&frames->scratch),
-						       .file = script->path,
-						       .line = call->line});
+		kept[i] =
+			frame_keep(script->image, call->offset, call->offset ? 0 : FRAME_NO_ADDRESS,
+				   (struct location){.function = buf_str(&frames->scratch),
+						     .file = script->path,
+						     .line = call->line});
 	}
 	free(scripts);
 	return kept;
