@@ -3,9 +3,8 @@
 #include "base/file.h"
 #include "base/program.h"
 #include "input/collect.h"
-#include "render/flame_categories.h"
 #include "render/flame_diff.h"
-#include "render/flame_images.h"
+#include "render/flame_profile.h"
 #include "table/escape.h"
 
 static const struct command command = {
@@ -16,8 +15,6 @@ static const struct command command = {
 	"xt-symbolize --binary app run.trace | xt-flame --invert --icicle > hot.svg\n"
 	"xt-flame --diff before.trace after.trace > change.svg",
 };
-
-enum { DEFAULT_WIDTH = 1200 };
 
 struct options {
 	struct samples_options samples;
@@ -89,20 +86,11 @@ static struct str title_of(const struct options *options, struct words files)
 	return title;
 }
 
-static void begin_graph(struct flame *flame, const struct totals *totals)
+static void check_totals(const struct totals *totals)
 {
 	if (!totals->weight)
 		die("every sample weighs 0, so there is nothing to draw");
 	totals_warn(totals, true);
-	totals_describe(&flame->subtitle, totals);
-	buf_add(&flame->subtitle, flame->inverted ? STR("; inverted") : STR(""));
-	flame->unit = event_unit(totals->event);
-	flame->trees[0] = (struct flame_tree){.name = STR("all"),
-					      .weight = totals->weight,
-					      .samples = totals->uncounted ? 0 : totals->samples,
-					      .whole = totals->weight,
-					      .scale = 1};
-	flame->tree_count = 1;
 }
 
 static void draw_profile(struct flame *flame, struct words files, const struct options *options,
@@ -111,11 +99,8 @@ static void draw_profile(struct flame *flame, struct words files, const struct o
 	struct totals totals;
 	struct stack_set *set = collect_stacks(files, &options->samples, spec, &totals);
 
-	begin_graph(flame, &totals);
-	flame_grow(flame, 0, stack_set_sort(set, false), options->min_width);
-	flame->scheme = spec->categories ? flame_by_category(flame, spec) : flame_by_image;
-	flame_write(flame);
-	free((void *)flame->scheme.context);
+	check_totals(&totals);
+	flame_draw(flame, set, spec, &totals, options->min_width);
 	stack_set_free(set);
 }
 
@@ -172,7 +157,8 @@ static void draw_diff(struct flame *flame, struct words files, const struct opti
 
 	die_on(&error);
 	comparison_warn(comparison);
-	begin_graph(flame, &runs[1].totals);
+	check_totals(&runs[1].totals);
+	flame_begin(flame, &runs[1].totals);
 	flame_diff_begin(&diff, flame, runs[0].totals.weight);
 	flame_grow(flame, 0, stack_set_sort(after->stacks, false), options->min_width);
 	if (flame->tree_count > 1)
@@ -187,7 +173,7 @@ static void draw_diff(struct flame *flame, struct words files, const struct opti
 
 int main(int argc, char **argv)
 {
-	struct options options = {.width.value = DEFAULT_WIDTH, .min_width = -1};
+	struct options options = {.width.value = FLAME_USUAL_WIDTH, .min_width = -1};
 	const struct option_group groups[] = {{option_table, &options},
 					      {rules_option_table, &options.rules},
 					      {event_option_table, &options.samples},

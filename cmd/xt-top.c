@@ -1,8 +1,7 @@
-#include <math.h>
-
 #include "base/program.h"
 #include "input/collect.h"
 #include "profile/call_tree.h"
+#include "render/ranking_view.h"
 #include "table/escape.h"
 
 static const struct command command = {
@@ -66,49 +65,6 @@ static void check_options(const struct options *options)
 		die("--invert goes with --tree");
 }
 
-static uint64_t least_weight(double percent, uint64_t whole)
-{
-	double least = ceil(percent / 100 * (double)whole * (1 - 1e-12));
-
-	return least <= 0 ? 0 : least >= (double)UINT64_MAX ? UINT64_MAX : (uint64_t)least;
-}
-
-static uint64_t counter_total(const struct ranked_list *rows)
-{
-	uint64_t total = 0;
-
-	for (size_t i = 0; i < rows->count; i++)
-		total = add_capped(total, rows->items[i].counter.value);
-	return total;
-}
-
-static uint64_t weight_of(const struct ranked *row, enum ranking_order order)
-{
-	return order == BY_COUNTER ? row->counter.value
-	       : order == BY_TOTAL ? row->tally.total
-				   : row->tally.self;
-}
-
-static void add_ranked(struct view *view, const struct ranked_list *rows, const struct ranked *row,
-		       const struct totals *totals)
-{
-	const struct counter_sum *sum = &row->counter;
-	size_t end =
-		view->cells.count + view->columns.count - (rows->counter.size > 0) - rows->has_ipc;
-	struct buf ipc = {0};
-
-	tally_cells(view, totals, &row->tally);
-	for (struct str key = row->key; view->cells.count < end;)
-		view_text(view, str_cut(&key, '\t'));
-	if (rows->counter.size)
-		view_number_if(view, sum->measured, sum->value);
-	if (sum->cycles > 0)
-		buf_printf(&ipc, "%.2f", sum->instructions / sum->cycles);
-	if (rows->has_ipc)
-		view_text(view, buf_str(&ipc));
-	buf_free(&ipc);
-}
-
 static void show_ranking(struct view *view, struct words files, const struct options *options,
 			 struct categories *categories)
 {
@@ -125,32 +81,14 @@ static void show_ranking(struct view *view, struct words files, const struct opt
 	struct ranking *ranking = collect_ranking(files, &options->samples, &spec, &totals);
 	struct ranked_list *rows = ranking_finish(ranking, &error);
 	uint64_t most = options->rows.given ? options->rows.value : categories ? 0 : DEFAULT_ROWS;
-	struct str filter = escape_keep(str_of(options->filter));
+	struct ranking_look look = {order, most, options->min_pct,
+				    escape_keep(str_of(options->filter))};
 
 	die_on(&error);
-
-	uint64_t least =
-		least_weight(options->min_pct, spec.counter ? counter_total(rows) : totals.weight);
-
-	ranked_sort(rows, order);
-	tally_columns(view, &totals, order == BY_TOTAL);
-	key_columns(view, ranking_key_names(&spec), true);
-	if (spec.counter)
-		view_column(view, rows->counter, UNIT_COUNT, 0);
-	if (rows->has_ipc)
-		view_column(view, STR("ipc"), UNIT_PLAIN, 0);
+	ranking_view(view, rows, &spec, &totals, &look);
 	if (function)
 		buf_printf(&view->title, "; %s of %.*s", options->callers ? "callers" : "callees",
 			   STR_ARG(ranking_subject(ranking)));
-	for (size_t i = 0; i < rows->count && (!most || view_rows(view) < most); i++) {
-		const struct ranked *row = &rows->items[i];
-
-		if (weight_of(row, order) >= least &&
-		    str_contains_nocase(ranked_label(&spec, row), filter))
-			add_ranked(view, rows, row, &totals);
-	}
-	if (categories)
-		view_lead_with(view, STR("category"));
 	totals_warn(&totals, ranking_shows_names(&spec));
 	if (!rows->count)
 		note("no sample shows %s of %s", options->callers ? "a caller" : "a callee",

@@ -13,7 +13,7 @@ static bool names_a_figure(const struct rules *rules)
 	return false;
 }
 
-static void add_view(struct budget *budget, const struct view *view, struct error *error)
+void budget_add_view(struct budget *budget, const struct view *view, struct error *error)
 {
 	struct buf header = {0};
 	struct row row = {0};
@@ -65,7 +65,7 @@ bool budget_read(struct budget *budget, const struct rules *rules, const char *p
 	else
 		add_rows(budget, &input, scope, error);
 	if (view_rows(&summary))
-		add_view(budget, &summary, error);
+		budget_add_view(budget, &summary, error);
 	view_free(&summary);
 	input_close(&input);
 	return !error->message;

@@ -9,4 +9,6 @@
 bool budget_read(struct budget *budget, const struct rules *rules, const char *path,
 		 const struct input_options *options, struct scope *scope, struct error *error);
 
+void budget_add_view(struct budget *budget, const struct view *view, struct error *error);
+
 #endif

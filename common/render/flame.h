@@ -46,7 +46,7 @@ struct flame {
 	size_t tree_count;
 };
 
-enum { FLAME_LEAST_WIDTH = 600, FLAME_MOST_WIDTH = 100000 };
+enum { FLAME_LEAST_WIDTH = 600, FLAME_USUAL_WIDTH = 1200, FLAME_MOST_WIDTH = 100000 };
 
 /*
  * Once all trees have their weights, gives one the calls of its stacks that are `least_pixels`

@@ -1,0 +1,22 @@
+/*
+ * The files of a report in a folder. They take the place of an earlier report's only once all are
+ * written, and nothing else there is touched. Any failure ends the program.
+ */
+#ifndef XT_RENDER_REPORT_DIR_H
+#define XT_RENDER_REPORT_DIR_H
+
+enum report_file { REPORT_CHART, REPORT_FLAME, REPORT_DOCUMENT, REPORT_FILES };
+
+/* Each file holds this, by which a later report knows that it may replace it. */
+#define REPORT_MARK "<!-- Written by xt-report"
+
+const char *report_file_name(enum report_file file);
+
+/* Refuses a folder in which a file of one of those names is not a report's. */
+void report_dir_check(const char *directory);
+/* Makes the folder if need be, and sends `output` to that file. Take them in the order above. */
+void report_dir_begin(const char *directory, enum report_file file);
+/* Puts the files in place, and gives `output` back to standard output. */
+void report_dir_commit(const char *directory);
+
+#endif

@@ -1,0 +1,227 @@
+#include "render/report_rising.h"
+
+#include <math.h>
+
+#include "stack/origin.h"
+
+enum { LEAST_SLICES = 2, LEAST_SAMPLES = 30 };
+
+/* An excess must be this share of all that ran inside, and this many times the rate outside. */
+static const double LEAST_SHARE = 0.05;
+static const double LEAST_RATIO = 1.5;
+/* A callee with this much of its caller's excess accounts for it. */
+static const double MOST_OF = 0.8;
+
+static uint64_t pair_key(uint64_t high, uint32_t low)
+{
+	return high << 32 | low;
+}
+
+static void add_weight(struct map *map, uint64_t key, uint64_t weight)
+{
+	if (weight)
+		map_put(map, key, map_get(map, key) + weight);
+}
+
+void slices_add(struct slices *slices, const struct sample *sample)
+{
+	const struct edges *edges = slices->edges;
+	size_t slice = 0;
+
+	if (edges->count < 2 || !sample->has_time || sample->time < edges->items[0] ||
+	    sample->time >= edges->items[edges->count - 1])
+		return;
+	for (size_t end = edges->count - 1; end - slice > 1;) {
+		size_t middle = (slice + end) / 2;
+
+		*(sample->time < edges->items[middle] ? &end : &slice) = middle;
+	}
+	slices->samples++;
+	GROW(slices->last_samples.items, slices->last_samples.capacity, function_limit());
+	add_weight(&slices->weights, pair_key(slice, 0), sample->weight);
+	for (size_t i = 0; i < sample->stack.depth; i++) {
+		function_id function = frame_at(sample->stack.frames[i])->function;
+
+		if (slices->last_samples.items[function] != slices->samples)
+			add_weight(&slices->weights, pair_key(slice, function), sample->weight);
+		slices->last_samples.items[function] = slices->samples;
+	}
+}
+
+void slices_finish(struct slices *slices, const struct summed_stacks *stacks, size_t skipped_roots)
+{
+	struct map calls = {0};
+
+	slices->callers.count = function_limit();
+	GROW(slices->callers.items, slices->callers.capacity, slices->callers.count);
+	for (size_t i = 0; i < stacks->count; i++) {
+		const struct summed_stack *stack = &stacks->items[i];
+
+		for (size_t at = skipped_roots + 1; at < stack->depth; at++) {
+			function_id caller = stack->functions[at - 1];
+			function_id callee = stack->functions[at];
+			function_id *best = &slices->callers.items[callee];
+
+			if (caller == callee)
+				continue;
+			add_weight(&calls, pair_key(caller, callee), stack->weight);
+			if (map_get(&calls, pair_key(caller, callee)) >
+			    map_get(&calls, pair_key(*best, callee)))
+				*best = caller;
+		}
+	}
+	map_free(&calls);
+}
+
+void slices_free(struct slices *slices)
+{
+	map_free(&slices->weights);
+	free(slices->last_samples.items);
+	free(slices->callers.items);
+}
+
+/* The slices as two groups: outside and inside. */
+struct split {
+	bool *inside;
+	double *seconds;
+	size_t counts[2];
+};
+
+struct moments {
+	double weight[2];
+	double squares; /* of the rate of each slice, times its seconds */
+};
+
+static struct split split_slices(const struct edges *edges, const struct intervals *inside,
+				 double seconds[2])
+{
+	struct split split = {xcalloc(edges->count + 1, sizeof(bool)),
+			      xcalloc(edges->count + 1, sizeof(double))};
+
+	for (size_t i = 0; i + 1 < edges->count; i++) {
+		uint64_t length = edges->items[i + 1] - edges->items[i];
+		bool side = intervals_hold(inside, ANY_PROCESS, edges->items[i] + length / 2);
+
+		split.inside[i] = side;
+		split.seconds[i] = (double)length / 1e9;
+		split.counts[side]++;
+		seconds[side] += split.seconds[i];
+	}
+	return split;
+}
+
+static struct excess excess_of(const struct contrast *contrast, const struct moments *moments,
+			       function_id function)
+{
+	return (struct excess){function, moments[function].weight[1] / contrast->seconds[1],
+			       moments[function].weight[0] / contrast->seconds[0]};
+}
+
+static double gain_of(const struct excess *excess)
+{
+	return excess->inside - excess->outside;
+}
+
+/*
+ * Student's t over the slices. The bar is high because many functions and fields are tried, and
+ * higher where few slices show how much the rate varies.
+ */
+static bool is_beyond_chance(const struct contrast *contrast, const struct split *split,
+			     const struct excess *excess, double squares, double grain)
+{
+	const double *seconds = contrast->seconds;
+	double freedom = (double)(split->counts[0] + split->counts[1] - 2);
+	double spread = (squares - seconds[1] * excess->inside * excess->inside -
+			 seconds[0] * excess->outside * excess->outside) /
+			freedom;
+	double variance = fmax(spread, grain * excess->inside) * (1 / seconds[0] + 1 / seconds[1]);
+
+	return gain_of(excess) >= LEAST_SHARE * contrast->all.inside &&
+	       excess->inside >= LEAST_RATIO * excess->outside &&
+	       gain_of(excess) * seconds[1] >= (double)LEAST_SAMPLES * grain &&
+	       gain_of(excess) >= (3.5 + 10 / freedom) * sqrt(variance);
+}
+
+static bool is_own(function_id id)
+{
+	const struct function *function = function_at(id);
+
+	return !function_is_unnamed(function) && !image_is_system(function->image) &&
+	       !function_is_library(function->name);
+}
+
+static int compare_gains(const void *first, const void *second)
+{
+	const struct excess *a = first;
+	const struct excess *b = second;
+
+	return gain_of(a) != gain_of(b) ? COMPARE(gain_of(b), gain_of(a))
+					: str_compare(function_at(a->function)->name,
+						      function_at(b->function)->name);
+}
+
+/* Library code does not account for the user's own, which is what they can change. */
+static void drop_callers(const struct slices *slices, struct contrast *contrast)
+{
+	struct excess *found = contrast->functions.items;
+	size_t count = contrast->functions.count;
+	double *passed_on = xcalloc(slices->callers.count, sizeof(*passed_on));
+
+	for (size_t i = 0; i < count; i++) {
+		function_id callee = found[i].function;
+		function_id caller = slices->callers.items[callee];
+
+		/* Callers may form a ring. */
+		for (size_t step = 0; caller && caller != callee && step < count; step++) {
+			if (is_own(callee) || !is_own(caller))
+				passed_on[caller] = fmax(passed_on[caller], gain_of(&found[i]));
+			caller = slices->callers.items[caller];
+		}
+	}
+	contrast->functions.count = 0;
+	for (size_t i = 0; i < count; i++)
+		if (passed_on[found[i].function] < MOST_OF * gain_of(&found[i]))
+			found[contrast->functions.count++] = found[i];
+	if (!contrast->functions.count)
+		contrast->functions.count = count;
+	sort_array(found, contrast->functions.count, sizeof(*found), compare_gains);
+	free(passed_on);
+}
+
+struct contrast slices_contrast(const struct slices *slices, const struct intervals *inside,
+				const struct totals *totals)
+{
+	struct contrast contrast = {0};
+	struct split split = split_slices(slices->edges, inside, contrast.seconds);
+	struct moments *moments = xcalloc(slices->callers.count + 1, sizeof(*moments));
+	double grain = totals->squares / (double)totals->weight;
+
+	for (size_t i = 0; slices->weights.slots && i <= slices->weights.mask; i++) {
+		const struct map_slot *slot = &slices->weights.slots[i];
+		double weight = (double)slot->value;
+
+		if (!slot->value)
+			continue;
+
+		struct moments *of = &moments[(function_id)slot->key];
+
+		of->weight[split.inside[slot->key >> 32]] += weight;
+		of->squares += weight * weight / split.seconds[slot->key >> 32];
+	}
+	contrast.testable = split.counts[0] >= LEAST_SLICES && split.counts[1] >= LEAST_SLICES &&
+			    moments->weight[0] + moments->weight[1] >= (double)LEAST_SAMPLES * grain;
+	if (contrast.testable)
+		contrast.all = excess_of(&contrast, moments, 0);
+	for (function_id id = 1; contrast.testable && id < slices->callers.count; id++) {
+		struct excess excess = excess_of(&contrast, moments, id);
+
+		if (gain_of(&excess) > 0 &&
+		    is_beyond_chance(&contrast, &split, &excess, moments[id].squares, grain))
+			LIST_PUSH(contrast.functions, excess);
+	}
+	drop_callers(slices, &contrast);
+	free(moments);
+	free(split.inside);
+	free(split.seconds);
+	return contrast;
+}
