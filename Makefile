@@ -11,11 +11,12 @@ DATADIR ?= $(PREFIX)/share
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla \
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers
 
-# expat and zlib come with macOS, and pkg-config may not know them there.
+# expat, zlib and libcurl come with macOS, and pkg-config may not know them there.
 PACKAGES = jansson libplist-2.0
 PACKAGE_CFLAGS ?= $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) capstone libxxhash))
 PACKAGE_LIBS ?= $(shell pkg-config --libs $(PACKAGES))
 CAPSTONE_LIBS ?= $(shell pkg-config --libs capstone)
+CURL_LIBS ?= -lcurl
 ifeq ($(shell uname -s),Darwin)
 SYSTEM_LIBS ?= -lc++abi -Wl,-dead_strip_dylibs
 # Homebrew keeps these two, which tests and benchmarks use, out of PATH.
@@ -34,7 +35,7 @@ LLVM_VERSION ?= 19
 # Node often comes from a version manager or its makers' own package, which the system's would displace.
 unless_on_path = $(if $(shell command -v $(1) 2>/dev/null),,$(2))
 APT_PACKAGES = gcc g++ pkg-config libcapstone-dev libexpat1-dev libjansson-dev libplist-dev \
-	libxxhash-dev zlib1g-dev \
+	libcurl4-openssl-dev libxxhash-dev zlib1g-dev \
 	bats chromium expat fish jq libdevel-nytprof-perl libxml2-utils mandoc python3 zsh \
 	linux-perf wabt $(call unless_on_path,node,nodejs) \
 	clang-$(LLVM_VERSION) lld-$(LLVM_VERSION) llvm-$(LLVM_VERSION)
@@ -84,6 +85,7 @@ $(LIBRARY): $(COMMON)
 	@$(AR) qcs $@ $(COMMON)
 
 $(BUILD)/bin/xt-annotate: XT_LIBS += $(CAPSTONE_LIBS)
+$(BUILD)/bin/xt-poll: XT_LIBS += $(CURL_LIBS)
 
 $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(LIBRARY)
 	@mkdir -p $(@D)

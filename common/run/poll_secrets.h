@@ -1,0 +1,32 @@
+/*
+ * The credentials of requests, so that they can be taken out of what a server echoes. Not every
+ * word of a request is one: hiding the 10 of "?limit=10" would spoil the figures. A zeroed set is
+ * empty.
+ */
+#ifndef XT_RUN_POLL_SECRETS_H
+#define XT_RUN_POLL_SECRETS_H
+
+#include "base/buf.h"
+#include "base/mem.h"
+
+#define REDACTED "[redacted]"
+
+struct secrets {
+	LIST(struct str) list; /* longest first */
+	struct arena texts;
+};
+
+/* These two take parts of a URL as they are written there. */
+void secrets_add_login(struct secrets *secrets, struct str user, struct str password);
+void secrets_add_query(struct secrets *secrets, struct str query);
+void secrets_add_header(struct secrets *secrets, struct str name, struct str value);
+void secrets_free(struct secrets *secrets);
+
+/* A short credential is hidden only as a whole word of prose: elsewhere it is a coincidence. */
+enum secret_place { IN_PROSE, IN_KEY_OR_NUMBER };
+
+/* Adds `text` with REDACTED for each credential, and returns whether there was one. */
+bool secrets_hide(const struct secrets *secrets, struct buf *to, struct str text,
+		  enum secret_place place);
+
+#endif
