@@ -128,6 +128,19 @@ _xt() {
 		--via) how=(-W 'xctrace bundle') ;;
 		esac
 		;;
+	xt-poll)
+		options='--interval --duration --timeout --max-size --header --format --json --output --label --force --help --version'
+		case $option in
+		--interval) how=(-W '') ;;
+		-d | --duration) how=(-W '') ;;
+		--timeout) how=(-W '') ;;
+		--max-size) how=(-W '') ;;
+		--header) how=(-W '') ;;
+		--format) how=(-W 'json table') ;;
+		-o | --output) how=(-d) ;;
+		--label) how=(-W '') ;;
+		esac
+		;;
 	xt-power)
 		options='--series --pid --process --from --to --table --run --via --format --json --color --help --version'
 		case $option in
@@ -238,4 +251,4 @@ _xt() {
 	done <<<"$(compgen "${how[@]}" -- "$word")"
 }
 
-complete -o filenames -F _xt xt-allocs xt-annotate xt-check xt-compare xt-export xt-flame xt-fold xt-power xt-samples xt-summary xt-symbolize xt-timeline xt-top
+complete -o filenames -F _xt xt-allocs xt-annotate xt-check xt-compare xt-export xt-flame xt-fold xt-poll xt-power xt-samples xt-summary xt-symbolize xt-timeline xt-top

@@ -140,6 +140,20 @@ complete -c xt-fold -l toc -r -d 'name counters as this table of contents does'
 complete -c xt-fold -s h -l help -d 'show this text'
 complete -c xt-fold -l version -d 'show the version'
 
+complete -c xt-poll -e
+complete -c xt-poll -l interval -x -d 'from one tick to the next (default 1s)'
+complete -c xt-poll -s d -l duration -x -d 'how long to poll (default: until stopped)'
+complete -c xt-poll -l timeout -x -d 'the limit of a request (default 90% of the interval)'
+complete -c xt-poll -l max-size -x -d 'the limit of a body (default 1MiB)'
+complete -c xt-poll -l header -x -d 'send \'Name: value\', or the lines of @FILE, to every endpoint'
+complete -c xt-poll -l format -x -a 'json table' -d 'NDJSON (default), or a log for reading'
+complete -c xt-poll -l json -d 'short for --format json'
+complete -c xt-poll -s o -l output -x -a '(__fish_complete_directories)' -d 'make a run directory of the snapshots, and print its path'
+complete -c xt-poll -l label -x -d 'describe that run'
+complete -c xt-poll -s f -l force -d 'replace a run directory that exists'
+complete -c xt-poll -s h -l help -d 'show this text'
+complete -c xt-poll -l version -d 'show the version'
+
 complete -c xt-power -e
 complete -c xt-power -l series -d 'give the rows over time; on a terminal, sparklines'
 complete -c xt-power -l pid -x -d 'keep these processes, by id'

@@ -1,4 +1,4 @@
-#compdef xt-allocs xt-annotate xt-check xt-compare xt-export xt-flame xt-fold xt-power xt-samples xt-summary xt-symbolize xt-timeline xt-top
+#compdef xt-allocs xt-annotate xt-check xt-compare xt-export xt-flame xt-fold xt-poll xt-power xt-samples xt-summary xt-symbolize xt-timeline xt-top
 # Made by `make completions` from each program's --help.
 
 case $service in
@@ -158,6 +158,26 @@ xt-fold)
 		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
 		'--all-states[also count threads that were not running]' \
 		'*--toc=[name counters as this table of contents does]:FILE:_files' \
+		'-h[show this text]' \
+		'--help[show this text]' \
+		'--version[show the version]' \
+		'*:file:_files'
+	;;
+xt-poll)
+	_arguments -S \
+		'*--interval=[from one tick to the next (default 1s)]:TIME: ' \
+		'*-d[how long to poll (default\: until stopped)]:TIME: ' \
+		'*--duration=[how long to poll (default\: until stopped)]:TIME: ' \
+		'*--timeout=[the limit of a request (default 90% of the interval)]:TIME: ' \
+		'*--max-size=[the limit of a body (default 1MiB)]:SIZE: ' \
+		'*--header=[send '\''Name\: value'\'', or the lines of @FILE, to every endpoint]:TEXT: ' \
+		'*--format=[NDJSON (default), or a log for reading]:json|table:(json table)' \
+		'--json[short for --format json]' \
+		'*-o[make a run directory of the snapshots, and print its path]:DIR:_files -/' \
+		'*--output=[make a run directory of the snapshots, and print its path]:DIR:_files -/' \
+		'*--label=[describe that run]:TEXT: ' \
+		'-f[replace a run directory that exists]' \
+		'--force[replace a run directory that exists]' \
 		'-h[show this text]' \
 		'--help[show this text]' \
 		'--version[show the version]' \
