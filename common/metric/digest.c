@@ -148,6 +148,7 @@ bool digest_add(struct digest *digest, const struct row *row, struct error *erro
 
 void digest_write(struct digest *digest, struct sheet *sheet)
 {
+	bool lacked_seconds = digest->context->lacked_seconds;
 	uint64_t unpaired = digest->signposts ? signposts_unpaired(digest->signposts) : 0;
 
 	if (!digest->rows && digest->family->if_empty)
@@ -157,6 +158,9 @@ void digest_write(struct digest *digest, struct sheet *sheet)
 		     digest->context->name, unpaired, plural(unpaired));
 	for (size_t i = 0; i < digest->parts.count; i++)
 		series_write(digest->parts.items[i].series, sheet);
-	if (digest->quality)
-		quality_write(digest->quality, sheet, digest->context);
+	if (!digest->quality)
+		return;
+	quality_write(digest->quality, sheet, digest->context);
+	/* Most profiles do not say how long they are, and their one rate is not worth a note. */
+	digest->context->lacked_seconds = lacked_seconds;
 }

@@ -25,8 +25,8 @@ void totals_warn(const struct totals *totals, bool names)
 		     totals->bare_weight > totals->unnamed_weight / 2
 			     ? ", with --images or --load-address for these bare addresses"
 			     : ", with its dSYM beside it");
-	if (names && unnamed_wasm >= 1)
-		note("%.0f%% of the weight is in wasm without names; pipe through xt-symbolize "
+	if (names && unnamed_wasm > 0)
+		note("%.1f%% of the weight is in wasm without names; pipe through xt-symbolize "
 		     "--wasm FILE, with a copy of the module that has its name section",
 		     unnamed_wasm);
 }
@@ -37,7 +37,7 @@ void totals_describe(struct buf *to, const struct totals *totals)
 	bool counts_samples = str_is(totals->event, "samples");
 
 	unit_add_number(to, counts_samples ? UNIT_PLAIN : unit, (double)totals->weight);
-	if (totals->event.size)
+	if (totals->event.size && unit != UNIT_BYTES)
 		buf_printf(to, unit == UNIT_NS ? " (%.*s)" : " %.*s", STR_ARG(totals->event));
 	if (!totals->uncounted && !counts_samples)
 		buf_printf(to, " in %" PRIu64 " sample%s", totals->samples,
