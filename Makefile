@@ -7,6 +7,7 @@ CFLAGS ?= -O2 -g
 BINDIR ?= $(PREFIX)/bin
 MANDIR ?= $(PREFIX)/share/man
 DATADIR ?= $(PREFIX)/share
+INCLUDEDIR ?= $(PREFIX)/include
 
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla \
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers
@@ -147,6 +148,7 @@ EACH_INSTALLED = \
 		each 644 completions/xt.fish "$(DESTDIR)$(FISH_COMPLETIONS)" $$name.fish; \
 	done; \
 	each 644 completions/xt.zsh "$(DESTDIR)$(ZSH_COMPLETIONS)" _xt; \
+	each 644 common/xt.mk "$(DESTDIR)$(INCLUDEDIR)" xt.mk; \
 	for page in $(PAGES); do \
 		each 644 man/$$page "$(DESTDIR)$(MANDIR)/man$${page\#\#*.}" $$page; \
 	done
