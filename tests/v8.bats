@@ -12,6 +12,23 @@ profile() {
 		startTime: 0, endTime: 6000, samples: [2, 3, 4], timeDeltas: [1000, -200, 1200]} | '"${1:-.}"
 }
 
+@test "a ranking of the file equals that of its stream, and evaluated code is JavaScript" {
+	need_corpus
+	for file in "$XT_CORPUS"/v8/*; do
+		diff <(xt-top 0 "$file") <(xt-samples "$file" | xt-top 0)
+		diff <(xt-fold "$file") <(xt-samples "$file" | xt-fold)
+	done
+	same "$(xt-top 1 --by category "$XT_CORPUS/v8/simple.cpuprofile" | columns category self_pct)" 'js|100.00'
+}
+
+@test "deep stacks that start alike stay apart" {
+	awk 'BEGIN { for (i = 1; i <= 2300; i++) { stack = stack (i > 1 ? ";" : "") "f" i % 7; if (i > 1990) print stack, i } }' |
+		sort -t ' ' -k 2.3 >deep.folded
+	sed 's/f3 /g /' deep.folded | grep ';g ' >>deep.folded.more
+	cat deep.folded deep.folded.more >all.folded
+	xt-fold all.folded | sort | cmp - <(sort all.folded)
+}
+
 @test "samples are sorted by time and weigh the gap to the next" {
 	same "$(profile | xt-samples | columns time weight image stack file line)" \
 		'800000|200000|lib/index.js|f|/p/lib/index.js|5' \

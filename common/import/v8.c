@@ -5,6 +5,12 @@
 #include "base/program.h"
 #include "import/v8_profile.h"
 
+/* What a walk to the root needs of a node. It is small, as such walks wait for memory. */
+struct step {
+	uint32_t parent;
+	frame_id frame;
+};
+
 struct v8_reader {
 	struct sample_reader reader; /* first, so that a sample_reader is also this */
 	struct reader *bytes;
@@ -22,6 +28,7 @@ struct v8_reader {
 	uint64_t counted;
 	int64_t shift;
 	uint64_t keys;
+	struct step *steps;
 	/* The nodes and frames of a path from the root, of which the next stack changes little. */
 	LIST(uint32_t) path;
 	struct frames stack;
@@ -56,6 +63,8 @@ static bool load(struct v8_reader *reader, struct error *error)
 		note_estimate(reader, ticks);
 		samples += ticks->samples;
 		reader->origin = fmin(reader->origin, ticks->origin);
+		if (reader->flags & SAMPLES_MAY_BE_SUMMED)
+			v8_ticks_sum(ticks, file->profiles.items[i].nodes.count);
 	}
 	if (!samples && !(reader->flags & SAMPLES_MAY_BE_NONE))
 		return fail(error, "the profile has no samples; record for longer");
@@ -70,9 +79,14 @@ static bool load(struct v8_reader *reader, struct error *error)
 /* The profiles of a trace share a clock, which starts with the earliest. */
 static void start_profile(struct v8_reader *reader, const struct v8_ticks *ticks)
 {
+	const struct v8_profile *profile = &reader->file.profiles.items[reader->profile];
 	double later = ticks->origin - reader->origin;
 
-	reader->shift = later < V8_LONGEST ? llround(later * 1000) : 0;
+	reader->steps = xrealloc(reader->steps, profile->nodes.count, sizeof(*reader->steps));
+	for (size_t i = 0; i < profile->nodes.count; i++)
+		reader->steps[i] = (struct step){profile->nodes.items[i].parent,
+						 reader->frames[profile->nodes.items[i].call]};
+	reader->shift = ticks->timed && later < V8_LONGEST ? llround(later * 1000) : 0;
 	if (ticks->items[0].time + reader->shift < 0)
 		reader->shift = -ticks->items[0].time;
 	reader->counted = 0;
@@ -89,9 +103,9 @@ static struct stack stack_of(struct v8_reader *reader, const struct v8_node *nod
 	GROW(reader->stack.items, reader->stack.capacity, depth);
 	for (uint32_t node = leaf;
 	     at && (at > reader->path.count || reader->path.items[at - 1] != node);
-	     node = nodes[node].parent) {
+	     node = reader->steps[node].parent) {
 		reader->path.items[--at] = node;
-		reader->stack.items[at] = reader->frames[nodes[node].call];
+		reader->stack.items[at] = reader->steps[node].frame;
 	}
 	if (at < depth)
 		reader->path.count = depth;
@@ -117,11 +131,11 @@ static void weigh(struct v8_reader *reader, const struct v8_ticks *ticks)
 	sample->has_time = ticks->timed;
 	sample->time = (uint64_t)(tick->time + reader->shift) * ticks->timed;
 	sample->fields[SAMPLE_EVENT] =
-		ticks->timed || ticks->spread ? STR("cpu-ns") : STR("samples");
+		ticks->timed || ticks->summed || ticks->spread ? STR("cpu-ns") : STR("samples");
 	if (ticks->timed)
-		sample->weight = reader->tick + 1 < ticks->count
-					 ? (uint64_t)(tick[1].time - tick->time)
-					 : ticks->last;
+		sample->weight = v8_tick_weight(ticks, reader->tick);
+	else if (ticks->summed)
+		sample->weight = (uint64_t)tick->time;
 	else if (ticks->spread)
 		sample->weight =
 			share(ticks, reader->counted + tick->count) - share(ticks, reader->counted);
@@ -175,6 +189,7 @@ static void close_reader(struct sample_reader *base)
 		free(reader->ticks[i].items);
 	free(reader->ticks);
 	free(reader->frames);
+	free(reader->steps);
 	free(reader->path.items);
 	free(reader->stack.items);
 	v8_file_free(&reader->file);

@@ -9,9 +9,6 @@
 #include "base/reader.h"
 #include "profile/sample.h"
 
-#define V8_PROCESS "V8"
-#define V8_DEOPT_COLUMN "deopt"
-
 /* The reader stays the caller's. `flags` are sample_flags. */
 struct sample_reader *v8_reader_new(struct reader *bytes, unsigned flags);
 

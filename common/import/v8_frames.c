@@ -8,6 +8,7 @@
 
 #define WASM_URL "wasm://wasm/"
 #define WASM_UNNAMED "wasm-function["
+#define EVALUATED "[eval]"
 #define PACKAGES "node_modules"
 
 /* The key of a call frame is this and then its name. */
@@ -114,8 +115,14 @@ uint32_t v8_frames_add(struct v8_frames *frames, const json_t *call_frame, unsig
 			   str_eq_nocase(json_text(json_object_get(call_frame, "codeType")),
 					 STR("wasm"))};
 
+	/* Code from a console or from eval has no URL either, but is not the engine's own. */
+	bool is_evaluated = !url.size && !call.is_wasm && script_id(call_frame) &&
+			    position(call_frame, "lineNumber", first_line);
+
 	key->size = 0;
-	add_path(key, call.is_wasm && !url.size ? STR("wasm") : url);
+	add_path(key, is_evaluated		  ? STR(EVALUATED)
+		      : call.is_wasm && !url.size ? STR("wasm")
+						  : url);
 	/* A module that is named after the script that made it is still not that script. */
 	buf_add_char(key, (char)call.is_wasm);
 	call.url = intern_add(&frames->urls, buf_str(key));
@@ -225,10 +232,10 @@ static void add_name(struct buf *to, struct str name, const struct call *call,
 		buf_add(to, str_skip(name, call->is_wasm && name.size > 1 && name.data[0] == '$'));
 	} else {
 		buf_add(to, STR("(anonymous)"));
-		if (script->image)
-			buf_printf(to, " %.*s", STR_ARG(script->image->name));
-		else if (call->script_id)
+		if (call->script_id)
 			buf_printf(to, " VM%" PRIu32, call->script_id);
+		else if (script->image)
+			buf_printf(to, " %.*s", STR_ARG(script->image->name));
 		if (call->line)
 			buf_printf(to, ":%" PRIu32, call->line);
 		if (call->line && call->column)

@@ -249,3 +249,22 @@ bool v8_profile_ticks(struct v8_profile *profile, struct v8_ticks *ticks, struct
 	use_up(&profile->timestamps);
 	return !error->message;
 }
+
+void v8_ticks_sum(struct v8_ticks *ticks, size_t nodes)
+{
+	if (!ticks->timed || ticks->count > UINT32_MAX)
+		return;
+
+	struct v8_tick *sums = xcalloc(nodes, sizeof(*sums));
+	size_t count = 0;
+
+	for (size_t i = 0; i < ticks->count; i++) {
+		sums[ticks->items[i].node].time += (int64_t)v8_tick_weight(ticks, i);
+		sums[ticks->items[i].node].count++;
+	}
+	for (uint32_t node = 0; node < nodes; node++)
+		if (sums[node].count)
+			sums[count++] = (struct v8_tick){sums[node].time, node, sums[node].count};
+	free(ticks->items);
+	*ticks = (struct v8_ticks){sums, count, .summed = true, .samples = ticks->samples};
+}

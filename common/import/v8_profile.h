@@ -9,7 +9,8 @@
 #define V8_LONGEST 2e15
 
 struct v8_tick {
-	int64_t time;  /* ns from `origin`, if the ticks are timed */
+	int64_t time;  /* ns from `origin` if the ticks are timed, and the weight if they are summed
+			*/
 	uint32_t node; /* its place in the profile's nodes */
 	uint32_t count;
 };
@@ -18,6 +19,7 @@ struct v8_ticks {
 	struct v8_tick *items; /* to be freed */
 	size_t count;
 	bool timed;
+	bool summed;
 	double origin;	  /* in microseconds on the profile's clock; NAN if unknown */
 	uint64_t last;	  /* the ns of the last tick, if they are timed */
 	uint64_t samples; /* the sum of the counts */
@@ -29,5 +31,15 @@ struct v8_ticks {
  * lists of numbers are used up.
  */
 bool v8_profile_ticks(struct v8_profile *profile, struct v8_ticks *ticks, struct error *error);
+
+/* The ns that a timed tick weighs. */
+static inline uint64_t v8_tick_weight(const struct v8_ticks *ticks, size_t at)
+{
+	return at + 1 < ticks->count ? (uint64_t)(ticks->items[at + 1].time - ticks->items[at].time)
+				     : ticks->last;
+}
+
+/* Makes timed ticks into one for each node that has any, so that its stack is walked once. */
+void v8_ticks_sum(struct v8_ticks *ticks, size_t nodes);
 
 #endif

@@ -13,6 +13,8 @@ struct any_rows {
 	bool owns_source;
 	struct error error;
 	struct sample_reader *samples;
+	const struct sample *sample;
+	bool holds_stacks;
 	struct flattener *flattener;
 	uint64_t count;
 	struct buf line;
@@ -35,8 +37,8 @@ static void start(struct any_rows *rows)
 	struct input *input = rows->input;
 
 	if (input->open_profile)
-		rows->samples =
-			recorded_samples_new(input, NULL, (struct words){0}, 0, &rows->error);
+		rows->samples = recorded_samples_new(input, NULL, (struct words){0},
+						     SAMPLES_WITH_STACKS, &rows->error);
 	else if (input->source)
 		start_table(rows, input->source);
 	else if (!input->rows)
@@ -87,6 +89,16 @@ struct any_rows *any_rows_of_table(struct input *input, uint64_t run, struct str
 	return rows;
 }
 
+void any_rows_hold_stacks(struct any_rows *rows)
+{
+	rows->holds_stacks = true;
+}
+
+const struct sample *any_rows_sample(const struct any_rows *rows)
+{
+	return rows->sample;
+}
+
 bool any_rows_failed(const struct any_rows *rows)
 {
 	return rows->error.message != NULL;
@@ -113,8 +125,10 @@ static const struct columns *next_sample(struct any_rows *rows)
 	for (size_t i = 0; sample && i < sample->columns->count; i++) {
 		if (i)
 			buf_add_char(&rows->line, '\t');
-		buf_add(&rows->line, sample_field(sample, i, &rows->scratch));
+		if (!rows->holds_stacks || (i != SAMPLE_STACK && i != SAMPLE_ADDRS))
+			buf_add(&rows->line, sample_field(sample, i, &rows->scratch));
 	}
+	rows->sample = sample;
 	return sample ? sample->columns : NULL;
 }
 

@@ -212,6 +212,9 @@ struct ranking *collect_ranking(struct words files, const struct samples_options
 		spec->counter};
 	struct samples_options choice = *options;
 
+	/* A comparison needs each sample's own time and weight, and any column may be ranked. */
+	if (!spec->portable && (spec->categories || ranking_has_totals(spec)))
+		collector.flags |= SAMPLES_MAY_BE_SUMMED;
 	choice.input.request.counters = spec->counter != NULL;
 	return collect(files, &choice, &collector, totals);
 }
@@ -241,5 +244,6 @@ struct stack_set *collect_stacks(struct words files, const struct samples_option
 					      ? categories_sample_flags(spec->categories)
 					      : SAMPLES_WITH_STACKS | SAMPLES_WITHOUT_LEAF};
 
+	collector.flags |= SAMPLES_MAY_BE_SUMMED;
 	return collect(files, options, &collector, totals);
 }

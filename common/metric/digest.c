@@ -113,7 +113,8 @@ static bool is_repeated(struct digest *digest, const struct row *row)
 	return repeated;
 }
 
-static bool add_row(struct digest *digest, const struct row *row, struct error *error)
+static bool add_row(struct digest *digest, const struct row *row, const struct sample *sample,
+		    struct error *error)
 {
 	struct span span = {0};
 
@@ -131,19 +132,20 @@ static bool add_row(struct digest *digest, const struct row *row, struct error *
 	for (size_t i = 0; i < digest->parts.count; i++)
 		if (!series_add(digest->parts.items[i].series, row, &span, error))
 			return false;
-	return !digest->quality || quality_add(digest->quality, row, error);
+	return !digest->quality || quality_add(digest->quality, row, sample, error);
 }
 
-bool digest_add(struct digest *digest, const struct row *row, struct error *error)
+bool digest_add(struct digest *digest, const struct row *row, const struct sample *sample,
+		struct error *error)
 {
 	struct row interval;
 
 	if (!digest->rows++ && digest->family->kind == FAMILY_SIGNPOSTS)
 		digest->signposts = signposts_new(row->columns);
 	if (!digest->signposts)
-		return add_row(digest, row, error);
+		return add_row(digest, row, sample, error);
 	return !signposts_pair(digest->signposts, row, &interval) ||
-	       add_row(digest, &interval, error);
+	       add_row(digest, &interval, NULL, error);
 }
 
 void digest_write(struct digest *digest, struct sheet *sheet)

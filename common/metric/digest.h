@@ -3,6 +3,7 @@
 #define XT_METRIC_DIGEST_H
 
 #include "metric/series.h"
+#include "profile/sample.h"
 
 enum digest_flags {
 	DIGEST_AMONG_OTHERS = 1, /* if it names no process, --pid and --process pass it by */
@@ -16,7 +17,9 @@ void digest_free(struct digest *digest);
 
 /* Only a table without rows needs this. */
 bool digest_header(struct digest *digest, const struct columns *columns, struct error *error);
-bool digest_add(struct digest *digest, const struct row *row, struct error *error);
+/* `sample` is as for quality_add. */
+bool digest_add(struct digest *digest, const struct row *row, const struct sample *sample,
+		struct error *error);
 void digest_write(struct digest *digest, struct sheet *sheet);
 
 #endif

@@ -99,7 +99,7 @@ static void add_v8(struct quality *quality, struct event_quality *event,
 		event->signs[i] += categories_sort(quality->signs[i], sample) ? 0 : sample->weight;
 	if (sample->columns != quality->columns) {
 		quality->columns = sample->columns;
-		quality->deopt = columns_find(sample->columns, STR("deopt"));
+		quality->deopt = columns_find(sample->columns, STR(V8_DEOPT_COLUMN));
 	}
 	if (quality->deopt == NO_COLUMN || !sample->fields[quality->deopt].size)
 		return;
@@ -110,10 +110,10 @@ static void add_v8(struct quality *quality, struct event_quality *event,
 		  sample->weight);
 }
 
-bool quality_add(struct quality *quality, const struct row *row, struct error *error)
+bool quality_add(struct quality *quality, const struct row *row, const struct sample *sample,
+		 struct error *error)
 {
-	const struct sample *sample = stream_reader_take(quality->parser, row, error);
-
+	sample = sample ? sample : stream_reader_take(quality->parser, row, error);
 	if (!sample || !sample_is_running(sample))
 		return sample != NULL;
 

@@ -3,12 +3,15 @@
 #define XT_METRIC_QUALITY_H
 
 #include "metric/series.h"
+#include "profile/sample.h"
 
 struct quality *quality_new(void);
 void quality_free(struct quality *quality);
 
-/* A row in the sample columns. Only running threads count. */
-bool quality_add(struct quality *quality, const struct row *row, struct error *error);
+/* A row in the sample columns, and the sample it was made from or NULL. Only running threads count.
+ */
+bool quality_add(struct quality *quality, const struct row *row, const struct sample *sample,
+		 struct error *error);
 /* The figures are of the commonest event. What is wrong is noted, with its remedy. */
 void quality_write(const struct quality *quality, struct sheet *sheet,
 		   struct series_context *context);

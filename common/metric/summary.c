@@ -128,6 +128,8 @@ static bool add_rows(struct summary *summary, struct any_rows *rows, struct erro
 	size_t schema_at = NO_COLUMN;
 	struct table *table = NULL;
 
+	if (!is_custom(&summary->options))
+		any_rows_hold_stacks(rows);
 	for (struct row row; !error->message && any_rows_next(rows, &row);) {
 		if (row.columns != columns) {
 			columns = row.columns;
@@ -141,7 +143,7 @@ static bool add_rows(struct summary *summary, struct any_rows *rows, struct erro
 		if (!table || !str_eq(schema, table->schema))
 			table = table_for(summary, schema, columns);
 		if (table->digest)
-			digest_add(table->digest, &row, error);
+			digest_add(table->digest, &row, any_rows_sample(rows), error);
 		else if (table->of_power)
 			power_add(summary->power, &row, error);
 	}

@@ -1,6 +1,7 @@
 #include "profile/categories.h"
 
 #include "base/intern.h"
+#include "base/map.h"
 #include "base/program.h"
 #include "stack/origin.h"
 #include "table/escape.h"
@@ -10,9 +11,12 @@ const struct option rules_option_table[] = {
 	{0},
 };
 
+enum { STACKS_REMEMBERED = 1 << 19 };
+
 struct rule_set {
 	struct category_rules rules;
 	uint32_t *numbers; /* of each rule's category, once the set has been used */
+	bool remembers;	   /* its rules walk whole stacks, and see nothing else */
 };
 
 /* Numbers of texts, + 1. */
@@ -28,6 +32,7 @@ struct categories {
 	struct intern names;
 	struct intern texts; /* images, files and threads */
 	LIST(struct function_facts) functions;
+	struct map by_stack; /* the category + 1, by a stack's key */
 	struct buf raw;
 };
 
@@ -80,6 +85,7 @@ void categories_free(struct categories *categories)
 	intern_free(&categories->names);
 	intern_free(&categories->texts);
 	free(categories->functions.items);
+	map_free(&categories->by_stack);
 	buf_free(&categories->raw);
 	free(categories);
 }
@@ -107,8 +113,11 @@ static NOINLINE void prepare_set(struct categories *categories, enum built_in_ru
 	if (rules->items[rules->count - 1].tests.count)
 		LIST_PUSH(*rules, (struct category_rule){STR("other")});
 	set->numbers = xcalloc(rules->count, sizeof(*set->numbers));
-	for (size_t i = 0; i < rules->count; i++)
+	for (size_t i = 0; i < rules->count; i++) {
 		set->numbers[i] = intern_add(&categories->names, rules->items[i].category);
+		set->remembers |= rules->items[i].nearest && !rules->uses[FIELD_THREAD] &&
+				  !rules->uses[FIELD_FILE];
+	}
 }
 
 static NOINLINE bool try_test(struct categories *categories, const struct rule_test *test,
@@ -218,7 +227,18 @@ uint32_t categories_sort(struct categories *categories, const struct sample *sam
 		facts_of(categories, function_of(&subject, subject.depth - 1))->file =
 			subject.file + 1;
 	}
-	return sort_subject(categories, &subject);
+	if (!categories->set->remembers || !sample->stack.key || subject.leaf_image.size)
+		return sort_subject(categories, &subject);
+
+	uint64_t known = map_get(&categories->by_stack, sample->stack.key);
+
+	if (!known) {
+		if (categories->by_stack.count == STACKS_REMEMBERED)
+			map_clear(&categories->by_stack);
+		known = sort_subject(categories, &subject) + 1;
+		map_put(&categories->by_stack, sample->stack.key, known);
+	}
+	return (uint32_t)known - 1;
 }
 
 uint32_t categories_sort_path(struct categories *categories, const function_id *functions,

@@ -81,9 +81,13 @@ static inline bool sample_is_running(const struct sample *sample)
 	       !sample->fields[SAMPLE_STATE].size;
 }
 
+/* The process of every sample of a V8 profile, and the further column with a deoptReason. */
+#define V8_PROCESS "V8"
+#define V8_DEOPT_COLUMN "deopt"
+
 static inline bool sample_is_of_v8(const struct sample *sample)
 {
-	return str_eq(sample->fields[SAMPLE_PROCESS], STR("V8"));
+	return str_eq(sample->fields[SAMPLE_PROCESS], STR(V8_PROCESS));
 }
 
 /* What views call the stack of a sample that has none. */
@@ -99,9 +103,10 @@ struct sample_reader {
 
 enum sample_flags {
 	SAMPLES_WITH_STACKS = 1,
-	SAMPLES_KEEP_SCHEMA = 2,  /* as a further column, so that they still count as a source */
-	SAMPLES_WITHOUT_LEAF = 4, /* image, function, file and line will not be looked at */
-	SAMPLES_MAY_BE_NONE = 8,  /* a table without rows or stacks is no error */
+	SAMPLES_KEEP_SCHEMA = 2,    /* as a further column, so that they still count as a source */
+	SAMPLES_WITHOUT_LEAF = 4,   /* image, function, file and line will not be looked at */
+	SAMPLES_MAY_BE_NONE = 8,    /* a table without rows or stacks is no error */
+	SAMPLES_MAY_BE_SUMMED = 16, /* those with one stack may come as one row, without a time */
 };
 
 #endif

@@ -3,10 +3,13 @@
 #include "base/hash.h"
 #include "base/index.h"
 #include "base/map.h"
+#include "base/program.h"
 
 #define LABEL_INLINED (UINT32_C(1) << 31)
 
 #define NO_THREAD_NAME "[thread]"
+
+enum { DEEP = 2000, MOST_DEEP_WORDS = 100000000 };
 
 struct stack_set {
 	const struct stack_set_spec *spec;
@@ -18,6 +21,10 @@ struct stack_set {
 	LIST(function_id) list;
 	struct buf thread;
 	struct map thread_labels;
+	function_id *deepest; /* the last deep list, which has room to grow */
+	size_t deepest_count;
+	size_t deepest_room;
+	size_t deep_words;
 };
 
 struct stack_set *stack_set_new(const struct stack_set_spec *spec)
@@ -124,6 +131,29 @@ static size_t list_functions(struct stack_set *set, const struct sample *sample)
 	return depth;
 }
 
+/* The stacks of a deep recursion are starts of one another, and would else take its square. */
+static const function_id *keep_deep_list(struct stack_set *set)
+{
+	size_t count = set->list.count;
+	size_t shared = count < set->deepest_count ? count : set->deepest_count;
+
+	if (count > set->deepest_room ||
+	    memcmp(set->deepest, set->list.items, shared * sizeof(function_id)) != 0) {
+		set->deepest_room = 2 * count;
+		set->deep_words += count;
+		if (set->deep_words > MOST_DEEP_WORDS)
+			die("the distinct stacks of over %d frames come to over %d frames; xt-top "
+			    "ranks them, and xt-samples --hide shortens them",
+			    DEEP, MOST_DEEP_WORDS);
+		set->deepest = arena_alloc(&set->lists, set->deepest_room * sizeof(function_id));
+		set->deepest_count = shared = 0;
+	}
+	memcpy(set->deepest + shared, set->list.items + shared,
+	       (count - shared) * sizeof(function_id));
+	set->deepest_count += count - shared;
+	return set->deepest;
+}
+
 static struct summed_stack *find_stack(struct stack_set *set, size_t depth)
 {
 	bool inlined = set->list.count > depth;
@@ -139,7 +169,8 @@ static struct summed_stack *find_stack(struct stack_set *set, size_t depth)
 			return known;
 	}
 
-	const function_id *list = arena_copy(&set->lists, set->list.items, size);
+	const function_id *list =
+		depth > DEEP ? keep_deep_list(set) : arena_copy(&set->lists, set->list.items, size);
 
 	LIST_PUSH(set->stacks,
 		  (struct summed_stack){list, depth, 0, 0, inlined ? list + depth : NULL});
