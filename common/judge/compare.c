@@ -235,18 +235,25 @@ static void warn_of_names(const struct comparison *comparison)
 		     unnamed[0], unnamed[1]);
 }
 
-void comparison_warn(const struct comparison *comparison)
+bool comparison_lengths_differ(const struct comparison *comparison)
 {
 	const double *seconds = comparison->seconds;
 	double shorter = fmin(seconds[0], seconds[1]);
+
+	return comparison->basis == BASIS_NONE && shorter > 0 &&
+	       fmax(seconds[0], seconds[1]) > MUCH_LONGER * shorter;
+}
+
+void comparison_warn(const struct comparison *comparison)
+{
+	const double *seconds = comparison->seconds;
 
 	if (!comparison->of_tables)
 		warn_of_names(comparison);
 	if (comparison->time_limited)
 		note("a recording ended at its time limit, so these are shares of the total and "
 		     "not speed; xt-compare --work A,B divides by the operations done");
-	if (comparison->basis == BASIS_NONE && shorter > 0 &&
-	    fmax(seconds[0], seconds[1]) > MUCH_LONGER * shorter)
+	if (comparison_lengths_differ(comparison))
 		note("the runs differ in length, %.3g s and %.3g s; unless they did the same work, "
 		     "see xt-compare --work and --normalize",
 		     seconds[0], seconds[1]);

@@ -63,6 +63,8 @@ struct comparison *compare_runs(const struct compared_run *runs, size_t before, 
 				struct error *error);
 void comparison_free(struct comparison *comparison);
 
+/* Whether whole weights are compared, of runs that differ much in length. */
+bool comparison_lengths_differ(const struct comparison *comparison);
 /* Notes what a reader must know: that shares are not speed, or that the lengths differ much. */
 void comparison_warn(const struct comparison *comparison);
 

@@ -10,8 +10,8 @@
 #include "base/file.h"
 #include "base/program.h"
 
-static const char *const names[REPORT_FILES] = {"PROFILE_REPORT-timeline.svg",
-						"PROFILE_REPORT-flame.svg", "PROFILE_REPORT.md"};
+static const char *const names[REPORT_FILES] = {REPORT_STEM "-timeline.svg",
+						REPORT_STEM "-flame.svg", REPORT_STEM ".md"};
 
 static char *drafts[REPORT_FILES];
 static int real_output = -1;
@@ -83,12 +83,8 @@ static void make_directories(const char *directory)
 
 static void end_file(void)
 {
-	for (size_t file = REPORT_FILES; file-- && real_output >= 0;)
-		if (drafts[file]) {
-			if (file != REPORT_DOCUMENT)
-				buf_add(&output, STR(REPORT_MARK ". -->\n"));
-			break;
-		}
+	if (real_output >= 0)
+		buf_add(&output, STR(REPORT_MARK));
 	output_flush();
 }
 

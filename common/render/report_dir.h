@@ -7,14 +7,15 @@
 
 enum report_file { REPORT_CHART, REPORT_FLAME, REPORT_DOCUMENT, REPORT_FILES };
 
+#define REPORT_STEM "PROFILE_REPORT"
 /* Each file holds this, by which a later report knows that it may replace it. */
-#define REPORT_MARK "<!-- Written by xt-report"
+#define REPORT_MARK "<!-- Written by xt-report. -->\n"
 
 const char *report_file_name(enum report_file file);
 
 /* Refuses a folder in which a file of one of those names is not a report's. */
 void report_dir_check(const char *directory);
-/* Makes the folder if need be, and sends `output` to that file. Take them in the order above. */
+/* Makes the folder if need be, and sends `output` to that file. */
 void report_dir_begin(const char *directory, enum report_file file);
 /* Puts the files in place, and gives `output` back to standard output. */
 void report_dir_commit(const char *directory);

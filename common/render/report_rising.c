@@ -83,7 +83,7 @@ void slices_free(struct slices *slices)
 /* The slices as two groups: outside and inside. */
 struct split {
 	bool *inside;
-	double *seconds;
+	double *seconds; /* 0 for one that is in neither */
 	size_t counts[2];
 };
 
@@ -92,16 +92,19 @@ struct moments {
 	double squares; /* of the rate of each slice, times its seconds */
 };
 
-static struct split split_slices(const struct edges *edges, const struct intervals *inside,
-				 double seconds[2])
+static struct split split_slices(const struct edges *edges, const struct intervals sides[2],
+				 uint64_t end, double seconds[2])
 {
 	struct split split = {xcalloc(edges->count + 1, sizeof(bool)),
 			      xcalloc(edges->count + 1, sizeof(double))};
 
-	for (size_t i = 0; i + 1 < edges->count; i++) {
-		uint64_t length = edges->items[i + 1] - edges->items[i];
-		bool side = intervals_hold(inside, ANY_PROCESS, edges->items[i] + length / 2);
+	for (size_t i = 0; i + 1 < edges->count && edges->items[i] < end; i++) {
+		uint64_t start = edges->items[i];
+		uint64_t length = (edges->items[i + 1] < end ? edges->items[i + 1] : end) - start;
+		bool side = intervals_hold(&sides[1], ANY_PROCESS, start + length / 2);
 
+		if (!side && !intervals_hold(&sides[0], ANY_PROCESS, start + length / 2))
+			continue;
 		split.inside[i] = side;
 		split.seconds[i] = (double)length / 1e9;
 		split.counts[side]++;
@@ -188,11 +191,11 @@ static void drop_callers(const struct slices *slices, struct contrast *contrast)
 	free(passed_on);
 }
 
-struct contrast slices_contrast(const struct slices *slices, const struct intervals *inside,
-				const struct totals *totals)
+struct contrast slices_contrast(const struct slices *slices, const struct intervals sides[2],
+				uint64_t end, const struct totals *totals)
 {
 	struct contrast contrast = {0};
-	struct split split = split_slices(slices->edges, inside, contrast.seconds);
+	struct split split = split_slices(slices->edges, sides, end, contrast.seconds);
 	struct moments *moments = xcalloc(slices->callers.count + 1, sizeof(*moments));
 	double grain = totals->squares / (double)totals->weight;
 
@@ -200,7 +203,7 @@ struct contrast slices_contrast(const struct slices *slices, const struct interv
 		const struct map_slot *slot = &slices->weights.slots[i];
 		double weight = (double)slot->value;
 
-		if (!slot->value)
+		if (!slot->value || split.seconds[slot->key >> 32] == 0)
 			continue;
 
 		struct moments *of = &moments[(function_id)slot->key];
@@ -208,8 +211,9 @@ struct contrast slices_contrast(const struct slices *slices, const struct interv
 		of->weight[split.inside[slot->key >> 32]] += weight;
 		of->squares += weight * weight / split.seconds[slot->key >> 32];
 	}
-	contrast.testable = split.counts[0] >= LEAST_SLICES && split.counts[1] >= LEAST_SLICES &&
-			    moments->weight[0] + moments->weight[1] >= (double)LEAST_SAMPLES * grain;
+	contrast.testable =
+		split.counts[0] >= LEAST_SLICES && split.counts[1] >= LEAST_SLICES &&
+		moments->weight[0] + moments->weight[1] >= (double)LEAST_SAMPLES * grain;
 	if (contrast.testable)
 		contrast.all = excess_of(&contrast, moments, 0);
 	for (function_id id = 1; contrast.testable && id < slices->callers.count; id++) {

@@ -41,15 +41,18 @@ struct excess {
 };
 
 struct contrast {
-	bool testable; /* each side has enough slices, and there are enough samples */
+	bool testable;	   /* each side has enough slices, and there are enough samples */
 	double seconds[2]; /* outside and inside */
 	struct excess all;
 	/* Beyond chance, the greatest first. A caller that only passes on the work is left out. */
 	LIST(struct excess) functions;
 };
 
-/* `totals` are those of the samples. Free `functions.items`. */
-struct contrast slices_contrast(const struct slices *slices, const struct intervals *inside,
-				const struct totals *totals);
+/*
+ * `sides` are outside and inside. What lies in neither, or after `end` of the recording, does not
+ * count. `totals` are those of the samples. Free `functions.items`.
+ */
+struct contrast slices_contrast(const struct slices *slices, const struct intervals sides[2],
+				uint64_t end, const struct totals *totals);
 
 #endif

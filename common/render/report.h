@@ -1,0 +1,145 @@
+/*
+ * One Markdown report of a run. All is read and judged first, where any failure ends the program,
+ * and written only then, so that the findings can lead and an error leaves no half a report.
+ */
+#ifndef XT_RENDER_REPORT_H
+#define XT_RENDER_REPORT_H
+
+#include "judge/budget.h"
+#include "judge/runs.h"
+#include "metric/snapshots.h"
+#include "profile/timeline.h"
+#include "render/report_rising.h"
+
+struct report_options {
+	const char *path; /* NULL if there are only snapshots */
+	struct samples_options samples;
+	const char *state;
+	const char *start;
+	struct words derived;
+	const char *baseline;
+	const char *rules;
+	struct words budgets;
+	const char *directory; /* NULL for standard output, which gets no pictures */
+};
+
+enum report_ranking { OF_FUNCTIONS, OF_THREADS, OF_CATEGORIES, OF_THREAD_RULES, REPORT_RANKINGS };
+
+/* Which samples the CPU sections count, and why. */
+enum report_span {
+	SPAN_NO_SNAPSHOTS,
+	SPAN_OF_SNAPSHOTS,
+	SPAN_NO_TIMES,
+	SPAN_NO_START,
+	SPAN_TOO_FEW,
+};
+
+enum { LEAST_SAMPLES_IN_SPAN = 100 };
+
+struct sums {
+	struct totals totals;
+	struct ranking *rankings[REPORT_RANKINGS]; /* NULL where they do not apply */
+	struct stack_set *stacks;
+};
+
+/* What ran more while a field rose. */
+struct rise {
+	const struct field *field;
+	struct contrast contrast;
+};
+
+struct report_cpu {
+	struct ranking_spec specs[REPORT_RANKINGS];
+	struct stack_set_spec stack_spec;
+	struct timeline_spec timeline_spec;
+	struct edges edges;
+	uint64_t from; /* the span of good snapshots, if `to` is not 0 */
+	uint64_t to;
+
+	struct profile *profile;   /* NULL if there are no samples; it owns the next three */
+	struct sums *sums;	   /* of the samples that count */
+	struct timeline *timeline; /* of all samples; NULL unless each has a time */
+	const struct slices *slices;
+	struct totals whole;
+	enum report_span span;
+	uint64_t samples_in_span;
+	struct view tables[REPORT_RANKINGS]; /* whole, and heaviest first */
+	LIST(struct rise) rises;	     /* of the fields that could be tested */
+};
+
+/* The figures of tables other than samples. */
+struct report_family {
+	const char *title;
+	struct view figures;
+	char *problem; /* why there are none */
+};
+
+struct report {
+	const struct report_options *options;
+	const char *path; /* of the recording, or NULL */
+	struct run_dir *run_dir;
+	struct str facts[TOC_FACTS];
+	uint64_t duration_ns; /* 0 if unknown */
+	bool has_start;
+	int64_t start;
+
+	char *state; /* the path of the snapshots, or NULL */
+	struct snapshots snapshots;
+	const struct field **fields; /* from snapshots_rank */
+
+	struct report_cpu cpu;
+	LIST(struct report_family) families;
+
+	struct run runs[2]; /* the baseline, and this */
+	struct run_spec run_spec;
+	struct comparison *comparison;
+	struct view changes;
+	size_t unseen_changes;
+
+	struct rules rules;
+	struct view verdicts;
+	enum result worst;
+};
+
+/* Fills a zeroed report. The options must outlast it. */
+void report_read(struct report *report, const struct report_options *options);
+void report_write(struct report *report);
+void report_free(struct report *report);
+
+/* Every process, at all times. */
+extern const struct scope_options report_whole_scope;
+
+/* The steps of those, each in a file of its own. */
+void report_read_cpu(struct report *report);
+void report_free_cpu(struct report *report);
+void report_read_rules(struct report *report);
+/* Whether a rule needs the recording to be read again. */
+bool report_rules_reread(const struct report *report);
+void report_compare(struct report *report);
+void report_check(struct report *report);
+void report_write_findings(const struct report *report);
+void report_write_run(const struct report *report);
+void report_write_timeline(const struct report *report);
+void report_write_cpu(const struct report *report);
+void report_draw_pictures(struct report *report);
+
+/* Whether the snapshots and the samples are on one axis of time. */
+static inline bool report_is_aligned(const struct report *report)
+{
+	return report->state && report->has_start && report->cpu.timeline;
+}
+
+static inline const struct view *report_thread_buckets(const struct report *report)
+{
+	return &report->cpu.tables[report->cpu.specs[OF_THREAD_RULES].by ? OF_THREAD_RULES
+									 : OF_THREADS];
+}
+
+/* Whether the timeline has curves of fields, and so stands among the snapshots. */
+bool report_charts_fields(const struct report *report);
+/* Adds the figures of `input`, which holds no samples, as a family. */
+void report_add_figures(struct report *report, struct input *input, struct error *error);
+/* Adds a weight a second as people read it: CPU time as a share of one core. */
+void report_add_rate(struct buf *to, const struct report *report, double rate);
+
+#endif

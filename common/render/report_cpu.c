@@ -1,0 +1,250 @@
+/* A report's sections on the samples, and its pictures. */
+#include <inttypes.h>
+
+#include "base/program.h"
+#include "judge/tables.h"
+#include "metric/snapshot_views.h"
+#include "render/chart.h"
+#include "render/flame_profile.h"
+#include "render/report.h"
+#include "render/report_dir.h"
+#include "render/report_text.h"
+#include "render/timeline.h"
+
+enum {
+	MOST_LANES = 6,
+	MOST_CURVES = 6,
+	MOST_GROUPS = 12,
+	MOST_FUNCTIONS = 15,
+	MOST_RISES = 5,
+	MOST_EXCESSES = 4,
+	MOST_CALLERS = 3,
+};
+
+bool report_charts_fields(const struct report *report)
+{
+	return report->state && report->fields[0];
+}
+
+static bool has_chart(const struct report *report)
+{
+	return report_charts_fields(report) || report->cpu.timeline;
+}
+
+void report_draw_pictures(struct report *report)
+{
+	struct report_cpu *cpu = &report->cpu;
+	const char *directory = report->options->directory;
+
+	if (has_chart(report))
+		report_dir_begin(directory, REPORT_CHART);
+	if (report_charts_fields(report))
+		chart_write(&(struct chart){report_is_aligned(report) ? cpu->timeline : NULL,
+					    &cpu->whole, MOST_LANES, &report->snapshots,
+					    report->fields, MOST_CURVES});
+	else if (cpu->timeline)
+		timeline_draw_svg(cpu->timeline, &cpu->whole, MOST_LANES);
+	if (cpu->profile) {
+		struct flame flame = {
+			.title = STR("Flame graph"), .width = FLAME_USUAL_WIDTH, .stretches = true};
+
+		report_dir_begin(directory, REPORT_FLAME);
+		flame_draw(&flame, cpu->sums->stacks, &cpu->stack_spec, &cpu->sums->totals, -1);
+		flame_free(&flame);
+	}
+}
+
+static void write_picture(const char *description, enum report_file file)
+{
+	report_paragraph("[![%s](%s)](%s)", description, report_file_name(file),
+			 report_file_name(file));
+}
+
+void report_write_timeline(const struct report *report)
+{
+	bool of_fields = report_charts_fields(report);
+
+	if (report->options->directory) {
+		write_picture(of_fields ? "The fields over time" : "The samples over time",
+			      REPORT_CHART);
+	} else if (of_fields ? report_is_aligned(report) : report->cpu.timeline != NULL) {
+		timeline_draw_markdown(report->cpu.timeline, &report->cpu.whole, MOST_LANES);
+		buf_add_char(&output, '\n');
+	}
+}
+
+void report_add_rate(struct buf *to, const struct report *report, double rate)
+{
+	enum unit unit = event_unit(report->cpu.whole.event);
+
+	if (unit == UNIT_NS) {
+		buf_printf(to, rate && rate < 1e8 ? "%.1f%%" : "%.0f%%", rate / 1e7);
+	} else {
+		unit_add_number(to, unit, rate);
+		buf_add(to, STR("/s"));
+	}
+}
+
+static void write_span(const struct report *report)
+{
+	const struct report_cpu *cpu = &report->cpu;
+	struct buf totals = {0};
+
+	totals_describe(&totals, &cpu->sums->totals);
+	buf_add(&output, cpu->span == SPAN_OF_SNAPSHOTS ? STR("Counted: ") : STR("All samples: "));
+	markdown_add_text(&output, buf_str(&totals));
+	buf_free(&totals);
+	if (cpu->span == SPAN_OF_SNAPSHOTS) {
+		buf_add(&output, STR(", in the span of good snapshots, from "));
+		snapshot_time_add(&output, &report->snapshots, report->start + (int64_t)cpu->from);
+		buf_add(&output, STR(" to "));
+		snapshot_time_add(&output, &report->snapshots, report->snapshots.last_good);
+		buf_printf(&output, ". The whole recording has %" PRIu64, cpu->whole.samples);
+	} else if (cpu->span == SPAN_NO_TIMES) {
+		buf_add(&output, STR(". They have no times, so they cannot be aligned with the "
+				     "snapshots"));
+	} else if (cpu->span == SPAN_NO_START) {
+		buf_add(&output, STR(". The recording has no start date, so they cannot be aligned "
+				     "with the snapshots; `--start` or `--toc` gives one"));
+	} else if (cpu->span == SPAN_TOO_FEW) {
+		buf_printf(&output,
+			   ". The span of good snapshots holds %" PRIu64
+			   " of them, which is too few",
+			   cpu->samples_in_span);
+	}
+	buf_add(&output, STR(".\n\n"));
+}
+
+/* The heaviest rows with any weight. Where no frame but the leaf counts, total would repeat self.
+ */
+static void write_ranking(const char *title, const struct view *whole, size_t most, bool totals)
+{
+	size_t self = table_find_column(whole, STR("self"));
+	struct view view = {0};
+	size_t rows = 0;
+
+	while (rows < view_rows(whole) && !str_is(view_cell(whole, rows, self), "0"))
+		rows++;
+	if (!rows)
+		return;
+	for (size_t i = 0; i < whole->columns.count; i++) {
+		const struct view_column *column = &whole->columns.items[i];
+
+		view_column(&view, column->name, column->unit, column->style);
+	}
+	for (size_t i = 0; i < (rows < most ? rows : most) * whole->columns.count; i++) {
+		struct str name = whole->columns.items[i % whole->columns.count].name;
+
+		view_text(&view,
+			  totals || !str_starts(name, "total") ? whole->cells.items[i] : STR(""));
+	}
+	if (totals)
+		view_lead_with(&view, STR("function"));
+	report_heading(3, str_of(title));
+	report_table(&view);
+	if (rows > most)
+		report_paragraph("The heaviest %zu of %zu; `xt-top` shows more.", most, rows);
+	view_free(&view);
+}
+
+static void add_callers(struct buf *to, const struct slices *slices, function_id function)
+{
+	function_id caller = slices->callers.items[function];
+
+	for (size_t i = 0; i < MOST_CALLERS && caller && caller != function; i++) {
+		buf_add_item(to, " ← ", function_at(caller)->name);
+		caller = slices->callers.items[caller];
+	}
+}
+
+static void add_excess(struct view *view, const struct report *report, const struct rise *rise,
+		       const struct excess *excess)
+{
+	struct buf text = {0};
+
+	view_text(view, excess->function ? STR("") : rise->field->name);
+	if (!excess->function)
+		buf_printf(&text, "%.1f of %.1f s", rise->contrast.seconds[1],
+			   rise->contrast.seconds[0] + rise->contrast.seconds[1]);
+	view_text(view, buf_str(&text));
+	view_text(view,
+		  excess->function ? function_at(excess->function)->name : STR("(everything)"));
+	for (int inside = 1; inside >= 0; inside--) {
+		text.size = 0;
+		report_add_rate(&text, report, inside ? excess->inside : excess->outside);
+		view_text(view, buf_str(&text));
+	}
+	text.size = 0;
+	if (excess->function)
+		add_callers(&text, report->cpu.slices, excess->function);
+	view_text(view, buf_str(&text));
+	buf_free(&text);
+}
+
+static void write_rises(const struct report *report)
+{
+	const struct report_cpu *cpu = &report->cpu;
+	struct view view = {0};
+	struct buf others = {0};
+	size_t shown = 0;
+
+	if (!cpu->rises.count)
+		return;
+	view_column(&view, STR("field"), UNIT_TEXT, 0);
+	view_column(&view, STR("rose for"), UNIT_PLAIN, 0);
+	view_column(&view, STR("function"), UNIT_TEXT, 0);
+	view_column(&view, STR("while rising"), UNIT_PLAIN, 0);
+	view_column(&view, STR("otherwise"), UNIT_PLAIN, 0);
+	view_column(&view, STR("mostly called from"), UNIT_TEXT, 0);
+	for (size_t i = 0; i < cpu->rises.count; i++) {
+		const struct rise *rise = &cpu->rises.items[i];
+		size_t count = rise->contrast.functions.count;
+
+		if (count && shown++ >= MOST_RISES) {
+			buf_add(&others, others.size ? STR(", ") : STR(""));
+			report_add_name(&others, rise->field->name);
+		} else if (count) {
+			add_excess(&view, report, rise, &rise->contrast.all);
+			for (size_t j = 0; j < count && j < MOST_EXCESSES; j++)
+				add_excess(&view, report, rise, &rise->contrast.functions.items[j]);
+		}
+	}
+	report_heading(3, STR("While a field was rising"));
+	if (shown)
+		report_paragraph("What ran more, by more than chance, with all that it called%s. "
+				 "Going together does not prove a cause.",
+				 event_unit(cpu->whole.event) == UNIT_NS ? "; 100% is one busy core"
+									 : "");
+	else
+		report_paragraph("No function ran more than otherwise, beyond chance, for the %zu "
+				 "field%s that rose only part of the time.",
+				 cpu->rises.count, plural(cpu->rises.count));
+	report_table(&view);
+	if (others.size)
+		report_paragraph("Something also ran more while these rose: %s.",
+				 buf_cstr(&others));
+	buf_free(&others);
+	view_free(&view);
+}
+
+void report_write_cpu(const struct report *report)
+{
+	const struct report_cpu *cpu = &report->cpu;
+
+	report_heading(2, str_is(cpu->whole.event, "bytes") ? STR("Allocations") : STR("CPU"));
+	write_span(report);
+	if (!report_charts_fields(report))
+		report_write_timeline(report);
+	write_ranking("Thread buckets", report_thread_buckets(report), MOST_GROUPS, false);
+	write_ranking("Categories", &cpu->tables[OF_CATEGORIES], MOST_GROUPS, false);
+	write_ranking("Hottest functions", &cpu->tables[OF_FUNCTIONS], MOST_FUNCTIONS, true);
+	if (report->options->directory) {
+		report_heading(3, STR("Flame graph"));
+		write_picture("Flame graph", REPORT_FLAME);
+		report_paragraph("Open it by itself to zoom and search.");
+	} else {
+		report_paragraph("`xt-report -o DIR` adds the flame graph%s.",
+				 has_chart(report) ? " and the chart over time" : "");
+	}
+	write_rises(report);
+}

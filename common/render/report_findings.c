@@ -1,0 +1,355 @@
+/* The bullets that lead a report, the most pressing first. Each quotes a figure from below. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/program.h"
+#include "judge/compare_view.h"
+#include "metric/snapshot_views.h"
+#include "render/report.h"
+#include "render/report_text.h"
+#include "table/quantity.h"
+
+/* How many of each kind are worth a reader's time. */
+enum { MOST_RULES = 3, MOST_RISES = 2, MOST_NAMES = 3, MOST_FAMILIES = 3, MOST_FIGURES = 3 };
+/* In percent. */
+enum { HOT = 5, NOTABLE = 15, MUCH = 20 };
+
+#define say(...) buf_printf(&output, __VA_ARGS__)
+
+static void say_text(struct str text)
+{
+	markdown_add_text(&output, text);
+}
+
+static void say_name(struct str name)
+{
+	report_add_name(&output, name);
+}
+
+static struct str cell(const struct view *view, size_t row, const char *column)
+{
+	size_t at = table_find_column(view, str_of(column));
+
+	return at == NO_COLUMN || row >= view_rows(view) ? STR("") : view_cell(view, row, at);
+}
+
+static double share(const struct view *view, size_t row)
+{
+	amount value;
+
+	return amount_parse(cell(view, row, "self_pct"), &value) ? (double)value / 1e9 : 0;
+}
+
+static void say_value(const struct view *view, size_t row)
+{
+	struct str unit = cell(view, row, "unit");
+
+	say_text(cell(view, row, "value"));
+	say("%s", unit.size && !str_is(unit, "%") ? " " : "");
+	say_text(unit);
+}
+
+static void find_in_budgets(const struct report *report)
+{
+	const struct view *view = &report->verdicts;
+	size_t count = 0;
+
+	for (size_t row = 0; row < view_rows(view); row++) {
+		if (!str_is(cell(view, row, "result"),
+			    report->worst == RESULT_FAIL ? "fail" : "warn") ||
+		    count++ >= MOST_RULES)
+			continue;
+		say("- **%s:** ",
+		    report->worst == RESULT_FAIL ? "Budget broken" : "Budget warning");
+		say_name(cell(view, row, "rule"));
+		say(", but it is ");
+		say_value(view, row);
+		say(". ");
+		say_text(cell(view, row, "advice"));
+		output.size -= !cell(view, row, "advice").size;
+		say("\n");
+	}
+	if (count > MOST_RULES)
+		say("- So it is with %zu more; see [Budgets](#budgets).\n", count - MOST_RULES);
+	if (!count && view_rows(view))
+		say("- **Every budget holds** (%zu rule%s).\n", view_rows(view),
+		    plural(view_rows(view)));
+}
+
+/* Says the greatest rise from one point to a later one, or else the fall. */
+static void say_climb(const struct snapshots *snapshots, const struct field *field)
+{
+	const struct point *points = field->points.items;
+	const struct point *low = points;
+	const struct point *from = points;
+	const struct point *to = points;
+
+	for (const struct point *point = points; point < points + field->points.count; point++) {
+		low = point->value <= low->value ? point : low;
+		if (point->value - low->value > to->value - from->value) {
+			from = low;
+			to = point;
+		}
+	}
+	if (from == to)
+		to = points + field->points.count - 1;
+	say("- **");
+	say_name(field->name);
+	say(" %s from ", to->value > from->value ? "rose" : "fell");
+	field_value_add(&output, from->value);
+	say(" to ");
+	field_value_add(&output, to->value);
+	say("** between ");
+	snapshot_time_add(&output, snapshots, from->time);
+	say(" and ");
+	snapshot_time_add(&output, snapshots, to->time);
+	if (points[field->points.count - 1].value != to->value) {
+		say(", and ended at ");
+		field_value_add(&output, points[field->points.count - 1].value);
+	}
+	say(".");
+}
+
+static function_id suspect_of(const struct rise *rise)
+{
+	return rise->contrast.functions.count ? rise->contrast.functions.items->function : 0;
+}
+
+static void say_rise(const struct report *report, const struct rise *rise)
+{
+	const struct excess *excess = rise->contrast.functions.items;
+	const struct rise *end = report->cpu.rises.items + report->cpu.rises.count;
+	function_id caller = report->cpu.slices->callers.items[excess->function];
+	size_t others = 0;
+
+	say_climb(&report->snapshots, rise->field);
+	say(" While it was rising, **");
+	say_name(function_at(excess->function)->name);
+	say("**");
+	if (caller) {
+		say(", called from ");
+		say_name(function_at(caller)->name);
+		say(",");
+	}
+	say(" ran at ");
+	report_add_rate(&output, report, excess->inside);
+	say("%s, against ", event_unit(report->cpu.whole.event) == UNIT_NS ? " of a core" : "");
+	report_add_rate(&output, report, excess->outside);
+	say(" otherwise.");
+	for (const struct rise *other = rise + 1; other < end && others < MOST_NAMES; other++)
+		if (suspect_of(other) == excess->function) {
+			say("%s", others++ ? ", " : " It also ran more with ");
+			say_name(other->field->name);
+		}
+	say("%s\n", others ? " rising." : "");
+}
+
+/* Fields that point to the same function share a bullet. */
+static void find_in_fields(const struct report *report)
+{
+	const struct rise *rises = report->cpu.rises.items;
+	const struct field *first = report->state ? report->fields[0] : NULL;
+	bool tested = report->cpu.rises.count && rises->field == first;
+	function_id said[MOST_RISES];
+	size_t count = 0;
+
+	for (size_t i = 0; i < report->cpu.rises.count && count < MOST_RISES; i++) {
+		bool is_new = suspect_of(&rises[i]);
+
+		for (size_t j = 0; j < count; j++)
+			is_new &= said[j] != suspect_of(&rises[i]);
+		if (is_new) {
+			said[count++] = suspect_of(&rises[i]);
+			say_rise(report, &rises[i]);
+		}
+	}
+	if (first && !(tested && suspect_of(rises)) &&
+	    !(count && field_figures(first).is_counter)) {
+		say_climb(&report->snapshots, first);
+		say("%s\n", tested ? " No function clearly ran more while it was rising." : "");
+	} else if (report->state && !first && report->snapshots.fields.count) {
+		say("- No field of the snapshots changed.\n");
+	}
+}
+
+static void find_in_health(const struct report *report)
+{
+	const struct snapshots *snapshots = &report->snapshots;
+	struct view view = {0};
+	size_t gaps = 0;
+
+	snapshots_view_endpoints(snapshots, &view);
+	for (size_t row = 0, count = 0; row < view_rows(&view) && count < MOST_NAMES; row++) {
+		if (str_is(cell(&view, row, "failed"), "0"))
+			continue;
+		say("%s", count++ ? ", " : "- **Snapshots are missing:** ");
+		say_name(cell(&view, row, "endpoint"));
+		say(" failed %.*s of %zu times", STR_ARG(cell(&view, row, "failed")),
+		    snapshots->ticks.count);
+	}
+	for (size_t i = 1; i < snapshots->ticks.count; i++)
+		gaps += snapshots_have_gap(snapshots, snapshots->ticks.items[i - 1],
+					   snapshots->ticks.items[i]);
+	if (gaps)
+		say("%s %zu gap%s",
+		    snapshots->failures.count ? ", and polling has"
+					      : "- **Snapshots are missing:** polling has",
+		    gaps, plural(gaps));
+	if (gaps || snapshots->failures.count)
+		say("; see [Snapshot health](#snapshot-health).\n");
+	if (snapshots->has_answers && !snapshots->fields.count)
+		say("- The snapshots hold no numbers.\n");
+	if (snapshots->has_answers && report->cpu.span > SPAN_OF_SNAPSHOTS)
+		say("- The samples could not be matched with the snapshots, as %s.\n",
+		    report->cpu.span == SPAN_NO_TIMES	? "they have no times"
+		    : report->cpu.span == SPAN_NO_START ? "their start date is unknown"
+							: "too few are from the same seconds");
+	view_free(&view);
+}
+
+static void find_in_comparison(const struct report *report)
+{
+	const struct comparison *comparison = report->comparison;
+	const struct view *view = &report->changes;
+	struct buf overall = {0};
+	size_t count = 0;
+
+	comparison_describe(&overall, comparison);
+	say("- **Against the baseline:** ");
+	say_text(overall.size ? buf_str(&overall) : STR("see the figures below"));
+	say("%s.", comparison_lengths_differ(comparison) ? ", but the runs differ in length" : "");
+	for (size_t row = 0; !comparison->of_tables && row < view_rows(view) && count < MOST_NAMES;
+	     row++) {
+		struct str verdict = view_cell(view, row, 0);
+
+		if (!verdict.size || str_is(verdict, verdict_name(VERDICT_SAME)))
+			continue;
+		say("%s", count++ ? ", " : " Most changed: ");
+		say_name(cell(view, row, "function"));
+		say(" (%.*s%s%.*s)", STR_ARG(verdict), cell(view, row, "%").size ? ", " : "",
+		    STR_ARG(cell(view, row, "%")));
+	}
+	say("%s\n", count ? "." : "");
+	buf_free(&overall);
+}
+
+static void find_in_functions(const struct view *view)
+{
+	if (share(view, 0) < (double)HOT) {
+		say("- **No one function dominates:** the hottest, ");
+		say_name(cell(view, 0, "function"));
+		say(", has %.1f%% in its own code.\n", share(view, 0));
+		return;
+	}
+	say("- **The hottest function is ");
+	say_name(cell(view, 0, "function"));
+	say("**, with %.1f%% in its own code", share(view, 0));
+	for (size_t row = 1; row < MOST_NAMES && share(view, row) >= (double)HOT; row++) {
+		say("%s", row == 1 ? "; then " : " and ");
+		say_name(cell(view, row, "function"));
+		say(" (%.1f%%)", share(view, row));
+	}
+	say(".\n");
+}
+
+static bool is_plain_work(struct str category)
+{
+	static const char *const names[] = {"own code", "other", "unknown", "js", "wasm"};
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (str_is(category, names[i]))
+			return true;
+	return false;
+}
+
+static void find_in_groups(const struct report *report)
+{
+	const struct view *categories = &report->cpu.tables[OF_CATEGORIES];
+	const struct view *threads = report_thread_buckets(report);
+	size_t count = 0;
+
+	for (size_t row = 0; count < MOST_NAMES && share(categories, row) >= (double)NOTABLE; row++)
+		if (!is_plain_work(cell(categories, row, "category"))) {
+			say("%s%.1f%% is ", count++ ? ", " : "- By category, ",
+			    share(categories, row));
+			say_name(cell(categories, row, "category"));
+		}
+	say("%s", count ? ".\n" : "");
+	if (share(threads, 1) > 0 && share(threads, 0) >= 50) {
+		say("- By thread, %.1f%% is on ", share(threads, 0));
+		say_name(view_cell(threads, 0, 0));
+		say(".\n");
+	}
+}
+
+static void find_in_samples(const struct report *report)
+{
+	const struct totals *totals = &report->cpu.sums->totals;
+	double unnamed = 100 * (double)(totals->unnamed_weight + totals->unnamed_wasm_weight) /
+			 (double)totals->weight;
+
+	if (totals->samples < LEAST_SAMPLES_IN_SPAN && !totals->uncounted)
+		say("- **Only %" PRIu64 " sample%s:** shares are rough; record for longer.\n",
+		    totals->samples, plural(totals->samples));
+	if (unnamed >= (double)MUCH)
+		say("- **%.0f%% has no function name,** so hot code may be spread over many "
+		    "addresses; `xt-symbolize %s FILE` names it.\n",
+		    unnamed,
+		    totals->unnamed_wasm_weight > totals->unnamed_weight ? "--wasm" : "--binary");
+	if (unnamed < 50)
+		find_in_functions(&report->cpu.tables[OF_FUNCTIONS]);
+	find_in_groups(report);
+}
+
+/* A family's first metrics are its headline, each with its largest item. */
+static bool find_in_family(const struct report_family *family, bool alone)
+{
+	const struct view *view = &family->figures;
+	size_t count = 0;
+
+	if (!view_rows(view) ||
+	    (!alone && (str_is(cell(view, 0, "value"), "0") ||
+			(view_rows(view) == 1 && str_is(cell(view, 0, "item"), "Nominal")))))
+		return false;
+	say("- **%s:** ", family->title);
+	for (size_t row = 0; row < view_rows(view) && count < MOST_FIGURES; row++) {
+		struct str metric = cell(view, row, "metric");
+
+		if ((row && str_eq(metric, cell(view, row - 1, "metric"))) ||
+		    (str_is(metric, "seconds") && view_rows(view) > 1))
+			continue;
+		say("%s", count++ ? ", " : "");
+		say_name(metric);
+		say(" is ");
+		say_value(view, row);
+		if (cell(view, row, "item").size) {
+			say(" for ");
+			say_name(cell(view, row, "item"));
+		}
+	}
+	say(".\n");
+	return true;
+}
+
+void report_write_findings(const struct report *report)
+{
+	report_heading(2, STR("Findings"));
+
+	size_t start = output.size;
+
+	find_in_budgets(report);
+	find_in_fields(report);
+	if (report->comparison)
+		find_in_comparison(report);
+	if (report->cpu.profile)
+		find_in_samples(report);
+	else if (report->path && !report->families.count)
+		say("- **The recording has no samples** of a running thread.\n");
+	for (size_t i = 0, count = 0; i < report->families.count && count < MOST_FAMILIES; i++)
+		count += find_in_family(&report->families.items[i], output.size == start);
+	if (report->state)
+		find_in_health(report);
+	if (output.size == start)
+		say("- Nothing that was recorded has a figure.\n");
+	say("\n");
+}

@@ -1,0 +1,344 @@
+/* All that a report takes from the samples, in one pass. */
+#include "base/program.h"
+#include "input/collect.h"
+#include "render/ranking_view.h"
+#include "render/report.h"
+
+enum { MOST_TESTED_FIELDS = 64, FINEST_BUCKET_NS = 1000000, LEAST_BUCKETS = 200 };
+
+/* The samples of one event. */
+struct profile {
+	const struct report *report;
+	struct sums in_span;
+	struct sums all; /* given up once the span has enough */
+	struct timeline *timeline;
+	struct slices slices;
+	struct ranking *compared;
+};
+
+static struct sums sums_new(const struct report_cpu *cpu)
+{
+	struct sums sums = {.stacks = stack_set_new(&cpu->stack_spec)};
+
+	for (size_t i = 0; i < REPORT_RANKINGS; i++)
+		if (cpu->specs[i].by)
+			sums.rankings[i] = ranking_new(&cpu->specs[i]);
+	return sums;
+}
+
+static void sums_add(struct sums *sums, const struct sample *sample, struct error *error)
+{
+	totals_add(&sums->totals, sample);
+	stack_set_add(sums->stacks, sample);
+	for (size_t i = 0; i < REPORT_RANKINGS; i++)
+		if (sums->rankings[i])
+			ranking_add(sums->rankings[i], sample, error);
+}
+
+static void sums_free(struct sums *sums)
+{
+	for (size_t i = 0; i < REPORT_RANKINGS; i++)
+		if (sums->rankings[i])
+			ranking_free(sums->rankings[i]);
+	if (sums->stacks)
+		stack_set_free(sums->stacks);
+	*sums = (struct sums){0};
+}
+
+static void *create(const void *spec)
+{
+	const struct report *report = spec;
+	const struct report_cpu *cpu = &report->cpu;
+	struct profile *profile = NEW(struct profile);
+
+	*profile = (struct profile){report, sums_new(cpu), sums_new(cpu),
+				    timeline_new(&cpu->timeline_spec), .slices.edges = &cpu->edges};
+	if (report->options->baseline)
+		profile->compared = ranking_new(&compare_by_function);
+	return profile;
+}
+
+static bool add(void *state, const struct sample *sample, struct error *error)
+{
+	struct profile *profile = state;
+	const struct report_cpu *cpu = &profile->report->cpu;
+
+	if (sample->has_time && sample->time >= cpu->from && sample->time < cpu->to) {
+		sums_add(&profile->in_span, sample, error);
+		slices_add(&profile->slices, sample);
+	}
+	if (profile->all.stacks && profile->in_span.totals.samples >= LEAST_SAMPLES_IN_SPAN)
+		sums_free(&profile->all);
+	if (profile->all.stacks)
+		sums_add(&profile->all, sample, error);
+	if (profile->timeline && !sample->has_time) {
+		timeline_free(profile->timeline);
+		profile->timeline = NULL;
+	}
+	if (profile->timeline)
+		timeline_add(profile->timeline, sample, error);
+	if (profile->compared)
+		ranking_add(profile->compared, sample, error);
+	return !error->message;
+}
+
+static void destroy(void *state)
+{
+	struct profile *profile = state;
+
+	sums_free(&profile->in_span);
+	sums_free(&profile->all);
+	if (profile->timeline)
+		timeline_free(profile->timeline);
+	if (profile->compared)
+		ranking_free(profile->compared);
+	slices_free(&profile->slices);
+	free(profile);
+}
+
+static bool take_figures(void *report, struct input *input, struct error *error)
+{
+	if (!input->rows || rows_are_samples(input, &(struct figures_spec){0}))
+		return false;
+	report_add_figures(report, input, error);
+	die_on(error);
+	return true;
+}
+
+/* Slices end at ticks, where a field starts or stops rising. */
+static void choose_span(struct report *report)
+{
+	const struct snapshots *snapshots = &report->snapshots;
+	struct report_cpu *cpu = &report->cpu;
+	struct edges *edges = &cpu->edges;
+
+	if (!report->has_start || !snapshots->has_answers || snapshots->last_good <= report->start)
+		return;
+	if (snapshots->first_good > report->start)
+		cpu->from = (uint64_t)snapshots->first_good - (uint64_t)report->start;
+	cpu->to = (uint64_t)snapshots->last_good - (uint64_t)report->start;
+	LIST_PUSH(*edges, cpu->from);
+	for (size_t i = 0; i < snapshots->ticks.count; i++) {
+		int64_t tick = snapshots->ticks.items[i];
+		uint64_t time = tick > report->start ? (uint64_t)tick - (uint64_t)report->start : 0;
+		uint64_t last = edges->items[edges->count - 1];
+
+		if (time > last && time <= cpu->to &&
+		    (!report->duration_ns || last < report->duration_ns))
+			LIST_PUSH(*edges, time);
+	}
+
+	size_t stride = edges->count / MOST_SLICES + 1;
+
+	edges->count = (edges->count + stride - 1) / stride;
+	for (size_t i = 0; i < edges->count; i++)
+		edges->items[i] = edges->items[i * stride];
+}
+
+/* Rules on threads make the buckets, and leave the categories to the built-in ones. */
+static unsigned choose_specs(struct report *report)
+{
+	struct report_cpu *cpu = &report->cpu;
+	const char *by = "category";
+	struct categories *given = categories_for(&by, report->options->rules);
+	bool on_threads = categories_use_threads(given);
+	unsigned flags = ranking_sample_flags(&compare_by_function);
+
+	cpu->specs[OF_FUNCTIONS].by = "function";
+	cpu->specs[OF_THREADS].by = "thread";
+	cpu->specs[OF_CATEGORIES] =
+		(struct ranking_spec){by, .categories = on_threads ? categories_new(NULL) : given};
+	if (on_threads)
+		cpu->specs[OF_THREAD_RULES] = (struct ranking_spec){by, .categories = given};
+	cpu->stack_spec =
+		(struct stack_set_spec){.threads = on_threads,
+					.inlines = true,
+					.categories = report->options->rules ? given : NULL};
+	cpu->timeline_spec = (struct timeline_spec){
+		report->options->rules ? (struct ranking_spec){by, .categories = given}
+				       : cpu->specs[OF_FUNCTIONS],
+		FINEST_BUCKET_NS, true};
+	while (report->duration_ns / cpu->timeline_spec.bucket_ns / 10 >= LEAST_BUCKETS)
+		cpu->timeline_spec.bucket_ns *= 10;
+	return flags & categories_sample_flags(given);
+}
+
+/* "worker-12" and "worker #3" are both "worker". */
+static struct str bucket_of(struct str name)
+{
+	struct str stem = name;
+
+	while (stem.size && is_digit(stem.data[stem.size - 1]))
+		stem.size--;
+	while (stem.size && stem.size < name.size &&
+	       strchr("0123456789 -_#:./", stem.data[stem.size - 1]))
+		stem.size--;
+	return stem.size ? stem : STR("[unnamed]");
+}
+
+struct thread_bucket {
+	struct str name;
+	struct str process;
+	struct tally tally;
+	uint64_t threads;
+};
+
+static int compare_buckets(const void *first, const void *second)
+{
+	const struct thread_bucket *a = first;
+	const struct thread_bucket *b = second;
+	int order = COMPARE(b->tally.self, a->tally.self);
+
+	order = order ? order : str_compare(a->name, b->name);
+	return order ? order : str_compare(a->process, b->process);
+}
+
+/* The view stays empty if the source knows no threads. */
+static void view_buckets(struct view *view, const struct ranked_list *rows,
+			 const struct totals *totals)
+{
+	struct thread_bucket *buckets = xcalloc(rows->count, sizeof(*buckets));
+	struct intern keys = {0};
+	struct buf key = {0};
+	bool known = false;
+
+	for (size_t i = 0; i < rows->count; i++) {
+		struct str rest = rows->items[i].key;
+		struct str thread = str_cut(&rest, '\t');
+		struct str tid = str_cut(&rest, '\t');
+		struct str process = str_cut(&rest, '\t');
+
+		key.size = 0;
+		buf_printf(&key, "%.*s\t%.*s", STR_ARG(bucket_of(thread)), STR_ARG(process));
+
+		struct thread_bucket *bucket = &buckets[intern_add(&keys, buf_str(&key))];
+
+		known |= thread.size || tid.size;
+		bucket->name = bucket->threads++ || !thread.size ? bucket_of(thread) : thread;
+		bucket->process = process;
+		bucket->tally.self += rows->items[i].tally.self;
+		bucket->tally.total += rows->items[i].tally.total;
+		bucket->tally.samples += rows->items[i].tally.samples;
+	}
+	sort_array(buckets, keys.count, sizeof(*buckets), compare_buckets);
+	tally_columns(view, totals, false);
+	key_columns(view, STR("thread\tthreads\tprocess"), false);
+	view->columns.items[view->columns.count - 2].unit = UNIT_PLAIN;
+	for (size_t i = 0; known && i < keys.count; i++) {
+		tally_cells(view, totals, &buckets[i].tally);
+		view_text(view, buckets[i].name);
+		view_number(view, buckets[i].threads);
+		view_text(view, buckets[i].process);
+	}
+	view_lead_with(view, STR("thread"));
+	buf_free(&key);
+	intern_free(&keys);
+	free(buckets);
+}
+
+static void fill_tables(struct report_cpu *cpu)
+{
+	struct error error = {0};
+
+	for (size_t i = 0; i < REPORT_RANKINGS; i++) {
+		struct ranking *ranking = cpu->sums->rankings[i];
+		struct ranked_list *rows = ranking ? ranking_finish(ranking, &error) : NULL;
+
+		die_on(&error);
+		if (rows && i == OF_THREADS)
+			view_buckets(&cpu->tables[i], rows, &cpu->sums->totals);
+		else if (rows)
+			ranking_view(&cpu->tables[i], rows, &cpu->specs[i], &cpu->sums->totals,
+				     &(struct ranking_look){0});
+	}
+}
+
+static void test_fields(struct report *report, struct slices *slices)
+{
+	struct report_cpu *cpu = &report->cpu;
+	uint64_t last = add_capped(cpu->whole.last_time, 1);
+
+	slices_finish(slices, stack_set_sort(cpu->sums->stacks, false), cpu->stack_spec.threads);
+	for (size_t i = 0; report->fields[i] && i < MOST_TESTED_FIELDS; i++) {
+		struct intervals sides[2] = {0};
+
+		field_phases(&report->snapshots, report->fields[i], &sides[1], &sides[0]);
+
+		struct contrast contrast = slices_contrast(
+			slices, sides, report->duration_ns > last ? report->duration_ns : last,
+			&cpu->sums->totals);
+
+		if (contrast.testable)
+			LIST_PUSH(cpu->rises, (struct rise){report->fields[i], contrast});
+		free(sides[0].items);
+		free(sides[1].items);
+	}
+}
+
+static enum report_span span_of(const struct report *report, const struct profile *profile)
+{
+	if (!report->state)
+		return SPAN_NO_SNAPSHOTS;
+	if (!report->cpu.whole.timed)
+		return SPAN_NO_TIMES;
+	if (!report->has_start)
+		return SPAN_NO_START;
+	return profile->in_span.totals.samples >= LEAST_SAMPLES_IN_SPAN ? SPAN_OF_SNAPSHOTS
+									: SPAN_TOO_FEW;
+}
+
+void report_read_cpu(struct report *report)
+{
+	struct report_cpu *cpu = &report->cpu;
+	struct samples_options options = report->options->samples;
+	struct collector collector = {create, add, destroy, report, choose_specs(report)};
+	struct error error = {0};
+
+	choose_span(report);
+	options.divert = take_figures;
+	options.context = report;
+	options.may_be_none = report->families.count || report->state;
+
+	struct profile *profile =
+		collect((struct words){&report->path, 1}, &options, &collector, &cpu->whole);
+
+	if (!profile)
+		return;
+	cpu->profile = profile;
+	cpu->span = span_of(report, profile);
+	cpu->samples_in_span = profile->in_span.totals.samples;
+	cpu->sums = cpu->span == SPAN_OF_SNAPSHOTS ? &profile->in_span : &profile->all;
+	cpu->sums->totals.event = cpu->whole.event;
+	cpu->timeline = profile->timeline;
+	cpu->slices = &profile->slices;
+	if (!cpu->sums->totals.weight)
+		die("every sample weighs 0, so there is nothing to report");
+	if (!report->duration_ns)
+		report->duration_ns = cpu->whole.recording.ns;
+	if (cpu->timeline)
+		timeline_finish(cpu->timeline, &error);
+	die_on(&error);
+	fill_tables(cpu);
+	if (cpu->span == SPAN_OF_SNAPSHOTS)
+		test_fields(report, &profile->slices);
+	report->runs[1].ranking = profile->compared;
+	report->runs[1].totals = cpu->whole;
+	profile->compared = NULL;
+	totals_warn(&cpu->sums->totals, true);
+}
+
+void report_free_cpu(struct report *report)
+{
+	struct report_cpu *cpu = &report->cpu;
+
+	if (cpu->profile)
+		destroy(cpu->profile);
+	for (size_t i = 0; i < REPORT_RANKINGS; i++) {
+		view_free(&cpu->tables[i]);
+		categories_free(cpu->specs[i].categories);
+	}
+	for (size_t i = 0; i < cpu->rises.count; i++)
+		free(cpu->rises.items[i].contrast.functions.items);
+	free(cpu->rises.items);
+	free(cpu->edges.items);
+}
