@@ -155,6 +155,19 @@ _xt() {
 		--color) how=(-W 'auto always never') ;;
 		esac
 		;;
+	xt-report)
+		options='--output --state --derive --start --baseline --budget --rules --event --metric --table --run --via --all-states --toc --help --version'
+		case $option in
+		-o | --output) how=(-d) ;;
+		--derive) how=(-W '') ;;
+		--start) how=(-W '') ;;
+		--event) how=(-W '') ;;
+		--metric) how=(-W '') ;;
+		--table) how=(-W '') ;;
+		--run) how=(-W '') ;;
+		--via) how=(-W 'xctrace bundle') ;;
+		esac
+		;;
 	xt-samples)
 		options='--pid --process --thread --core --event --from --to --during --focus --ignore --hide --only-image --no-inlines --table --run --via --all-states --toc --merge --events --format --json --color --help --version'
 		case $option in
@@ -251,4 +264,4 @@ _xt() {
 	done <<<"$(compgen "${how[@]}" -- "$word")"
 }
 
-complete -o filenames -F _xt xt-allocs xt-annotate xt-check xt-compare xt-export xt-flame xt-fold xt-poll xt-power xt-samples xt-summary xt-symbolize xt-timeline xt-top
+complete -o filenames -F _xt xt-allocs xt-annotate xt-check xt-compare xt-export xt-flame xt-fold xt-poll xt-power xt-report xt-samples xt-summary xt-symbolize xt-timeline xt-top

@@ -169,6 +169,24 @@ complete -c xt-power -l color -x -a 'auto always never' -d 'when a table has col
 complete -c xt-power -s h -l help -d 'show this text'
 complete -c xt-power -l version -d 'show the version'
 
+complete -c xt-report -e
+complete -c xt-report -s o -l output -x -a '(__fish_complete_directories)' -d 'write PROFILE_REPORT.md and its pictures there'
+complete -c xt-report -l state -r -d 'the snapshots of xt-poll (the run\'s own)'
+complete -c xt-report -l derive -x -d 'add a field, such as \'lag=status.a - status.b\''
+complete -c xt-report -l start -x -d 'when the recording began (as it says itself)'
+complete -c xt-report -l baseline -r -d 'compare with this run or profile'
+complete -c xt-report -l budget -r -d 'exit 1 if a rule of this file is broken'
+complete -c xt-report -l rules -r -d 'sort into the categories of this file'
+complete -c xt-report -l event -x -d 'count this event (the commonest)'
+complete -c xt-report -l metric -x -d 'weigh samples by this counter'
+complete -c xt-report -l table -x -d 'read this table of a recording'
+complete -c xt-report -l run -x -d 'read this run of a recording (the last)'
+complete -c xt-report -l via -x -a 'xctrace bundle' -d 'read a .trace only that way'
+complete -c xt-report -l all-states -d 'also count threads that were not running'
+complete -c xt-report -l toc -r -d 'name counters as this table of contents does'
+complete -c xt-report -s h -l help -d 'show this text'
+complete -c xt-report -l version -d 'show the version'
+
 complete -c xt-samples -e
 complete -c xt-samples -l pid -x -d 'keep these processes, by id'
 complete -c xt-samples -l process -x -d 'keep this process, by name or id'

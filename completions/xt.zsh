@@ -1,4 +1,4 @@
-#compdef xt-allocs xt-annotate xt-check xt-compare xt-export xt-flame xt-fold xt-poll xt-power xt-samples xt-summary xt-symbolize xt-timeline xt-top
+#compdef xt-allocs xt-annotate xt-check xt-compare xt-export xt-flame xt-fold xt-poll xt-power xt-report xt-samples xt-summary xt-symbolize xt-timeline xt-top
 # Made by `make completions` from each program's --help.
 
 case $service in
@@ -196,6 +196,28 @@ xt-power)
 		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
 		'--json[write NDJSON]' \
 		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
+		'-h[show this text]' \
+		'--help[show this text]' \
+		'--version[show the version]' \
+		'*:file:_files'
+	;;
+xt-report)
+	_arguments -S \
+		'*-o[write PROFILE_REPORT.md and its pictures there]:DIR:_files -/' \
+		'*--output=[write PROFILE_REPORT.md and its pictures there]:DIR:_files -/' \
+		'*--state=[the snapshots of xt-poll (the run'\''s own)]:FILE:_files' \
+		'*--derive=[add a field, such as '\''lag=status.a - status.b'\'']:NAME=FORMULA: ' \
+		'*--start=[when the recording began (as it says itself)]:DATE: ' \
+		'*--baseline=[compare with this run or profile]:PATH:_files' \
+		'*--budget=[exit 1 if a rule of this file is broken]:FILE:_files' \
+		'*--rules=[sort into the categories of this file]:FILE:_files' \
+		'*--event=[count this event (the commonest)]:NAME: ' \
+		'*--metric=[weigh samples by this counter]:NAME|N: ' \
+		'*--table=[read this table of a recording]:NAME: ' \
+		'*--run=[read this run of a recording (the last)]:N: ' \
+		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'--all-states[also count threads that were not running]' \
+		'*--toc=[name counters as this table of contents does]:FILE:_files' \
 		'-h[show this text]' \
 		'--help[show this text]' \
 		'--version[show the version]' \
