@@ -89,6 +89,16 @@ static bool take_header(void *poller, struct str line, struct error *error)
 	return poller_add_header(poller, line, error);
 }
 
+static void read_lines(const char *path, rule_taker *take, struct poller *poller, const char *what)
+{
+	struct error error = {0};
+
+	if (!rule_lines_read(path, take, poller, &error) &&
+	    str_ends(str_of(error.message), "no rules"))
+		die("%s: it has no %s line", path, what);
+	die_on(&error);
+}
+
 /* A faulty one is named by its place, as its text may hold credentials. */
 static void add_requests(struct poller *poller, struct words endpoints, struct words headers)
 {
@@ -98,14 +108,14 @@ static void add_requests(struct poller *poller, struct words endpoints, struct w
 		die("name an endpoint, as in status=http://localhost:8080/status");
 	for (size_t i = 0; i < endpoints.count; i++) {
 		if (strcmp(endpoints.items[i], "-") == 0)
-			rule_lines_read("-", take_endpoint, poller, &error);
+			read_lines("-", take_endpoint, poller, "NAME=URL");
 		else if (!poller_add_endpoint(poller, str_of(endpoints.items[i]), &error))
 			error_prefix(&error, "endpoint %zu", i + 1);
 		die_on(&error);
 	}
 	for (size_t i = 0; i < headers.count; i++) {
 		if (headers.items[i][0] == '@')
-			rule_lines_read(headers.items[i] + 1, take_header, poller, &error);
+			read_lines(headers.items[i] + 1, take_header, poller, "header");
 		else if (!poller_add_header(poller, str_of(headers.items[i]), &error))
 			error_prefix(&error, "header %zu", i + 1);
 		die_on(&error);
@@ -128,7 +138,11 @@ static void poll_to_run(struct poller *poller, const struct options *options)
 	struct error error = {0};
 	struct new_run *run =
 		new_run_begin(options->output, options->label, options->force, &error);
-	int file = run ? new_run_create(run, RUN_SNAPSHOTS, &error) : -1;
+
+	if (!run)
+		die("%s", error.message);
+
+	int file = new_run_create(run, RUN_SNAPSHOTS, &error);
 	struct buf lines = {0};
 	bool answered = false;
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # xt-poll, against servers of the tests' own on loopback.
+# shellcheck disable=SC2154 # bats sets $stderr
 
 load helpers
 load server
@@ -126,10 +127,10 @@ await() {
 }
 
 @test "figures that happen to equal a short credential or a parameter are kept" {
-	echo '{"depth": 7, "load": "7.5", "mode": "pending", "pin": 12345678}' >body
+	echo '{"depth": 7, "load": "7", "worker01": "pending", "pin": 12345678}' >body
 	contains "$(once --header 'X-Pin: 12345678' \
-		a="http://depth:7@${SERVER#http://}/file/body?state=pending")" \
-		'{"depth":7,"load":"7.5","mode":"pending","pin":"[redacted]"}'
+		a="http://depth:7@${SERVER#http://}/file/body?state=pending&pool=worker01")" \
+		'{"depth":7,"load":"7","worker01":"pending","pin":"[redacted]"}'
 }
 
 @test "no message quotes a URL or a header" {
@@ -171,6 +172,7 @@ await() {
 	printf '\357\273\277b=%s\r\n\r\n# a comment\r\nc=%s' "$SERVER/status" "$SERVER/status?x=y" >list
 	same "$(once a="$SERVER/status" - <list | jq -c keys_unsorted)" '["ts","a","b","c","errors"]'
 	refuses "line 1: the name 'b' is given twice" once b="$SERVER" - <list
+	refuses 'no NAME=URL line' once - </dev/null
 }
 
 @test "names stay text, and those that clash are refused" {

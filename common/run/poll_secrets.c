@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <curl/curl.h>
 
+#include "base/number.h"
 #include "base/program.h"
 
 enum { LONG_SECRET = 8 };
@@ -20,7 +21,8 @@ static int longest_first(const void *a, const void *b)
 
 static void add(struct secrets *secrets, struct str text)
 {
-	if (!text.size)
+	/* The 2 of "X-Version: 2" guards nothing, and a counter would pass through it. */
+	if (!text.size || (text.size < 4 && is_plain_number(text)))
 		return;
 	text.data = arena_copy(&secrets->texts, text.data, text.size);
 	LIST_PUSH(secrets->list, text);
@@ -64,7 +66,10 @@ static bool looks_random(struct str text)
 		letter |= isalpha((unsigned char)text.data[i]) != 0;
 		capital |= isupper((unsigned char)text.data[i]) != 0;
 	}
-	return (text.size >= LONG_SECRET && digit && letter) || (text.size >= 20 && capital);
+	/* Names such as "worker01" come back as keys, and must stay apart. */
+	if (text.size < 2 * (size_t)LONG_SECRET)
+		return text.size >= LONG_SECRET && digit && capital;
+	return capital || (digit && letter);
 }
 
 /* As in the header that curl makes of a login, without the padding. */
