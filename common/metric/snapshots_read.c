@@ -54,15 +54,18 @@ static void add_point(struct reading *reading, const char *suffix, double value,
 		LIST_PUSH(snapshots->fields, (struct field){str_keep(name), reading->endpoint});
 
 	struct field *field = &snapshots->fields.items[number];
-	struct point *last =
-		field->points.count ? &field->points.items[field->points.count - 1] : NULL;
+	size_t count = field->points.count;
 
-	if (!last || last->time != reading->time)
+	if (!count || field->points.items[count - 1].time != reading->time) {
 		LIST_PUSH(field->points, (struct point){reading->time, value});
-	else
-		last->value = joining == SUM	   ? last->value + value
-			      : joining == LARGEST ? fmax(last->value, value)
-						   : value;
+		return;
+	}
+
+	struct point *last = &field->points.items[count - 1];
+
+	last->value = joining == SUM	   ? last->value + value
+		      : joining == LARGEST ? fmax(last->value, value)
+					   : value;
 }
 
 /* Strings hold what is too large for JSON, in decimal or hexadecimal. Longer ones are hashes. */
