@@ -2,16 +2,23 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "base/date.h"
+#include "base/file.h"
+
+enum { GLANCE_MS = 5 };
 
 #ifndef __GLIBC__
 extern char **environ;
 #endif
 
-pid_t child_start(const char *const argv[], int input, int out, int errors)
+static pid_t spawn(const char *const argv[], int input, int out, int errors, short flags)
 {
 	const int sources[] = {input, out, errors};
 	posix_spawn_file_actions_t actions;
@@ -30,7 +37,7 @@ pid_t child_start(const char *const argv[], int input, int out, int errors)
 	sigaddset(&ignored_here, SIGXFSZ);
 	posix_spawnattr_init(&attributes);
 	posix_spawnattr_setsigdefault(&attributes, &ignored_here);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+	posix_spawnattr_setflags(&attributes, (short)(POSIX_SPAWN_SETSIGDEF | flags));
 
 	int cause =
 		posix_spawnp(&child, argv[0], &actions, &attributes, (char *const *)argv, environ);
@@ -39,6 +46,57 @@ pid_t child_start(const char *const argv[], int input, int out, int errors)
 	posix_spawn_file_actions_destroy(&actions);
 	errno = cause;
 	return cause ? -1 : child;
+}
+
+pid_t child_start(const char *const argv[], int input, int out, int errors)
+{
+	return spawn(argv, input, out, errors, 0);
+}
+
+pid_t child_start_apart(const char *const argv[], int input, int out, int errors)
+{
+	return spawn(argv, input, out, errors, POSIX_SPAWN_SETSID);
+}
+
+bool child_ends_within(pid_t child, int64_t ns, int *status)
+{
+	int64_t deadline = steady_now() + ns;
+
+	while (waitpid(child, status, WNOHANG) == 0) {
+		if (steady_now() >= deadline)
+			return false;
+		poll(NULL, 0, GLANCE_MS);
+	}
+	return true;
+}
+
+void child_add_ending(struct buf *to, int status)
+{
+	if (WIFSIGNALED(status))
+		buf_printf(to, "was ended by signal %d (%s)", WTERMSIG(status),
+			   strsignal(WTERMSIG(status)));
+	else
+		buf_printf(to, "exited with status %d", WEXITSTATUS(status));
+}
+
+static bool can_run(const char *path)
+{
+	return path_is_file(path) && access(path, X_OK) == 0;
+}
+
+char *child_find(const char *name)
+{
+	if (strchr(name, '/'))
+		return can_run(name) ? str_dup(str_of(name)) : NULL;
+	for (struct str rest = str_of(getenv("PATH")); rest.size;) {
+		struct str folder = str_cut(&rest, ':');
+		char *path = format_new("%.*s/%s", STR_ARG(folder.size ? folder : STR(".")), name);
+
+		if (can_run(path))
+			return path;
+		free(path);
+	}
+	return NULL;
 }
 
 int child_wait(pid_t child)

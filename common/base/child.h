@@ -11,8 +11,18 @@ enum { CHILD_NULL = -1 };
 
 /* Looks for argv[0] on PATH. Returns the process id, or -1 with the cause in errno. */
 pid_t child_start(const char *const argv[], int input, int out, int errors);
+/* The same in a session of its own, which a Ctrl-C at the terminal does not reach. */
+pid_t child_start_apart(const char *const argv[], int input, int out, int errors);
+/* The file that such a name would run, to be freed; or NULL. */
+char *child_find(const char *name);
+
 /* The status as waitpid gives it. */
 int child_wait(pid_t child);
+/* Waits no longer than that. If true, the child is gone and `status` is set. */
+bool child_ends_within(pid_t child, int64_t ns, int *status);
+/* Adds "exited with status 3", or the like for a signal. */
+void child_add_ending(struct buf *to, int status);
+
 /* A pipe whose ends later children do not inherit. */
 bool child_pipe(int ends[2]);
 

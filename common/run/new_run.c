@@ -13,7 +13,7 @@
 #include "base/mem.h"
 #include "base/utf8.h"
 
-enum { LONGEST_LABEL_IN_NAME = 60, OPEN_FOLDERS = 16 };
+enum { LONGEST_LABEL_IN_NAME = 60, OPEN_FOLDERS = 16, COPIED_BYTES = 256 * 1024 };
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
 {
@@ -23,7 +23,19 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 bool remove_tree(const char *path)
 {
-	return nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) == 0;
+	return nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0;
+}
+
+bool copy_rest(int from, int to)
+{
+	char *block = xmalloc(COPIED_BYTES);
+	ssize_t size;
+
+	do
+		size = read(from, block, COPIED_BYTES);
+	while (size > 0 && write_all(to, (struct str){block, (size_t)size}));
+	free(block);
+	return size == 0;
 }
 
 void make_parents(const char *path)
@@ -117,7 +129,7 @@ static bool holds(const char *folder, const char *name)
 }
 
 /* One sign alone could be chance, in a folder of the user's. */
-static bool path_is_bundle(const char *path)
+static bool looks_like_bundle(const char *path)
 {
 	int signs = str_ends(str_of(path), ".trace") + holds(path, "form.template") +
 		    holds(path, "corespace") + holds(path, "instrument_data");
@@ -127,7 +139,7 @@ static bool path_is_bundle(const char *path)
 
 static bool may_replace(const char *path, struct error *error)
 {
-	return path_is_run_dir(path) || path_is_bundle(path) ||
+	return path_is_run_dir(path) || looks_like_bundle(path) ||
 	       fail(error,
 		    "%s: it exists, and is neither a run directory nor a bundle, so it is not "
 		    "replaced; choose another -o",
@@ -304,6 +316,18 @@ bool new_run_commit(struct new_run *run, struct error *error)
 void new_run_discard(const struct new_run *run)
 {
 	remove_tree(run->folder);
+}
+
+void new_run_set_aside(struct new_run *run)
+{
+	char *aside = make_beside(run->path, "failed");
+
+	if (aside && rename(run->folder, aside) == 0) {
+		free(run->folder);
+		run->folder = aside;
+	} else {
+		free(aside);
+	}
 }
 
 void new_run_free(struct new_run *run)

@@ -45,10 +45,14 @@ bool new_run_save(const struct new_run *run, struct error *error);
 bool new_run_commit(struct new_run *run, struct error *error);
 /* In place of a commit: removes the folder with all that is in it. */
 void new_run_discard(const struct new_run *run);
+/* Or keeps it out of the way, as PATH.failed; `folder` then says where. */
+void new_run_set_aside(struct new_run *run);
 void new_run_free(struct new_run *run);
 
 /* Removes a file, or a folder with its content, and follows no link. The cause is in errno. */
 bool remove_tree(const char *path);
+/* Copies what is left to read of one file into another. The cause is in errno. */
+bool copy_rest(int from, int to);
 /* Makes the folders that lead to `path`, as far as it can. */
 void make_parents(const char *path);
 

@@ -10,17 +10,16 @@
 #include "base/file.h"
 #include "base/program.h"
 #include "base/utf8.h"
+#include "run/said.h"
 #include "table/escape.h"
 
 enum {
 	MOST_TRIES = 4,
-	SEARCHED_BYTES = 64 * 1024, /* of what xctrace said, for a known message */
-	SHOWN_BYTES = 600,
-	SHOWN_LINES = 5,
+	HEAD_BYTES = 600,
 	XCRUN_HAS_NO_SUCH_TOOL = 72,
 };
 
-static const char NEEDS_XCODE[] =
+const char NEEDS_XCODE[] =
 	"xctrace needs Xcode, and the Command Line Tools are not enough (select Xcode with `sudo "
 	"xcode-select -s /Applications/Xcode.app`, or set DEVELOPER_DIR)";
 
@@ -57,34 +56,11 @@ static char *as_operand(struct str path, const char *suffix)
 	return format_new("%s%.*s%s", str_starts(path, "-") ? "./" : "", STR_ARG(path), suffix);
 }
 
-static uint64_t size_of(int fd)
-{
-	off_t size = lseek(fd, 0, SEEK_END);
-
-	return size > 0 ? (uint64_t)size : 0;
-}
-
-static void add_part(struct buf *to, int fd, uint64_t offset, size_t size)
-{
-	char *at = buf_reserve(to, size);
-
-	if (read_at(fd, at, size, offset))
-		buf_commit(to, at + size);
-}
-
-static void add_tail(struct buf *to, int fd)
-{
-	uint64_t size = size_of(fd);
-	size_t kept = size < SEARCHED_BYTES ? size : SEARCHED_BYTES;
-
-	add_part(to, fd, size - kept, kept);
-}
-
 static bool holds_xml(int fd)
 {
 	struct buf head = {0};
 
-	add_part(&head, fd, 0, SHOWN_BYTES);
+	said_add_part(&head, fd, 0, HEAD_BYTES);
 
 	struct str text = buf_str(&head);
 
@@ -97,27 +73,27 @@ static bool holds_xml(int fd)
 	return is_xml;
 }
 
-static void add_last_lines(struct buf *to, struct str said)
-{
-	size_t start = said.size;
-
-	for (int lines = 1; start && said.size - start < SHOWN_BYTES; start--)
-		if (said.data[start - 1] == '\n' && ++lines > SHOWN_LINES)
-			break;
-	if (said.size)
-		buf_printf(to, "\nxctrace %s:", start ? "ended by saying" : "said");
-	for (struct str rest = str_skip(said, start); rest.size;) {
-		buf_add(to, STR("\n  "));
-		utf8_add_printable(to, str_trim(str_cut(&rest, '\n')));
-	}
-}
-
 static const struct known_message *find_known(struct str said)
 {
 	for (size_t i = 0; i < COUNT_OF(KNOWN_MESSAGES); i++)
 		if (str_contains_nocase(said, str_of(KNOWN_MESSAGES[i].text)))
 			return &KNOWN_MESSAGES[i];
 	return NULL;
+}
+
+bool xctrace_lacks_xcode(int status, struct str said)
+{
+	const struct known_message *known = find_known(said);
+
+	return (known && known->kind == ERROR_UNSUPPORTED) ||
+	       (WIFEXITED(status) && WEXITSTATUS(status) == XCRUN_HAS_NO_SUCH_TOOL);
+}
+
+const char *xctrace_chosen(void)
+{
+	const char *chosen = getenv("XCTRACE");
+
+	return chosen && *chosen ? chosen : NULL;
 }
 
 /* Other signals were sent on purpose, or come from a limit that the next try would meet too. */
@@ -149,7 +125,7 @@ static void add_ending(struct buf *to, const struct attempt *attempt)
 		buf_printf(to, "xctrace failed with status %d", WEXITSTATUS(status));
 	else
 		buf_printf(to, "xctrace exported %s; check that the recording opens in Instruments",
-			   size_of(attempt->out) ? "no XML" : "nothing");
+			   said_size(attempt->out) ? "no XML" : "nothing");
 }
 
 static void explain(const struct attempt *attempt, struct error *error)
@@ -157,22 +133,20 @@ static void explain(const struct attempt *attempt, struct error *error)
 	struct buf said = {0};
 	struct buf message = {0};
 
-	add_tail(&said, attempt->errors);
+	said_add_tail(&said, attempt->errors);
 	if (!holds_xml(attempt->out))
-		add_tail(&said, attempt->out);
+		said_add_tail(&said, attempt->out);
 
 	const struct known_message *known = find_known(buf_str(&said));
 
-	if ((known && known->kind == ERROR_UNSUPPORTED) ||
-	    (WIFEXITED(attempt->status) &&
-	     WEXITSTATUS(attempt->status) == XCRUN_HAS_NO_SUCH_TOOL)) {
+	if (xctrace_lacks_xcode(attempt->status, buf_str(&said))) {
 		fail_unsupported(error, "%s", NEEDS_XCODE);
 	} else {
 		if (known)
 			buf_add(&message, str_of(known->meaning));
 		else
 			add_ending(&message, attempt);
-		add_last_lines(&message, str_trim(buf_str(&said)));
+		said_add_last_lines(&message, "xctrace", str_trim(buf_str(&said)));
 		fail(error, "%s", buf_cstr(&message));
 	}
 	buf_free(&said);
@@ -192,8 +166,8 @@ static void attempt_close(struct attempt *attempt)
 static bool attempt_run(struct attempt *attempt, const char *input, const char *xpath,
 			struct error *error)
 {
-	const char *chosen = getenv("XCTRACE");
-	bool is_chosen = chosen && *chosen;
+	const char *chosen = xctrace_chosen();
+	bool is_chosen = chosen != NULL;
 	const char *argv[] = {"xcrun", is_chosen ? chosen : "xctrace", "export", "--input",
 			      input,   xpath ? "--xpath" : "--toc",    xpath,	 NULL};
 

@@ -7,6 +7,13 @@
 #include "base/error.h"
 #include "table/toc.h"
 
+/* $XCTRACE, or NULL. */
+const char *xctrace_chosen(void);
+
+/* Whether a call failed for want of Xcode, by its wait status and what it printed; and the cure. */
+bool xctrace_lacks_xcode(int status, struct str said);
+extern const char NEEDS_XCODE[];
+
 /*
  * Exports what `xpath` selects, or the table of contents if it is NULL, and tries again after a
  * crash. Returns a nameless temporary file that holds the whole export, at offset 0; or -1. The
