@@ -114,6 +114,20 @@ age() {
 	[ ! -e hangs.check ]
 }
 
+@test "a report has the names that the binary gives, and a failed one is tried again" {
+	cp -R "$DATA/demo.trace" .
+	make -s demo.report XT_BINARY="$DATA/demo"
+	grep -q count_shades demo.report/PROFILE_REPORT.md
+	age
+	touch demo.report/notes
+	run -2 make demo.report XT_REPORT=--no-such-option
+	run -2 make demo.report XT_REPORT=--no-such-option
+	[ ! -e demo.report/PROFILE_REPORT.md ]
+	[ -e demo.report/notes ]
+	make -s demo.report
+	[ -s demo.report/PROFILE_REPORT.md ]
+}
+
 @test "make -j works through many recordings and merges their streams" {
 	local i
 	for i in $(seq 12); do
