@@ -147,6 +147,43 @@ age() {
 	same "$(cat merged.folded)" 'main;work 66'
 }
 
+@test "the program is built before it is recorded, and a rebuild replaces only that run" {
+	need perf cc
+	cat >app.c <<-EOF
+		#include <stdlib.h>
+		#include <time.h>
+		static void FUNCTION(int ms)
+		{
+			while (clock() < ms * (CLOCKS_PER_SEC / 1000))
+				for (volatile int i = 0; i < 100000; i++) {}
+		}
+		int main(int argc, char **argv) { FUNCTION(atoi(argv[argc - 1])); }
+	EOF
+	cat >Makefile <<-EOF
+		XT_PROGRAM = app
+		XT_ARGS = 100
+		XT_RECORD = --with perf
+		include $ROOT/common/xt.mk
+		app: app.c ; cc -g -DFUNCTION=\$(NAME) -o app app.c
+	EOF
+	make -s runs/before.run XT_RUN=runs/before.run NAME=old_work
+	make -s -j 4 latest.top latest.report
+	grep -q old_work latest.report/PROFILE_REPORT.md
+	age
+	run -0 make latest.top
+	[[ $output != *xt-* ]]
+
+	touch app.c
+	make -s -j 4 latest.top runs/before.top NAME=new_work
+	grep -q new_work latest.top
+	grep -q old_work runs/before.top
+
+	age
+	run -2 make latest.top XT_RECORD=--no-such-option
+	run -2 make latest.top XT_RECORD=--no-such-option
+	contains "$(xt-top latest.run)" new_work
+}
+
 @test "a name with quotes, backticks and ampersands stays text" {
 	local name="it's\`>ran\`&\"more\""
 	mv a.tsv "$name.tsv"
