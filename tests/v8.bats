@@ -58,8 +58,49 @@ profile() {
 	sed 's/]$/,/' trace | xt-samples | diff <(xt-samples trace) -
 }
 
+@test "the end of an earlier profile does not spoil a trace" {
+	profile '{traceEvents: [{name: "ProfileChunk", pid: 1, id: "0x1",
+			args: {data: {cpuProfile: {samples: [8, 9]}, timeDeltas: [5, 5]}}},
+		{name: "Profile", pid: 1, tid: 2, id: "0x2", args: {data: {startTime}}},
+		{name: "ProfileChunk", pid: 1, id: "0x2", ts: 2,
+			args: {data: {cpuProfile: {samples: .samples[1:]}, timeDeltas: .timeDeltas[1:]}}},
+		{name: "ProfileChunk", pid: 1, id: "0x2", ts: 1,
+			args: {data: {cpuProfile: {nodes, samples: .samples[:1]}, timeDeltas: .timeDeltas[:1]}}},
+		{name: "ProfileChunk", pid: 1, id: "0x2", args: {}}]}' >trace
+	xt-top trace 2>notes | diff <(profile | xt-top) -
+	grep -q 'left out 2 samples of a profile that began before' notes
+	refuses 'unknown node id' xt-top <(jq 'del(.traceEvents[3])' trace)
+}
+
+@test "a wait of Bun is not the work of what ran before it" {
+	local waits='.samples = [2, 2, 3, 4, 4] | .timeDeltas = [9, 1000, 1000, 900000, 1000]'
+	local bun="$waits | .startTime = 1798905768834815.2"
+	same "$(profile "$bun" | xt-samples 2>notes | columns time weight)" '9000|1000000' \
+		'1009000|1000000' '2009000|1000000' '902009000|1000000' '903009000|1000000'
+	grep -q 'left out 899 ms' notes
+	same "$(profile "$bun" | xt-top | sum self)" 5000000
+	same "$(profile "$waits" | xt-top 1 | columns self)" 900000000
+	same "$(profile "$bun"' | .nodes[1].callFrame.functionName = "(program)"' |
+		xt-top 1 | columns self)" 900000000
+}
+
+@test "the wasm of Bun is wasm" {
+	profile '.nodes[1].callFrame = {functionName: ".wasm-function[7]", url: ""} |
+		.nodes[2].callFrame = {functionName: "m.wasm-function[hot]", url: ""} |
+		.nodes[3].callFrame = {functionName: "(unknown)", url: ""}' >bun
+	same "$(xt-samples bun | columns function image)" 'hot|wasm' 'wasm-function[7]|wasm' '(unknown)|'
+	same "$(xt-top 1 --by category bun | columns category samples)" 'wasm|2'
+}
+
+@test "a folder called internal is not the runtime, unless it is that of an old Node" {
+	same "$(profile '.nodes[2].callFrame.url = "file:///p/internal/index.js" |
+		.nodes[3].callFrame.url = "internal/modules/cjs/loader.js"' |
+		xt-top 2 --by category | columns category self)" 'js|1200000' 'runtime|600000'
+	same "$(profile '.nodes[].callFrame.url = ""' | xt-top 1 --by category | columns category samples)" 'js|3'
+}
+
 @test "idle is left out, and reasons not to optimise are kept" {
-	same "$(profile '.nodes[3].callFrame = {functionName: "(idle)"} | .nodes[1].deoptReason = "eval"' |
+	same "$(profile '.nodes[3].callFrame.functionName = "(idle)" | .nodes[1].deoptReason = "eval"' |
 		xt-samples | columns image deopt)" 'lib/index.js|' 'index.js|eval'
 }
 
@@ -69,6 +110,7 @@ profile() {
 	refuses 'unequal length' xt-top <(profile '.samples += [2]')
 	refuses 'cut off' xt-top <(profile | head -c 200)
 	refuses 'heap snapshot' xt-top <(echo '{"snapshot":{"meta":{"node_fields":[]}}}')
+	refuses Firefox xt-top <(echo '{"label":"a","profile":{"threads":[{"stackTable":{}}]}}')
 }
 
 @test "a tree 100,000 deep is read" {

@@ -39,6 +39,9 @@ struct v8_reader {
 
 static void note_estimate(const struct v8_reader *reader, const struct v8_ticks *ticks)
 {
+	if (ticks->paused)
+		note("%s: left out %.0f ms without samples, in which Bun was waiting",
+		     reader->bytes->name, (double)ticks->paused / 1e6);
 	if (ticks->timed || !ticks->count)
 		return;
 	note("%s: the profile has %s", reader->bytes->name,

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/program.h"
 #include "base/utf8.h"
 #include "import/v8_json.h"
 #include "table/escape.h"
@@ -35,7 +36,9 @@ static void add_node(struct v8_file *file, struct v8_profile *profile, const jso
 		.id = id,
 		.hits = json_number_or(json_object_get(json, "hitCount"), 0),
 		.call = v8_frames_add(&file->frames, call_frame ? call_frame : json, !call_frame)};
+	struct str name = json_text(json_object_get(call_frame, "functionName"));
 
+	profile->has_engine |= str_is(name, "(program)") || str_is(name, "(idle)");
 	if (!reason.size && !call_frame)
 		reason = json_text(json_object_get(json, "deoptReason"));
 	if (reason.size && !str_is(reason, "no reason")) {
@@ -184,6 +187,7 @@ static void take_event(struct parser *parser, const json_t *event)
 	take_members(parser->file, profile, data);
 	take_members(parser->file, profile, json_object_get(data, "cpuProfile"));
 	if (!chunk) {
+		profile->announced = true;
 		profile->tid = id_at(parser, event, "tid");
 		if (isnan(profile->start))
 			profile->start = number_at(event, "ts");
@@ -283,6 +287,29 @@ static void name_threads(struct parser *parser)
 	}
 }
 
+/* A trace can begin with the last chunks of a profile whose start and nodes came before it. */
+static void drop_remnants(struct v8_file *file, const char *name)
+{
+	size_t kept = 0;
+	size_t lost = 0;
+
+	for (size_t i = 0; i < file->profiles.count; i++) {
+		struct v8_profile *profile = &file->profiles.items[i];
+		bool has_root = profile->nodes.count > profile->links.count;
+
+		if (!has_root && !profile->announced) {
+			lost += profile->samples.count;
+			free_profile(profile);
+		} else {
+			file->profiles.items[kept++] = *profile;
+		}
+	}
+	file->profiles.count = kept;
+	if (lost)
+		note("%s: left out %zu samples of a profile that began before the trace", name,
+		     lost);
+}
+
 bool v8_file_read(struct v8_file *file, struct reader *reader, struct error *error)
 {
 	struct parser parser = {file, {reader, error}, empty_profile};
@@ -294,10 +321,12 @@ bool v8_file_read(struct v8_file *file, struct reader *reader, struct error *err
 	else if (json_walk_enter(&parser.walk, '{'))
 		walk_object(&parser);
 	json_walk_end(&parser.walk);
-	if (parser.is_trace)
+	if (parser.is_trace) {
 		free_profile(&parser.plain);
-	else
+		drop_remnants(file, reader->name);
+	} else {
 		LIST_PUSH(file->profiles, parser.plain);
+	}
 	name_threads(&parser);
 	intern_free(&parser.profile_keys);
 	intern_free(&parser.thread_keys);

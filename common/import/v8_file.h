@@ -41,8 +41,10 @@ struct v8_profile {
 	struct v8_numbers samples;
 	struct v8_numbers deltas;
 	struct v8_numbers timestamps;
-	bool has_times; /* either list is there, even if empty */
-	bool nested;	/* the old form, whose start and end are in seconds */
+	bool has_times;	 /* either list is there, even if empty */
+	bool nested;	 /* the old form, whose start and end are in seconds */
+	bool has_engine; /* a node is "(program)" or "(idle)" */
+	bool announced;	 /* a trace has the event that starts it */
 	double start;
 	double end;
 	struct str pid; /* these last, and are in stream form */

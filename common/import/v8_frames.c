@@ -33,6 +33,12 @@ static bool is_anonymous(struct str name)
 	return !name.size || str_is(name, "(anonymous function)") || str_is(name, "(anonymous)");
 }
 
+static bool is_engine(struct str name)
+{
+	return str_is(name, "(root)") || str_is(name, "(program)") || str_is(name, "(idle)") ||
+	       str_is(name, "(garbage collector)");
+}
+
 /* The N of a wasm function that has no name, however V8 spelled it; or nothing. */
 static struct str wasm_index(struct str name)
 {
@@ -47,6 +53,19 @@ static struct str wasm_index(struct str name)
 			return digits;
 	}
 	return STR("");
+}
+
+/* Bun writes "MODULE.wasm-function[NAME]", with the index for a name if there is none. */
+static bool take_bun_wasm(struct str *name)
+{
+	const char *dot = str_find(*name, STR("." WASM_UNNAMED));
+
+	if (!dot || !str_ends(*name, "]"))
+		return false;
+	*name = str_between(dot + 1, name->data + name->size);
+	if (!wasm_index(*name).size)
+		*name = str_between(name->data + strlen(WASM_UNNAMED), name->data + name->size - 1);
+	return true;
 }
 
 static struct str without_query(struct str url)
@@ -85,6 +104,9 @@ static void add_path(struct buf *to, struct str url)
 			buf_add_char(to, (char)byte);
 		}
 	} else {
+		/* Node gave its own scripts no scheme before version 15. */
+		if (str_starts(url, "internal/"))
+			buf_add(to, STR("node:"));
 		buf_add(to, url);
 	}
 }
@@ -108,16 +130,23 @@ static uint32_t script_id(const json_t *call_frame)
 uint32_t v8_frames_add(struct v8_frames *frames, const json_t *call_frame, unsigned first_line)
 {
 	struct str name = json_text(json_object_get(call_frame, "functionName"));
+
+	/* These are no functions, whatever place a converter gave them. */
+	if (is_engine(name))
+		call_frame = NULL;
+
 	struct str url = str_trim(json_text(json_object_get(call_frame, "url")));
 	struct buf *key = &frames->scratch;
+	bool is_bun_wasm = !url.size && take_bun_wasm(&name);
 	struct call call = {
-		.is_wasm = is_wasm_url(url) || str_starts(name, WASM_UNNAMED) ||
+		.is_wasm = is_bun_wasm || is_wasm_url(url) || str_starts(name, WASM_UNNAMED) ||
 			   str_eq_nocase(json_text(json_object_get(call_frame, "codeType")),
 					 STR("wasm"))};
 
 	/* Code from a console or from eval has no URL either, but is not the engine's own. */
-	bool is_evaluated = !url.size && !call.is_wasm && script_id(call_frame) &&
-			    position(call_frame, "lineNumber", first_line);
+	uint32_t line = position(call_frame, "lineNumber", first_line);
+	bool is_evaluated =
+		!url.size && !call.is_wasm && (line > 1 || (line && script_id(call_frame)));
 
 	key->size = 0;
 	add_path(key, is_evaluated		  ? STR(EVALUATED)
@@ -127,7 +156,7 @@ uint32_t v8_frames_add(struct v8_frames *frames, const json_t *call_frame, unsig
 	buf_add_char(key, (char)call.is_wasm);
 	call.url = intern_add(&frames->urls, buf_str(key));
 	if (!call.is_wasm)
-		call.line = position(call_frame, "lineNumber", first_line);
+		call.line = line;
 	else if (position(call_frame, "lineNumber", 0) == 1)
 		call.offset = position(call_frame, "columnNumber", 1);
 	if (is_anonymous(name)) {
@@ -210,8 +239,7 @@ static void name_scripts(struct script *scripts, size_t count)
 		name.size = 0;
 		if (script->is_wasm)
 			buf_add(&name, STR("wasm"));
-		/* A module's URL changes with each build, and would keep two from being compared.
-		 */
+		/* A module's URL changes with each build, and would keep two builds apart. */
 		if (!script->is_wasm || modules > 1)
 			buf_add_item(&name, ":", part);
 		if (name.size)

@@ -168,6 +168,34 @@ static uint64_t duration(const struct v8_profile *profile)
 	return length > 0 && length < V8_LONGEST ? (uint64_t)llround(length * 1000) : 0;
 }
 
+static int compare_gaps(const void *first, const void *second)
+{
+	return COMPARE(*(const uint64_t *)first, *(const uint64_t *)second);
+}
+
+/*
+ * Bun takes no samples while it waits, so whatever ran last would be given the wait. Its profiles
+ * are known by a clock that counts from 1970, and by having no node for the engine.
+ */
+static void find_pauses(const struct v8_profile *profile, struct v8_ticks *ticks)
+{
+	const double year_2001 = 1e15;
+	size_t count = ticks->count - 1;
+
+	if (profile->has_engine || profile->nested || !(profile->start > year_2001) || !count)
+		return;
+
+	uint64_t *gaps = xcalloc(count, sizeof(*gaps));
+
+	for (size_t i = 0; i < count; i++)
+		ticks->paused += gaps[i] = v8_tick_weight(ticks, i);
+	sort_array(gaps, count, sizeof(*gaps), compare_gaps);
+	ticks->usual = gaps[(count - 1) / 2];
+	for (size_t i = 0; i < count; i++)
+		ticks->paused -= v8_tick_weight(ticks, i);
+	free(gaps);
+}
+
 static void time_last_tick(const struct v8_profile *profile, struct v8_ticks *ticks)
 {
 	int64_t first = ticks->items[0].time;
@@ -175,7 +203,7 @@ static void time_last_tick(const struct v8_profile *profile, struct v8_ticks *ti
 	int64_t rest = (int64_t)duration(profile) - first;
 
 	if (ticks->count > 1)
-		ticks->last = (uint64_t)span / (ticks->count - 1);
+		ticks->last = ((uint64_t)span - ticks->paused) / (ticks->count - 1);
 	else
 		ticks->last = (uint64_t)(rest > 0 ? rest : first > 0 ? first : 0);
 }
@@ -205,6 +233,7 @@ static bool take_samples(struct v8_profile *profile, const struct map *places,
 	ticks->timed = times != NULL;
 	if (ticks->timed) {
 		sort_ticks(ticks);
+		find_pauses(profile, ticks);
 		time_last_tick(profile, ticks);
 	}
 	return true;

@@ -7,10 +7,11 @@
 #define V8_NO_PARENT UINT32_MAX
 /* Microseconds, such that sums and differences of their nanoseconds fit: 63 years. */
 #define V8_LONGEST 2e15
+/* So many usual gaps make a pause. Collections, which also stop the sampler, are shorter. */
+#define V8_PAUSE 50
 
 struct v8_tick {
-	int64_t time;  /* ns from `origin` if the ticks are timed, and the weight if they are summed
-			*/
+	int64_t time;  /* ns from `origin` if the ticks are timed; the weight if they are summed */
 	uint32_t node; /* its place in the profile's nodes */
 	uint32_t count;
 };
@@ -22,6 +23,8 @@ struct v8_ticks {
 	bool summed;
 	double origin;	  /* in microseconds on the profile's clock; NAN if unknown */
 	uint64_t last;	  /* the ns of the last tick, if they are timed */
+	uint64_t usual;	  /* the ns that a pause weighs; 0 unless gaps can be pauses */
+	uint64_t paused;  /* the ns of pauses that no tick weighs */
 	uint64_t samples; /* the sum of the counts */
 	uint64_t spread;  /* the ns that all share, if they are not; 0 if unknown */
 };
@@ -35,8 +38,12 @@ bool v8_profile_ticks(struct v8_profile *profile, struct v8_ticks *ticks, struct
 /* The ns that a timed tick weighs. */
 static inline uint64_t v8_tick_weight(const struct v8_ticks *ticks, size_t at)
 {
-	return at + 1 < ticks->count ? (uint64_t)(ticks->items[at + 1].time - ticks->items[at].time)
-				     : ticks->last;
+	if (at + 1 == ticks->count)
+		return ticks->last;
+
+	uint64_t gap = (uint64_t)(ticks->items[at + 1].time - ticks->items[at].time);
+
+	return ticks->usual && gap / V8_PAUSE >= ticks->usual ? ticks->usual : gap;
 }
 
 /* Makes timed ticks into one for each node that has any, so that its stack is walked once. */

@@ -3,6 +3,7 @@
 #include "base/compiler.h"
 
 #define NOT_CPU ", not a CPU profile; node --cpu-prof writes one"
+#define FIREFOX "a profile of Firefox, which xt does not read"
 
 /* Rows of NDJSON can have any key, so a mark is also where the key is and what it holds. */
 static const struct mark {
@@ -23,7 +24,8 @@ static const struct mark {
 	{"result", "callFrame", '{'},
 	{"snapshot", "node_fields", '[', "a V8 heap snapshot" NOT_CPU},
 	{"shared", "frames", '[', "a speedscope file; give the profile that it was made from"},
-	{"threads", "stackTable", '{', "a profile of the Firefox Profiler, which xt does not read"},
+	{"threads", "stackTable", '{', FIREFOX},
+	{"profile", "stackTable", '{', FIREFOX},
 };
 
 struct scan {

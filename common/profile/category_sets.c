@@ -50,7 +50,7 @@ static const char v8[] =
 	"# The glue of wasm-bindgen\n"
 	"boundary: function ~ (^|\\.)__wb(g|indgen)_|^((addHeap|take|drop)Object|passArray.*ToWasm.*)$\n"
 	"runtime: origin = unknown\n"
-	"runtime: image ~ ^(node:|internal/|native |v8/|bun:|ext:)\n"
+	"runtime: image ~ ^(node:|internal:|native |bun:|ext:)\n"
 	"js: else\n";
 
 /* clang-format on */

@@ -44,7 +44,7 @@ def rows(table: Table, sizes: argparse.Namespace) -> None:
         return f"xt-top {name}", f"parse_json {name}"
 
     table.speed("top v8", 0.77, 1, prepare)
-    table.memory("memory v8", 400, 250, prepare)
+    table.memory("memory v8", 300, 240, prepare)
 
 
 if __name__ == "__main__":
