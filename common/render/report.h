@@ -48,6 +48,11 @@ struct rise {
 	struct contrast contrast;
 };
 
+struct owner {
+	function_id function;
+	uint64_t weight;
+};
+
 struct report_cpu {
 	struct ranking_spec specs[REPORT_RANKINGS];
 	struct stack_set_spec stack_spec;
@@ -64,14 +69,17 @@ struct report_cpu {
 	enum report_span span;
 	uint64_t samples_in_span;
 	struct view tables[REPORT_RANKINGS]; /* whole, and heaviest first */
-	LIST(struct rise) rises;	     /* of the fields that could be tested */
+	const struct summed_stacks *stacks;
+	LIST(struct owner) owners; /* by function */
+	LIST(struct rise) rises;   /* of the fields that could be tested */
 };
 
 /* The figures of tables other than samples. */
 struct report_family {
 	const char *title;
 	struct view figures;
-	char *problem; /* why there are none */
+	const char *doubt; /* what else an empty table may mean */
+	char *problem;	   /* why there are none */
 };
 
 struct report {
@@ -139,6 +147,9 @@ static inline const struct view *report_thread_buckets(const struct report *repo
 bool report_charts_fields(const struct report *report);
 /* Adds the figures of `input`, which holds no samples, as a family. */
 void report_add_figures(struct report *report, struct input *input, struct error *error);
+/* For that row of the functions, if it is library code: adds the own function that calls it most.
+ */
+void report_add_owner(struct buf *to, const struct report *report, size_t row, bool as_markdown);
 /* Adds a weight a second as people read it: CPU time as a share of one core. */
 void report_add_rate(struct buf *to, const struct report *report, double rate);
 

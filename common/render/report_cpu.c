@@ -117,8 +117,11 @@ static void write_span(const struct report *report)
 
 /* The heaviest rows with any weight. Where no frame but the leaf counts, total would repeat self.
  */
-static void write_ranking(const char *title, const struct view *whole, size_t most, bool totals)
+static void write_ranking(const struct report *report, const char *title, const struct view *whole)
 {
+	bool of_functions = whole == &report->cpu.tables[OF_FUNCTIONS];
+	size_t most = of_functions ? MOST_FUNCTIONS : MOST_GROUPS;
+	struct buf owner = {0};
 	size_t self = table_find_column(whole, STR("self"));
 	struct view view = {0};
 	size_t rows = 0;
@@ -132,13 +135,20 @@ static void write_ranking(const char *title, const struct view *whole, size_t mo
 
 		view_column(&view, column->name, column->unit, column->style);
 	}
-	for (size_t i = 0; i < (rows < most ? rows : most) * whole->columns.count; i++) {
-		struct str name = whole->columns.items[i % whole->columns.count].name;
-
-		view_text(&view,
-			  totals || !str_starts(name, "total") ? whole->cells.items[i] : STR(""));
+	view_column(&view, STR("called most by"), UNIT_TEXT, 0);
+	for (size_t row = 0; row < rows && row < most; row++) {
+		for (size_t i = 0; i < whole->columns.count; i++)
+			view_text(&view,
+				  of_functions || !str_starts(whole->columns.items[i].name, "total")
+					  ? view_cell(whole, row, i)
+					  : STR(""));
+		owner.size = 0;
+		if (of_functions)
+			report_add_owner(&owner, report, row, false);
+		view_text(&view, buf_str(&owner));
 	}
-	if (totals)
+	buf_free(&owner);
+	if (of_functions)
 		view_lead_with(&view, STR("function"));
 	report_heading(3, str_of(title));
 	report_table(&view);
@@ -152,7 +162,8 @@ static void add_callers(struct buf *to, const struct slices *slices, function_id
 	function_id caller = slices->callers.items[function];
 
 	for (size_t i = 0; i < MOST_CALLERS && caller && caller != function; i++) {
-		buf_add_item(to, " ← ", function_at(caller)->name);
+		buf_add(to, i ? STR(" ← ") : STR(""));
+		report_add_shortened(to, function_at(caller)->name);
 		caller = slices->callers.items[caller];
 	}
 }
@@ -235,9 +246,9 @@ void report_write_cpu(const struct report *report)
 	write_span(report);
 	if (!report_charts_fields(report))
 		report_write_timeline(report);
-	write_ranking("Thread buckets", report_thread_buckets(report), MOST_GROUPS, false);
-	write_ranking("Categories", &cpu->tables[OF_CATEGORIES], MOST_GROUPS, false);
-	write_ranking("Hottest functions", &cpu->tables[OF_FUNCTIONS], MOST_FUNCTIONS, true);
+	write_ranking(report, "Thread buckets", report_thread_buckets(report));
+	write_ranking(report, "Categories", &cpu->tables[OF_CATEGORIES]);
+	write_ranking(report, "Hottest functions", &cpu->tables[OF_FUNCTIONS]);
 	if (report->options->directory) {
 		report_heading(3, STR("Flame graph"));
 		write_picture("Flame graph", REPORT_FLAME);

@@ -11,6 +11,7 @@
 
 /* How many of each kind are worth a reader's time. */
 enum { MOST_RULES = 3, MOST_RISES = 2, MOST_NAMES = 3, MOST_FAMILIES = 3, MOST_FIGURES = 3 };
+enum { TOO_FEW_TO_TELL = 20 };
 /* In percent. */
 enum { HOT = 5, NOTABLE = 15, MUCH = 20 };
 
@@ -46,7 +47,7 @@ static void say_value(const struct view *view, size_t row)
 
 	say_text(cell(view, row, "value"));
 	say("%s", unit.size && !str_is(unit, "%") ? " " : "");
-	say_text(unit);
+	say_text(str_is(unit, "count/s") ? STR("a second") : unit);
 }
 
 static void find_in_budgets(const struct report *report)
@@ -233,19 +234,31 @@ static void find_in_comparison(const struct report *report)
 	buf_free(&overall);
 }
 
-static void find_in_functions(const struct view *view)
+static void find_in_functions(const struct report *report)
 {
+	const struct view *view = &report->cpu.tables[OF_FUNCTIONS];
+	const char *whole = event_unit(report->cpu.whole.event) == UNIT_NS ? "time" : "weight";
+	struct buf owner = {0};
+
+	if (str_is(cell(view, 0, "function"), NO_STACK)) {
+		say("- **%.1f%% of the %s has no stack,** and so no function.\n", share(view, 0),
+		    whole);
+		return;
+	}
 	if (share(view, 0) < (double)HOT) {
 		say("- **No one function dominates:** the hottest, ");
 		say_name(cell(view, 0, "function"));
-		say(", has %.1f%% in its own code.\n", share(view, 0));
+		say(", has %.1f%% of the %s.\n", share(view, 0), whole);
 		return;
 	}
 	say("- **The hottest function is ");
 	say_name(cell(view, 0, "function"));
-	say("**, with %.1f%% in its own code", share(view, 0));
+	say("**, with %.1f%% of the %s", share(view, 0), whole);
+	report_add_owner(&owner, report, 0, true);
+	say("%s%s", owner.size ? ", called most by " : "", buf_cstr(&owner));
+	buf_free(&owner);
 	for (size_t row = 1; row < MOST_NAMES && share(view, row) >= (double)HOT; row++) {
-		say("%s", row == 1 ? "; then " : " and ");
+		say("%s", row == 1 ? ". Next: " : " and ");
 		say_name(cell(view, row, "function"));
 		say(" (%.1f%%)", share(view, row));
 	}
@@ -296,21 +309,39 @@ static void find_in_samples(const struct report *report)
 		    "addresses; `xt-symbolize %s FILE` names it.\n",
 		    unnamed,
 		    totals->unnamed_wasm_weight > totals->unnamed_weight ? "--wasm" : "--binary");
+	if (totals->samples < TOO_FEW_TO_TELL && !totals->uncounted)
+		return;
 	if (unnamed < 50)
-		find_in_functions(&report->cpu.tables[OF_FUNCTIONS]);
+		find_in_functions(report);
 	find_in_groups(report);
 }
 
+static bool is_news(const struct report *report, const struct report_family *family)
+{
+	const struct view *view = &family->figures;
+
+	/* Every launched program has such a table. */
+	if (strcmp(family->title, "App Launch") == 0)
+		return str_is(report->facts[TOC_TEMPLATE], family->title);
+	return (family->doubt || !str_is(cell(view, 0, "value"), "0")) &&
+	       !(view_rows(view) == 1 && str_is(cell(view, 0, "item"), "Nominal"));
+}
+
 /* A family's first metrics are its headline, each with its largest item. */
-static bool find_in_family(const struct report_family *family, bool alone)
+static bool find_in_family(const struct report *report, const struct report_family *family,
+			   bool alone)
 {
 	const struct view *view = &family->figures;
 	size_t count = 0;
 
-	if (!view_rows(view) ||
-	    (!alone && (str_is(cell(view, 0, "value"), "0") ||
-			(view_rows(view) == 1 && str_is(cell(view, 0, "item"), "Nominal")))))
+	if (!view_rows(view) || (!alone && !is_news(report, family)))
 		return false;
+	if (str_is(cell(view, 0, "metric"), "rows")) {
+		say("- This kind of table has no figures but its number of rows, %.*s; `xt-export` "
+		    "prints them.\n",
+		    STR_ARG(cell(view, 0, "value")));
+		return true;
+	}
 	say("- **%s:** ", family->title);
 	for (size_t row = 0; row < view_rows(view) && count < MOST_FIGURES; row++) {
 		struct str metric = cell(view, row, "metric");
@@ -327,7 +358,8 @@ static bool find_in_family(const struct report_family *family, bool alone)
 			say_name(cell(view, row, "item"));
 		}
 	}
-	say(".\n");
+	say(".%s%s%s\n", family->doubt ? " Note that " : "", family->doubt ? family->doubt : "",
+	    family->doubt ? "." : "");
 	return true;
 }
 
@@ -346,7 +378,7 @@ void report_write_findings(const struct report *report)
 	else if (report->path && !report->families.count)
 		say("- **The recording has no samples** of a running thread.\n");
 	for (size_t i = 0, count = 0; i < report->families.count && count < MOST_FAMILIES; i++)
-		count += find_in_family(&report->families.items[i], output.size == start);
+		count += find_in_family(report, &report->families.items[i], output.size == start);
 	if (report->state)
 		find_in_health(report);
 	if (output.size == start)

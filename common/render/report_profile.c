@@ -3,6 +3,7 @@
 #include "input/collect.h"
 #include "render/ranking_view.h"
 #include "render/report.h"
+#include "render/report_text.h"
 
 enum { MOST_TESTED_FIELDS = 64, FINEST_BUCKET_NS = 1000000, LEAST_BUCKETS = 200 };
 
@@ -236,6 +237,57 @@ static void view_buckets(struct view *view, const struct ranked_list *rows,
 	free(buckets);
 }
 
+/* Library code is changed where it is called: the own function nearest to most of its samples. */
+static void find_owners(struct report_cpu *cpu)
+{
+	const struct summed_stacks *stacks = cpu->stacks;
+	uint8_t *owned = xcalloc(function_limit(), 1); /* 0 not tried, 1 no, 2 yes */
+	struct map weights = {0};
+
+	GROW(cpu->owners.items, cpu->owners.capacity, function_limit());
+	for (size_t i = 0; i < stacks->count; i++) {
+		const struct summed_stack *stack = &stacks->items[i];
+		function_id leaf = stack->functions[stack->depth - 1];
+
+		for (size_t at = stack->depth; at-- > cpu->stack_spec.threads;) {
+			function_id function = stack->functions[at];
+			uint64_t key = (uint64_t)leaf << 32 | function;
+
+			if (!owned[function])
+				owned[function] = 1 + function_is_own(function);
+			if (owned[function] == 1)
+				continue;
+			if (function != leaf && stack->weight)
+				map_put(&weights, key, map_get(&weights, key) + stack->weight);
+			if (map_get(&weights, key) > cpu->owners.items[leaf].weight)
+				cpu->owners.items[leaf] =
+					(struct owner){function, map_get(&weights, key)};
+			break;
+		}
+	}
+	map_free(&weights);
+	free(owned);
+}
+
+void report_add_owner(struct buf *to, const struct report *report, size_t row, bool as_markdown)
+{
+	const struct report_cpu *cpu = &report->cpu;
+	const struct ranked *ranked = &ranking_rows(cpu->sums->rankings[OF_FUNCTIONS])->items[row];
+	struct str image = ranked->key;
+	struct str name = str_cut(&image, '\t');
+	function_id id = function_keep(name, image);
+
+	if (id >= cpu->owners.capacity || !cpu->owners.items[id].function)
+		return;
+	name = function_at(cpu->owners.items[id].function)->name;
+	if (as_markdown)
+		report_add_name(to, name);
+	else
+		report_add_shortened(to, name);
+	buf_printf(to, " (%.0f%% of it)",
+		   100 * (double)cpu->owners.items[id].weight / (double)ranked->tally.self);
+}
+
 static void fill_tables(struct report_cpu *cpu)
 {
 	struct error error = {0};
@@ -258,7 +310,7 @@ static void test_fields(struct report *report, struct slices *slices)
 	struct report_cpu *cpu = &report->cpu;
 	uint64_t last = add_capped(cpu->whole.last_time, 1);
 
-	slices_finish(slices, stack_set_sort(cpu->sums->stacks, false), cpu->stack_spec.threads);
+	slices_finish(slices, cpu->stacks, cpu->stack_spec.threads);
 	for (size_t i = 0; report->fields[i] && i < MOST_TESTED_FIELDS; i++) {
 		struct intervals sides[2] = {0};
 
@@ -297,7 +349,8 @@ void report_read_cpu(struct report *report)
 	choose_span(report);
 	options.divert = take_figures;
 	options.context = report;
-	options.may_be_none = report->families.count || report->state;
+	options.may_be_none = report->families.count || report->state || report->run_dir ||
+			      path_is_bundle(report->path);
 
 	struct profile *profile =
 		collect((struct words){&report->path, 1}, &options, &collector, &cpu->whole);
@@ -318,7 +371,9 @@ void report_read_cpu(struct report *report)
 	if (cpu->timeline)
 		timeline_finish(cpu->timeline, &error);
 	die_on(&error);
+	cpu->stacks = stack_set_sort(cpu->sums->stacks, false);
 	fill_tables(cpu);
+	find_owners(cpu);
 	if (cpu->span == SPAN_OF_SNAPSHOTS)
 		test_fields(report, &profile->slices);
 	report->runs[1].ranking = profile->compared;
@@ -340,5 +395,6 @@ void report_free_cpu(struct report *report)
 	for (size_t i = 0; i < cpu->rises.count; i++)
 		free(cpu->rises.items[i].contrast.functions.items);
 	free(cpu->rises.items);
+	free(cpu->owners.items);
 	free(cpu->edges.items);
 }

@@ -91,6 +91,8 @@ static void read_family(struct report *report, const struct family *family, cons
 	else if (!view_rows(&into->figures))
 		fill_power(report, &view, &error);
 	notes_mute(false);
+	if (family->if_empty && view_rows(&view) && str_is(view_cell(&view, 0, 1), "0"))
+		into->doubt = family->if_empty;
 	if (!error.message)
 		add_rows(into, &view);
 	else

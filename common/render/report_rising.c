@@ -145,7 +145,7 @@ static bool is_beyond_chance(const struct contrast *contrast, const struct split
 	       gain_of(excess) >= (3.5 + 10 / freedom) * sqrt(variance);
 }
 
-static bool is_own(function_id id)
+bool function_is_own(function_id id)
 {
 	const struct function *function = function_at(id);
 
@@ -176,7 +176,7 @@ static void drop_callers(const struct slices *slices, struct contrast *contrast)
 
 		/* Callers may form a ring. */
 		for (size_t step = 0; caller && caller != callee && step < count; step++) {
-			if (is_own(callee) || !is_own(caller))
+			if (function_is_own(callee) || !function_is_own(caller))
 				passed_on[caller] = fmax(passed_on[caller], gain_of(&found[i]));
 			caller = slices->callers.items[caller];
 		}

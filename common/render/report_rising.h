@@ -33,6 +33,9 @@ void slices_add(struct slices *slices, const struct sample *sample);
 void slices_finish(struct slices *slices, const struct summed_stacks *stacks, size_t skipped_roots);
 void slices_free(struct slices *slices);
 
+/* It has a name, and is neither the system's nor a language's library. */
+bool function_is_own(function_id id);
+
 /* Rates are weight a second, with callees. */
 struct excess {
 	function_id function;

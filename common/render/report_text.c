@@ -16,6 +16,14 @@ static struct str shortened(struct str text)
 	return (struct str){text.data, size};
 }
 
+void report_add_shortened(struct buf *to, struct str name)
+{
+	struct str start = shortened(name);
+
+	buf_add(to, start);
+	buf_add(to, start.size < name.size ? STR("…") : STR(""));
+}
+
 /* A code span cannot escape anything, and renderers differ on these within one. */
 static bool suits_code_span(struct str text)
 {
@@ -85,10 +93,10 @@ void report_table(const struct view *view)
 		if (empty[column])
 			continue;
 		text.size = 0;
-		buf_add(&text, str_is(view->columns.items[column].name, "function")
-				       ? shortened(cell)
-				       : cell);
-		buf_add(&text, text.size < cell.size ? STR("…") : STR(""));
+		if (str_is(view->columns.items[column].name, "function"))
+			report_add_shortened(&text, cell);
+		else
+			buf_add(&text, cell);
 		view_text(&shown, buf_str(&text));
 	}
 	if (view_rows(&shown)) {

@@ -6,8 +6,11 @@
 
 /* Adds the name of a function, field or file, set off from the words around it. */
 void report_add_name(struct buf *to, struct str name);
-/* The same for any bytes. */
+/* The same for any bytes, and never shortened. */
 void report_add_path(struct buf *to, const char *path);
+
+/* Adds a name for a cell, without an end that would fill a page. */
+void report_add_shortened(struct buf *to, struct str name);
 
 /* These write a block, and the empty line after it, to `output`. */
 void report_heading(int level, struct str text);
