@@ -46,17 +46,47 @@ struct field_figures field_figures(const struct field *field)
 	return figures;
 }
 
+/* The last point of the unbroken climb from that one, which is itself if there is none. */
+static size_t top_of_climb(const struct field *field, size_t at)
+{
+	const struct point *points = field->points.items;
+
+	while (at + 1 < field->points.count && points[at + 1].value > points[at].value)
+		at++;
+	return at;
+}
+
+static double greatest_climb(const struct field *field)
+{
+	double greatest = 0;
+
+	for (size_t at = 0, top; at < field->points.count; at = top + 1) {
+		top = top_of_climb(field, at);
+		greatest = fmax(greatest,
+				field->points.items[top].value - field->points.items[at].value);
+	}
+	return greatest;
+}
+
 void field_phases(const struct snapshots *snapshots, const struct field *field,
 		  struct intervals *rising, struct intervals *otherwise)
 {
+	const double jitter = greatest_climb(field) / 20;
+	size_t top = 0;
+	bool climbs = false;
+
 	for (size_t i = 1; i < field->points.count; i++) {
 		const struct point *point = &field->points.items[i];
 		int64_t start = point[-1].time - snapshots->origin;
 		int64_t end = point->time - snapshots->origin;
-		struct intervals *phases = point->value > point[-1].value ? rising : otherwise;
+
+		if (i > top) {
+			top = top_of_climb(field, i - 1);
+			climbs = field->points.items[top].value - point[-1].value > jitter;
+		}
 
 		if (end > 0 && !snapshots_have_gap(snapshots, start, end))
-			LIST_PUSH(*phases,
+			LIST_PUSH(*(climbs ? rising : otherwise),
 				  (struct interval){ANY_PROCESS, start > 0 ? (uint64_t)start : 0,
 						    (uint64_t)end});
 	}

@@ -80,6 +80,7 @@ struct field_figures field_figures(const struct field *field);
 /*
  * Adds the stretches between neighbouring ticks in which the field rose, and those in which it did
  * not, joined and counted from the origin. What lies in a gap, or before the origin, is in neither.
+ * A climb of less than a twentieth of the greatest is jitter, and no rise.
  */
 void field_phases(const struct snapshots *snapshots, const struct field *field,
 		  struct intervals *rising, struct intervals *otherwise);

@@ -95,6 +95,7 @@ struct report {
 	struct snapshots snapshots;
 	const struct field **fields; /* from snapshots_rank */
 
+	bool wants_samples; /* the recording is not about something else */
 	struct report_cpu cpu;
 	LIST(struct report_family) families;
 
@@ -150,6 +151,8 @@ void report_add_figures(struct report *report, struct input *input, struct error
 /* For that row of the functions, if it is library code: adds the own function that calls it most.
  */
 void report_add_owner(struct buf *to, const struct report *report, size_t row, bool as_markdown);
+/* The self_pct of that row of a table, or 0. */
+double report_share(const struct view *view, size_t row);
 /* Adds a weight a second as people read it: CPU time as a share of one core. */
 void report_add_rate(struct buf *to, const struct report *report, double rate);
 

@@ -14,6 +14,7 @@
 enum {
 	MOST_LANES = 6,
 	MOST_CURVES = 6,
+	FEWEST_ROWS = 3,
 	MOST_GROUPS = 12,
 	MOST_FUNCTIONS = 15,
 	MOST_RISES = 5,
@@ -130,6 +131,10 @@ static void write_ranking(const struct report *report, const char *title, const 
 		rows++;
 	if (!rows)
 		return;
+	/* Those under half a percent are noise. */
+	for (size_t row = FEWEST_ROWS; row < most && row < rows; row++)
+		if (report_share(whole, row) < 0.5)
+			most = row;
 	for (size_t i = 0; i < whole->columns.count; i++) {
 		const struct view_column *column = &whole->columns.items[i];
 
@@ -164,7 +169,8 @@ static void add_callers(struct buf *to, const struct slices *slices, function_id
 	for (size_t i = 0; i < MOST_CALLERS && caller && caller != function; i++) {
 		buf_add(to, i ? STR(" ← ") : STR(""));
 		report_add_shortened(to, function_at(caller)->name);
-		caller = slices->callers.items[caller];
+		caller = str_is(function_at(caller)->name, "main") ? 0
+								   : slices->callers.items[caller];
 	}
 }
 

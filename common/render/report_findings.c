@@ -34,7 +34,7 @@ static struct str cell(const struct view *view, size_t row, const char *column)
 	return at == NO_COLUMN || row >= view_rows(view) ? STR("") : view_cell(view, row, at);
 }
 
-static double share(const struct view *view, size_t row)
+double report_share(const struct view *view, size_t row)
 {
 	amount value;
 
@@ -173,14 +173,26 @@ static void find_in_fields(const struct report *report)
 	}
 }
 
+/* A few are usual while a server starts or after it has ended. */
+static bool failures_matter(const struct snapshots *snapshots)
+{
+	for (size_t i = 0; i < snapshots->failures.count; i++)
+		if (snapshots->failures.items[i].time >= snapshots->first_good &&
+		    snapshots->failures.items[i].time <= snapshots->last_good)
+			return true;
+	return snapshots->failures.count * 10 > snapshots->ticks.count * snapshots->endpoints.count;
+}
+
 static void find_in_health(const struct report *report)
 {
 	const struct snapshots *snapshots = &report->snapshots;
 	struct view view = {0};
 	size_t gaps = 0;
+	bool failed = failures_matter(snapshots);
 
 	snapshots_view_endpoints(snapshots, &view);
-	for (size_t row = 0, count = 0; row < view_rows(&view) && count < MOST_NAMES; row++) {
+	for (size_t row = 0, count = 0; failed && row < view_rows(&view) && count < MOST_NAMES;
+	     row++) {
 		if (str_is(cell(&view, row, "failed"), "0"))
 			continue;
 		say("%s", count++ ? ", " : "- **Snapshots are missing:** ");
@@ -193,10 +205,9 @@ static void find_in_health(const struct report *report)
 					   snapshots->ticks.items[i]);
 	if (gaps)
 		say("%s %zu gap%s",
-		    snapshots->failures.count ? ", and polling has"
-					      : "- **Snapshots are missing:** polling has",
-		    gaps, plural(gaps));
-	if (gaps || snapshots->failures.count)
+		    failed ? ", and polling has" : "- **Snapshots are missing:** polling has", gaps,
+		    plural(gaps));
+	if (gaps || failed)
 		say("; see [Snapshot health](#snapshot-health).\n");
 	if (snapshots->has_answers && !snapshots->fields.count)
 		say("- The snapshots hold no numbers.\n");
@@ -241,26 +252,26 @@ static void find_in_functions(const struct report *report)
 	struct buf owner = {0};
 
 	if (str_is(cell(view, 0, "function"), NO_STACK)) {
-		say("- **%.1f%% of the %s has no stack,** and so no function.\n", share(view, 0),
-		    whole);
+		say("- **%.1f%% of the %s has no stack,** and so no function.\n",
+		    report_share(view, 0), whole);
 		return;
 	}
-	if (share(view, 0) < (double)HOT) {
+	if (report_share(view, 0) < (double)HOT) {
 		say("- **No one function dominates:** the hottest, ");
 		say_name(cell(view, 0, "function"));
-		say(", has %.1f%% of the %s.\n", share(view, 0), whole);
+		say(", has %.1f%% of the %s.\n", report_share(view, 0), whole);
 		return;
 	}
 	say("- **The hottest function is ");
 	say_name(cell(view, 0, "function"));
-	say("**, with %.1f%% of the %s", share(view, 0), whole);
+	say("**, with %.1f%% of the %s", report_share(view, 0), whole);
 	report_add_owner(&owner, report, 0, true);
 	say("%s%s", owner.size ? ", called most by " : "", buf_cstr(&owner));
 	buf_free(&owner);
-	for (size_t row = 1; row < MOST_NAMES && share(view, row) >= (double)HOT; row++) {
+	for (size_t row = 1; row < MOST_NAMES && report_share(view, row) >= (double)HOT; row++) {
 		say("%s", row == 1 ? ". Next: " : " and ");
 		say_name(cell(view, row, "function"));
-		say(" (%.1f%%)", share(view, row));
+		say(" (%.1f%%)", report_share(view, row));
 	}
 	say(".\n");
 }
@@ -281,15 +292,16 @@ static void find_in_groups(const struct report *report)
 	const struct view *threads = report_thread_buckets(report);
 	size_t count = 0;
 
-	for (size_t row = 0; count < MOST_NAMES && share(categories, row) >= (double)NOTABLE; row++)
+	for (size_t row = 0; count < MOST_NAMES && report_share(categories, row) >= (double)NOTABLE;
+	     row++)
 		if (!is_plain_work(cell(categories, row, "category"))) {
 			say("%s%.1f%% is ", count++ ? ", " : "- By category, ",
-			    share(categories, row));
+			    report_share(categories, row));
 			say_name(cell(categories, row, "category"));
 		}
 	say("%s", count ? ".\n" : "");
-	if (share(threads, 1) > 0 && share(threads, 0) >= 50) {
-		say("- By thread, %.1f%% is on ", share(threads, 0));
+	if (report_share(threads, 1) > 0 && report_share(threads, 0) >= 50) {
+		say("- By thread, %.1f%% is on ", report_share(threads, 0));
 		say_name(view_cell(threads, 0, 0));
 		say(".\n");
 	}
@@ -375,7 +387,7 @@ void report_write_findings(const struct report *report)
 		find_in_comparison(report);
 	if (report->cpu.profile)
 		find_in_samples(report);
-	else if (report->path && !report->families.count)
+	else if (report->wants_samples)
 		say("- **The recording has no samples** of a running thread.\n");
 	for (size_t i = 0, count = 0; i < report->families.count && count < MOST_FAMILIES; i++)
 		count += find_in_family(report, &report->families.items[i], output.size == start);

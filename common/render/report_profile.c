@@ -5,7 +5,7 @@
 #include "render/report.h"
 #include "render/report_text.h"
 
-enum { MOST_TESTED_FIELDS = 64, FINEST_BUCKET_NS = 1000000, LEAST_BUCKETS = 200 };
+enum { MOST_TESTED_FIELDS = 64, LEAST_OWNED = 10, FINEST_BUCKET_NS = 1000000, LEAST_BUCKETS = 200 };
 
 /* The samples of one event. */
 struct profile {
@@ -97,11 +97,14 @@ static void destroy(void *state)
 	free(profile);
 }
 
-static bool take_figures(void *report, struct input *input, struct error *error)
+static bool take_figures(void *context, struct input *input, struct error *error)
 {
+	struct report *report = context;
+
 	if (!input->rows || rows_are_samples(input, &(struct figures_spec){0}))
 		return false;
 	report_add_figures(report, input, error);
+	report->wants_samples = false;
 	die_on(error);
 	return true;
 }
@@ -277,7 +280,8 @@ void report_add_owner(struct buf *to, const struct report *report, size_t row, b
 	struct str name = str_cut(&image, '\t');
 	function_id id = function_keep(name, image);
 
-	if (id >= cpu->owners.capacity || !cpu->owners.items[id].function)
+	if ((ranked->tally.samples < LEAST_OWNED && !cpu->whole.uncounted) ||
+	    id >= cpu->owners.capacity || !cpu->owners.items[id].function)
 		return;
 	name = function_at(cpu->owners.items[id].function)->name;
 	if (as_markdown)
@@ -349,8 +353,7 @@ void report_read_cpu(struct report *report)
 	choose_span(report);
 	options.divert = take_figures;
 	options.context = report;
-	options.may_be_none = report->families.count || report->state || report->run_dir ||
-			      path_is_bundle(report->path);
+	options.may_be_none = report->families.count || report->state || report->run_dir;
 
 	struct profile *profile =
 		collect((struct words){&report->path, 1}, &options, &collector, &cpu->whole);

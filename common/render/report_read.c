@@ -129,6 +129,7 @@ static bool read_tables(struct report *report)
 	struct error error = {0};
 	struct input input;
 
+	report->wants_samples = has_samples;
 	if (!is_bundle && has_samples &&
 	    !(path_is_recording(path) && export_shows_several_nodes(path)))
 		return true;
@@ -138,6 +139,8 @@ static bool read_tables(struct report *report)
 
 	if (run)
 		take_facts(report, run);
+	if (run && is_bundle && !options->request.table)
+		has_samples = false;
 	for (const struct family *family = families; run && family->title; family++) {
 		const char *table = table_of(family, run, is_bundle);
 
@@ -148,7 +151,7 @@ static bool read_tables(struct report *report)
 	}
 	input_close(&input);
 	error_clear(&error);
-	if (!has_samples && !report->families.count) {
+	if (!has_samples && !report->wants_samples && !report->families.count) {
 		if (input_open(&input, path, options, &error))
 			report_add_figures(report, &input, &error);
 		else

@@ -150,7 +150,7 @@ bool function_is_own(function_id id)
 	const struct function *function = function_at(id);
 
 	return !function_is_unnamed(function) && !image_is_system(function->image) &&
-	       !function_is_library(function->name);
+	       !function_is_library(function->name) && !str_starts(function->name, "__");
 }
 
 static int compare_gains(const void *first, const void *second)
