@@ -144,6 +144,14 @@ static inline const struct view *report_thread_buckets(const struct report *repo
 									 : OF_THREADS];
 }
 
+/* Of a recording with samples, as far as it is known. */
+static inline uint64_t report_length(const struct report *report)
+{
+	uint64_t last = add_capped(report->cpu.whole.last_time, 1);
+
+	return report->duration_ns > last ? report->duration_ns : last;
+}
+
 /* Whether the timeline has curves of fields, and so stands among the snapshots. */
 bool report_charts_fields(const struct report *report);
 /* Adds the figures of `input`, which holds no samples, as a family. */

@@ -32,6 +32,16 @@ static bool has_chart(const struct report *report)
 	return report_charts_fields(report) || report->cpu.timeline;
 }
 
+/* A lane under a hundredth of the weight would look empty. */
+static size_t lanes_to_show(const struct report_cpu *cpu)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; cpu->timeline && i < cpu->timeline->lanes.count; i++)
+		count += cpu->timeline->lanes.items[i].weight >= cpu->whole.weight / 100;
+	return count && count < MOST_LANES ? count : MOST_LANES;
+}
+
 void report_draw_pictures(struct report *report)
 {
 	struct report_cpu *cpu = &report->cpu;
@@ -41,10 +51,10 @@ void report_draw_pictures(struct report *report)
 		report_dir_begin(directory, REPORT_CHART);
 	if (report_charts_fields(report))
 		chart_write(&(struct chart){report_is_aligned(report) ? cpu->timeline : NULL,
-					    &cpu->whole, MOST_LANES, &report->snapshots,
+					    &cpu->whole, lanes_to_show(cpu), &report->snapshots,
 					    report->fields, MOST_CURVES});
 	else if (cpu->timeline)
-		timeline_draw_svg(cpu->timeline, &cpu->whole, MOST_LANES);
+		timeline_draw_svg(cpu->timeline, &cpu->whole, lanes_to_show(cpu));
 	if (cpu->profile) {
 		struct flame flame = {
 			.title = STR("Flame graph"), .width = FLAME_USUAL_WIDTH, .stretches = true};
@@ -69,7 +79,8 @@ void report_write_timeline(const struct report *report)
 		write_picture(of_fields ? "The fields over time" : "The samples over time",
 			      REPORT_CHART);
 	} else if (of_fields ? report_is_aligned(report) : report->cpu.timeline != NULL) {
-		timeline_draw_markdown(report->cpu.timeline, &report->cpu.whole, MOST_LANES);
+		timeline_draw_markdown(report->cpu.timeline, &report->cpu.whole,
+				       lanes_to_show(&report->cpu));
 		buf_add_char(&output, '\n');
 	}
 }
@@ -179,7 +190,7 @@ static void add_excess(struct view *view, const struct report *report, const str
 {
 	struct buf text = {0};
 
-	view_text(view, excess->function ? STR("") : rise->field->name);
+	view_text(view, rise->field->name);
 	if (!excess->function)
 		buf_printf(&text, "%.1f of %.1f s", rise->contrast.seconds[1],
 			   rise->contrast.seconds[0] + rise->contrast.seconds[1]);

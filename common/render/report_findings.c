@@ -77,15 +77,26 @@ static void find_in_budgets(const struct report *report)
 		    plural(view_rows(view)));
 }
 
-/* Says the greatest rise from one point to a later one, or else the fall. */
-static void say_climb(const struct snapshots *snapshots, const struct field *field)
+/* Says the greatest rise, or else the fall. With a `length`, it is sought in the recording alone.
+ */
+static void say_climb(const struct snapshots *snapshots, const struct field *field, uint64_t length)
 {
 	const struct point *points = field->points.items;
-	const struct point *low = points;
-	const struct point *from = points;
-	const struct point *to = points;
+	const struct point *last = points + field->points.count - 1;
+	const struct point *first = points;
+	const struct point *end = last;
 
-	for (const struct point *point = points; point < points + field->points.count; point++) {
+	while (length && first < end && first[1].time <= snapshots->origin)
+		first++;
+	while (length && first < end &&
+	       (double)(end[-1].time - snapshots->origin) >= (double)length)
+		end--;
+
+	const struct point *low = first;
+	const struct point *from = first;
+	const struct point *to = first;
+
+	for (const struct point *point = first; point <= end; point++) {
 		low = point->value <= low->value ? point : low;
 		if (point->value - low->value > to->value - from->value) {
 			from = low;
@@ -93,7 +104,7 @@ static void say_climb(const struct snapshots *snapshots, const struct field *fie
 		}
 	}
 	if (from == to)
-		to = points + field->points.count - 1;
+		to = end;
 	say("- **");
 	say_name(field->name);
 	say(" %s from ", to->value > from->value ? "rose" : "fell");
@@ -104,9 +115,9 @@ static void say_climb(const struct snapshots *snapshots, const struct field *fie
 	snapshot_time_add(&output, snapshots, from->time);
 	say(" and ");
 	snapshot_time_add(&output, snapshots, to->time);
-	if (points[field->points.count - 1].value != to->value) {
+	if (last->value != to->value) {
 		say(", and ended at ");
-		field_value_add(&output, points[field->points.count - 1].value);
+		field_value_add(&output, last->value);
 	}
 	say(".");
 }
@@ -123,7 +134,7 @@ static void say_rise(const struct report *report, const struct rise *rise)
 	function_id caller = report->cpu.slices->callers.items[excess->function];
 	size_t others = 0;
 
-	say_climb(&report->snapshots, rise->field);
+	say_climb(&report->snapshots, rise->field, report_length(report));
 	say(" While it was rising, **");
 	say_name(function_at(excess->function)->name);
 	say("**");
@@ -166,7 +177,7 @@ static void find_in_fields(const struct report *report)
 	}
 	if (first && !(tested && suspect_of(rises)) &&
 	    !(count && field_figures(first).is_counter)) {
-		say_climb(&report->snapshots, first);
+		say_climb(&report->snapshots, first, 0);
 		say("%s\n", tested ? " No function clearly ran more while it was rising." : "");
 	} else if (report->state && !first && report->snapshots.fields.count) {
 		say("- No field of the snapshots changed.\n");
@@ -203,6 +214,11 @@ static void find_in_health(const struct report *report)
 	for (size_t i = 1; i < snapshots->ticks.count; i++)
 		gaps += snapshots_have_gap(snapshots, snapshots->ticks.items[i - 1],
 					   snapshots->ticks.items[i]);
+	if (failed && snapshots->has_answers &&
+	    snapshots->last_good < snapshots->ticks.items[snapshots->ticks.count - 1]) {
+		say(", with no answer after ");
+		snapshot_time_add(&output, snapshots, snapshots->last_good);
+	}
 	if (gaps)
 		say("%s %zu gap%s",
 		    failed ? ", and polling has" : "- **Snapshots are missing:** polling has", gaps,
@@ -336,7 +352,8 @@ static bool is_news(const struct report *report, const struct report_family *fam
 	if (strcmp(family->title, "App Launch") == 0)
 		return str_is(report->facts[TOC_TEMPLATE], family->title);
 	return (family->doubt || !str_is(cell(view, 0, "value"), "0")) &&
-	       !(view_rows(view) == 1 && str_is(cell(view, 0, "item"), "Nominal"));
+	       !(view_rows(view) == 1 && (str_is(cell(view, 0, "item"), "Nominal") ||
+					  str_is(cell(view, 0, "item"), "Unknown")));
 }
 
 /* A family's first metrics are its headline, each with its largest item. */

@@ -312,7 +312,6 @@ static void fill_tables(struct report_cpu *cpu)
 static void test_fields(struct report *report, struct slices *slices)
 {
 	struct report_cpu *cpu = &report->cpu;
-	uint64_t last = add_capped(cpu->whole.last_time, 1);
 
 	slices_finish(slices, cpu->stacks, cpu->stack_spec.threads);
 	for (size_t i = 0; report->fields[i] && i < MOST_TESTED_FIELDS; i++) {
@@ -320,9 +319,8 @@ static void test_fields(struct report *report, struct slices *slices)
 
 		field_phases(&report->snapshots, report->fields[i], &sides[1], &sides[0]);
 
-		struct contrast contrast = slices_contrast(
-			slices, sides, report->duration_ns > last ? report->duration_ns : last,
-			&cpu->sums->totals);
+		struct contrast contrast =
+			slices_contrast(slices, sides, report_length(report), &cpu->sums->totals);
 
 		if (contrast.testable)
 			LIST_PUSH(cpu->rises, (struct rise){report->fields[i], contrast});

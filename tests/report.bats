@@ -1,0 +1,213 @@
+#!/usr/bin/env bats
+# xt-report: what it finds, what it refuses to claim, and the files it writes.
+# shellcheck disable=SC2016,SC2154 # backticks are Markdown; bats sets $stderr
+
+load helpers
+
+# profile [BUSY_FROM BUSY_TO]: 10 s at 100 Hz on three threads. In those seconds it compacts.
+profile() {
+	awk -v from="${1:-4}" -v to="${2:-7}" 'BEGIN {
+		for (i = 0; i < 1000; i++)
+			print 10000000, (i >= from * 100 && i < to * 100 ? \
+				"main;loop;compact;libsystem_platform.dylib`memmove" : "main;loop;serve")
+	}' | {
+		local lines=() line
+		while IFS= read -r line; do lines+=("$line"); done
+		samples "${lines[@]}"
+	} | with thread worker-1 worker-2 io | with tid 1 2 3 |
+		awk -F '\t' -v OFS='\t' 'NR > 1 { $1 = (NR - 2) "0000000"; sub(/^0+$/, "0", $1) } 1'
+}
+
+# snapshots DEPTH...: one a second from 12:00:00 UTC. A "-" is a failure.
+snapshots() {
+	printf '%s\n' "$@" | awk '{
+		printf "{\"ts\":\"2026-03-01T12:00:%02d.000Z\",\"status\":", NR - 1
+		if ($1 == "-")
+			print "null,\"errors\":[{\"name\":\"status\",\"error\":\"HTTP 503\"}]}"
+		else
+			print "{\"depth\":" $1 ",\"done\":\"" NR * 100 "\",\"lanes\":[1," NR "]},\"errors\":[]}"
+	}'
+}
+
+# make_run DIR [START]: the queue grows while the profile compacts.
+make_run() {
+	mkdir "$1"
+	cp "$BATS_FILE_TMPDIR/profile.tsv" "$1"
+	snapshots 0 0 1 0 0 100 200 300 0 1 0 >"$1/snapshots.ndjson"
+	jq -n --arg start "${2:-2026-03-01T12:00:00Z}" '{format: "xt-run", version: 1,
+		recording: "profile.tsv", snapshots: "snapshots.ndjson", start_date: $start}' >"$1/metadata.json"
+}
+
+# section TITLE: its lines, up to the next heading.
+section() {
+	awk -v title="$1" '/^#/ { name = $0; sub(/^#* /, "", name); inside = name == title; next } inside && NF'
+}
+
+setup_file() {
+	profile >"$BATS_FILE_TMPDIR/profile.tsv"
+}
+
+teardown() {
+	[ -z "${server:-}" ] || kill "$server" 2>/dev/null || true
+}
+
+@test "the first finding names the field and the own function of the phase, not its callers" {
+	make_run run
+	xt-report run >report
+	same "$(section Findings <report | sed -n 1p)" \
+		'- **`status.depth` rose from 0 to 300** between 4.0 s and 7.0 s, and ended at 0. While it was rising, **`compact`**, called from `loop`, ran at 100% of a core, against 0% otherwise.'
+	same "$(section 'While a field was rising' <report | awk -F ' *[|] *' 'NR > 3 { print $2, $3, $4 }')" \
+		'status.depth 3.0 of 10.0 s (everything)' 'status.depth  compact' 'status.depth  memmove'
+	same "$(grep '^## ' report | cut -c 4-)" Findings 'The run' 'Snapshot health' 'Snapshots over time' Fields CPU
+}
+
+@test "a field that rises at other times is blamed on nothing" {
+	make_run run
+	snapshots 0 50 0 50 0 50 0 50 0 50 0 >other
+	xt-report run --state other >report
+	contains "$(section Findings <report)" 'No function clearly ran more'
+	run -1 grep 'While it was rising, ' report
+}
+
+@test "the zone of the start date, and that of the machine, do not shift the alignment" {
+	make_run run
+	xt-report run >expected
+	local start
+	for start in 2026-03-01T17:30:00+05:30 2026-03-01T04:00:00.000-0800 2026-03-02T01:00:00+13:00; do
+		rm -r run
+		make_run run $start
+		TZ=Asia/Tokyo xt-report run | grep -v Files: | diff - <(grep -v Files: expected)
+	done
+	contains "$(xt-report run --start 2026-03-01T13:00:00Z)" 'holds 0 of them, which is too few'
+	refuses 'with a zone' xt-report run --start 2026-03-01T12:00:00
+}
+
+@test "a bundle is aligned by its own start date" {
+	snapshots 1 2 | sed 's/2026-03-01T12:00:00.000Z/2023-11-14T23:13:20.623+01:00/
+		s/2026-03-01T12:00:01.000Z/2023-11-14T22:13:21.123Z/' >state
+	contains "$(xt-report "$DATA/demo.trace" --state state)" \
+		'in 500 samples, in the span of good snapshots, from 0.5 s to 1.0 s'
+}
+
+@test "the CPU sections count the span of good snapshots, as xt-top would" {
+	make_run run
+	snapshots - - 0 0 0 100 - 300 - - - >state
+	xt-report run --state state >report
+	contains "$(section CPU <report)" 'in 500 samples, in the span of good snapshots, from 2.0 s to 7.0 s'
+	same "$(section 'Hottest functions' <report | awk -F ' *[|] *' 'NR > 2 { print $2, $4, $7 }')" \
+		"$(xt-samples --from 2s --to 7s run | xt-top 2 | columns function self_pct samples |
+			awk '{ print $1, $2 "%", $3 }')"
+	contains "$(section Findings <report)" '`status` failed 6 of 11 times, with no answer after 7.0 s'
+	same "$(section 'Snapshot health' <report | grep -c 'HTTP 503')" 3
+}
+
+@test "samples without times or a start date are all counted, and the report says why" {
+	make_run run
+	xt-fold run >folded
+	contains "$(xt-report folded --state run/snapshots.ndjson)" 'They have no times'
+	contains "$(xt-report run/profile.tsv --state run/snapshots.ndjson)" \
+		'in 1000 samples. The recording has no start date'
+	contains "$(xt-samples run | xt-report - --state run/snapshots.ndjson --start 2026-03-01T12:00:00Z)" \
+		'While it was rising, **`compact`**'
+}
+
+@test "snapshots alone make a report, with derived fields and a cut-off last line" {
+	snapshots 0 5 20 3 >state
+	printf '{"ts":"2026-03-01T12:00:04.000Z","sta' >>state
+	run -0 --separate-stderr xt-report --state state --derive 'lag=status.done - status.depth'
+	contains "$stderr" 'cut off'
+	contains "$output" 'The last line is cut off'
+	contains "$output" '| lag | 100 | 397 | 3.0 s | +297 | +99 |'
+	contains "$output" '| status.lanes.sum | 2 | 5 |'
+	contains "$(xt-report state)" '`status.depth` rose from 0 to 20'
+	refuses 'give them with --state' xt-report "$DATA/demo.trace" --derive a=b
+}
+
+@test "threads are bucketed by name, or by rules on threads" {
+	make_run run
+	same "$(xt-report run | section 'Thread buckets' | awk -F ' *[|] *' 'NR > 2 { print $2, $5, $6 }')" \
+		'worker 667 2' 'io 333 1'
+	echo 'pool: thread ~ 1|io' >rules
+	xt-report run --rules rules -o out
+	contains "$(section 'Thread buckets' <out/PROFILE_REPORT.md)" '| pool | 6.67 s |'
+	contains "$(section Categories <out/PROFILE_REPORT.md)" '| copying | 3.00 s |'
+	echo 'upkeep: nearest function = compact' >rules
+	contains "$(xt-report run --rules rules | section Findings)" '30.0% is `upkeep`'
+}
+
+@test "the baseline is compared as by xt-compare" {
+	make_run run
+	profile 4 5 >before.tsv
+	xt-report run --baseline before.tsv >report
+	same "$(section 'Against the baseline' <report | grep '^|' | tr '|' /)" \
+		"$(xt-compare --format markdown before.tsv run | grep '^|' | tr '|' /)"
+	contains "$(section Findings <report)" '`memmove` (slower, +200%)'
+}
+
+@test "a broken budget leads the findings and gives status 1, also from a pipe" {
+	make_run run
+	printf '%s\n' 'function=compact: total_pct < 20 # compact less' 'category=copying: self_pct < 50' \
+		'thread=io: self_pct < 50' 'cpu_samples == 1000' >budget
+	run -1 xt-report -o out --budget budget - < <(cat run/profile.tsv)
+	same "$(section Findings <out/PROFILE_REPORT.md | sed -n 1p)" \
+		'- **Budget broken:** “function=compact: total_pct \< 20”, but it is 30.00. compact less'
+	same "$(section Budgets <out/PROFILE_REPORT.md | grep -c '| pass |')" 3
+	echo 'field=status.depth: max <= 300' >budget
+	contains "$(xt-report run --budget budget)" 'Every budget holds'
+	echo 'field=status.depth: max < 300' >budget
+	run -1 xt-report run --budget budget
+	echo 'function=absent: self_pct < 1' >budget
+	refuses 'no row matches' xt-report run --budget budget
+}
+
+@test "-o replaces an earlier report and nothing else, and an error leaves it whole" {
+	make_run run
+	echo mine >run/flame.svg
+	xt-report run -o run
+	xmllint --noout run/PROFILE_REPORT-{flame,timeline}.svg
+	cp -R run first
+	xt-report run -o run
+	refuses absent xt-report run -o run --baseline absent
+	diff -r first run
+	xt-report --state run/snapshots.ndjson -o run
+	[ ! -e run/PROFILE_REPORT-flame.svg ]
+	same "$(cat run/flame.svg)" mine
+	echo notes >run/PROFILE_REPORT.md
+	refuses 'was not written by xt-report' xt-report run -o run
+	same "$(cat run/PROFILE_REPORT.md)" notes
+	refuses 'is not a directory' xt-report run -o run/flame.svg
+	xt-report run -o new/deeper
+	[ -s new/deeper/PROFILE_REPORT.md ]
+}
+
+@test "names, labels, paths and commands stay text" {
+	local evil='<b>x|y`z` [a](b) *c*' name='my "run" <i>`'
+	make_run "$name"
+	jq --arg evil "$evil"$'\n# heading' '.label = $evil' "$name/metadata.json" >metadata
+	mv metadata "$name/metadata.json"
+	printf '%s\n' "perf '\`\`\`" "# heading <b>'" >"$name/command.txt"
+	sed 's/compact/<b>x|y[a](b)/g; s/worker/<b>|/' "$BATS_FILE_TMPDIR/profile.tsv" >"$name/profile.tsv"
+	snapshots 0 - 0 0 0 100 200 300 0 0 0 |
+		sed 's/status/<b>|`/g; s/depth/![a](b)/; s/HTTP 503/<b>\\n# heading/' >"$name/snapshots.ndjson"
+	xt-report "$name" -o out
+	xmllint --noout out/*.svg
+	same "$(grep -A 1 '^    perf' out/PROFILE_REPORT.md)" "    perf '\`\`\`" "    # heading <b>'"
+	# What is left once code and escaped characters are gone must hold no markup of theirs.
+	grep -v '^    ' out/PROFILE_REPORT.md | sed 's/\\.//g; s/`[^`]*`//g' >bare
+	run -1 grep -e '<[bi]>' -e '\[a\]' -e '^# heading' -e '`' -e '\*c\*' bare
+	awk -F '|' '!/^\|/ { width = 0; next } width && NF != width { exit 1 } { width = NF }' bare
+	contains "$(section Findings <out/PROFILE_REPORT.md)" '\<b\>x\|y\[a\](b)'
+}
+
+@test "other families get their figures, and every kind of real file a report" {
+	need_corpus
+	contains "$(xt-report "$XT_CORPUS/tables/hitches.xml" | section Findings)" '`hitch_count` is 11'
+	xt-report "$XT_CORPUS/bundles/signposts-26.2.trace" >report
+	contains "$(section Findings <report)" 'has no samples'
+	contains "$(section Signposts <report)" '| signpost_count | 463 |'
+	local file
+	for file in "$XT_CORPUS"/{cpu/*.xml,tables/*,text/*,v8/*,bundles/{activity*,c-16.4*,tagged*}}; do
+		xt-report "$file" -o out 2>stderr || { cat stderr && false; }
+		contains "$(section Findings <out/PROFILE_REPORT.md)" '- '
+	done
+}
