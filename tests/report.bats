@@ -40,7 +40,7 @@ make_run() {
 
 # section TITLE: its lines, up to the next heading.
 section() {
-	awk -v title="$1" '/^#/ { name = $0; sub(/^#* /, "", name); inside = name == title; next } inside && NF'
+	awk -v title="$1" '/^<!--/ { exit } /^#/ { name = $0; sub(/^#* /, "", name); inside = name == title; next } inside && NF'
 }
 
 setup_file() {
@@ -94,7 +94,7 @@ teardown() {
 	snapshots - - 0 0 0 100 - 300 - - - >state
 	xt-report run --state state >report
 	contains "$(section CPU <report)" 'in 500 samples, in the span of good snapshots, from 2.0 s to 7.0 s'
-	same "$(section 'Hottest functions' <report | awk -F ' *[|] *' 'NR > 2 { print $2, $4, $7 }')" \
+	same "$(section 'Hottest functions' <report | awk -F ' *[|] *' 'NR > 2 && /^[|]/ { print $2, $4, $7 }')" \
 		"$(xt-samples --from 2s --to 7s run | xt-top 2 | columns function self_pct samples |
 			awk '{ print $1, $2 "%", $3 }')"
 	contains "$(section Findings <report)" '`status` failed 6 of 11 times, with no answer after 7.0 s'
@@ -150,7 +150,7 @@ teardown() {
 		'thread=io: self_pct < 50' 'cpu_samples == 1000' >budget
 	run -1 xt-report -o out --budget budget - < <(cat run/profile.tsv)
 	same "$(section Findings <out/PROFILE_REPORT.md | sed -n 1p)" \
-		'- **Budget broken:** “function=compact: total_pct \< 20”, but it is 30.00. compact less'
+		'- **Budget broken:** “function=compact: total_pct \< 20”, but it is 30.00%. compact less'
 	same "$(section Budgets <out/PROFILE_REPORT.md | grep -c '| pass |')" 3
 	echo 'field=status.depth: max <= 300' >budget
 	contains "$(xt-report run --budget budget)" 'Every budget holds'
@@ -210,4 +210,19 @@ teardown() {
 		xt-report "$file" -o out 2>stderr || { cat stderr && false; }
 		contains "$(section Findings <out/PROFILE_REPORT.md)" '- '
 	done
+}
+
+@test "a server recorded by perf: the report names the queue and what ran while it backed up" {
+	need perf
+	perf record -q -N -e cpu-clock -o probe.data true || skip "not permitted: perf may not record here"
+	mkfifo port
+	queue-server 0 2000 2000 >port 3>&- &
+	server=$!
+	local port
+	read -r port <port
+	xt-record -p "$server" -o run --poll "status=http://127.0.0.1:$port/" --interval 250ms
+	xt-report run -o run
+	section Findings <run/PROFILE_REPORT.md | sed -n 1p >finding
+	contains "$(cat finding)" '`status.queue.depth` rose from'
+	contains "$(cat finding)" 'While it was rising, **`rebuild_index`**'
 }

@@ -169,7 +169,8 @@ static void write_ranking(const struct report *report, const char *title, const 
 	report_heading(3, str_of(title));
 	report_table(&view);
 	if (rows > most)
-		report_paragraph("The heaviest %zu of %zu; `xt-top` shows more.", most, rows);
+		report_paragraph("The heaviest %zu of %zu%s.", most, rows,
+				 of_functions ? "; `xt-top 0` shows all" : "");
 	view_free(&view);
 }
 

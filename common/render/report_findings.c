@@ -65,7 +65,10 @@ static void find_in_budgets(const struct report *report)
 		say_name(cell(view, row, "rule"));
 		say(", but it is ");
 		say_value(view, row);
-		say(". ");
+		say("%s. ",
+		    !cell(view, row, "unit").size && str_find(cell(view, row, "rule"), STR("_pct "))
+			    ? "%"
+			    : "");
 		say_text(cell(view, row, "advice"));
 		output.size -= !cell(view, row, "advice").size;
 		say("\n");
@@ -156,12 +159,19 @@ static void say_rise(const struct report *report, const struct rise *rise)
 	say("%s\n", others ? " rising." : "");
 }
 
+static const struct rise *rise_of(const struct report *report, const struct field *field)
+{
+	for (size_t i = 0; i < report->cpu.rises.count; i++)
+		if (report->cpu.rises.items[i].field == field)
+			return &report->cpu.rises.items[i];
+	return NULL;
+}
+
 /* Fields that point to the same function share a bullet. */
 static void find_in_fields(const struct report *report)
 {
 	const struct rise *rises = report->cpu.rises.items;
-	const struct field *first = report->state ? report->fields[0] : NULL;
-	bool tested = report->cpu.rises.count && rises->field == first;
+
 	function_id said[MOST_RISES];
 	size_t count = 0;
 
@@ -175,13 +185,18 @@ static void find_in_fields(const struct report *report)
 			say_rise(report, &rises[i]);
 		}
 	}
-	if (first && !(tested && suspect_of(rises)) &&
-	    !(count && field_figures(first).is_counter)) {
-		say_climb(&report->snapshots, first, 0);
-		say("%s\n", tested ? " No function clearly ran more while it was rising." : "");
-	} else if (report->state && !first && report->snapshots.fields.count) {
-		say("- No field of the snapshots changed.\n");
+	for (size_t i = 0; report->state && i < MOST_RISES && report->fields[i]; i++) {
+		const struct field *field = report->fields[i];
+		const struct rise *rise = rise_of(report, field);
+
+		if ((rise && suspect_of(rise)) || (count && field_figures(field).is_counter) ||
+		    count++ >= MOST_RISES)
+			continue;
+		say_climb(&report->snapshots, field, 0);
+		say("%s\n", rise ? " No function clearly ran more while it was rising." : "");
 	}
+	if (report->snapshots.fields.count && !report->fields[0])
+		say("- No field of the snapshots changed.\n");
 }
 
 /* A few are usual while a server starts or after it has ended. */

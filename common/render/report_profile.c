@@ -218,7 +218,8 @@ static void view_buckets(struct view *view, const struct ranked_list *rows,
 		struct thread_bucket *bucket = &buckets[intern_add(&keys, buf_str(&key))];
 
 		known |= thread.size || tid.size;
-		bucket->name = bucket->threads++ || !thread.size ? bucket_of(thread) : thread;
+		bucket->name = bucket_of(thread);
+		bucket->threads++;
 		bucket->process = process;
 		bucket->tally.self += rows->items[i].tally.self;
 		bucket->tally.total += rows->items[i].tally.total;

@@ -13,7 +13,7 @@
 #include "metric/summary.h"
 #include "render/report.h"
 
-enum { MOST_PROCESSES = 3 };
+enum { MOST_PROCESSES = 3, LONGEST_FIRST_LINE = 1024 * 1024 };
 
 const struct scope_options report_whole_scope;
 
@@ -200,8 +200,7 @@ static void read_snapshots(struct report *report)
 	for (size_t i = 0; i < derived->count && !error.message; i++)
 		snapshots_derive(&report->snapshots, derived->items[i], &error);
 	die_on(&error);
-	if (report->snapshots.cut_off)
-		note("%s: the last line is cut off, and left out", report->state);
+
 	if (report->has_start && (report->path || report->options->start))
 		report->snapshots.origin = report->start;
 	report->fields = snapshots_rank(&report->snapshots);
@@ -229,21 +228,24 @@ static void keep_pipe(struct report *report)
 	report->path = "-";
 }
 
+/* By its first line. Trace events have a "ts" too, but theirs is a number. */
 static bool holds_snapshots(const char *path)
 {
 	struct error unreadable = {0};
 	struct reader *reader = path_is_file(path) ? reader_open(path, &unreadable) : NULL;
-	struct str line = {0};
+	struct str bytes = reader && reader_peek(reader, LONGEST_FIRST_LINE, &unreadable)
+				   ? reader_bytes(reader)
+				   : STR("");
+	struct str line = str_cut(&bytes, '\n');
 
-	if (reader && reader_peek(reader, 1, &unreadable)) {
-		struct str bytes = reader_bytes(reader);
+	line = str_skip(line, str_starts(line, UTF8_BOM) ? strlen(UTF8_BOM) : 0);
 
-		line = str_cut(&bytes, '\n');
-	}
+	json_t *first = str_starts(line, "{") && line.size < LONGEST_FIRST_LINE
+				? json_loadb(line.data, line.size, JSON_DECODE_INT_AS_REAL, NULL)
+				: NULL;
+	bool holds = json_is_string(json_object_get(first, "ts"));
 
-	bool holds = str_starts(str_skip(line, str_starts(line, UTF8_BOM) ? strlen(UTF8_BOM) : 0),
-				"{\"ts\"");
-
+	json_decref(first);
 	reader_close(reader);
 	error_clear(&unreadable);
 	return holds;
