@@ -57,8 +57,15 @@ teardown() {
 	same "$(section Findings <report | sed -n 1p)" \
 		'- **`status.depth` rose from 0 to 300** between 4.0 s and 7.0 s, and ended at 0. While it was rising, **`compact`**, called from `loop`, ran at 100% of a core, against 0% otherwise.'
 	same "$(section 'While a field was rising' <report | awk -F ' *[|] *' 'NR > 3 { print $2, $3, $4 }')" \
-		'status.depth 3.0 of 10.0 s (everything)' 'status.depth  compact' 'status.depth  memmove'
+		'status.depth 3.0 s (everything)' 'status.depth  compact' 'status.depth  memmove'
 	same "$(grep '^## ' report | cut -c 4-)" Findings 'The run' 'Snapshot health' 'Snapshots over time' Fields CPU
+}
+
+@test "a short phase that starts and ends between snapshots is found" {
+	make_run run
+	profile 4.5 6.5 >run/profile.tsv
+	snapshots 0 0 1 0 2 50 150 3 0 1 0 >run/snapshots.ndjson
+	contains "$(xt-report run | section Findings)" 'While it was rising, **`compact`**'
 }
 
 @test "a field that rises at other times is blamed on nothing" {
@@ -216,11 +223,11 @@ teardown() {
 	need perf
 	perf record -q -N -e cpu-clock -o probe.data true || skip "not permitted: perf may not record here"
 	mkfifo port
-	queue-server 0 2000 2000 >port 3>&- &
+	queue-server 0 1500 1500 >port 3>&- &
 	server=$!
 	local port
 	read -r port <port
-	xt-record -p "$server" -o run --poll "status=http://127.0.0.1:$port/" --interval 250ms
+	xt-record -p "$server" -o run --poll "status=http://127.0.0.1:$port/" --interval 200ms
 	xt-report run -o run
 	section Findings <run/PROFILE_REPORT.md | sed -n 1p >finding
 	contains "$(cat finding)" '`status.queue.depth` rose from'

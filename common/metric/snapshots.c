@@ -73,7 +73,7 @@ void field_phases(const struct snapshots *snapshots, const struct field *field,
 {
 	const double jitter = greatest_climb(field) / 20;
 	size_t top = 0;
-	bool climbs = false;
+	double least_step = 0;
 
 	for (size_t i = 1; i < field->points.count; i++) {
 		const struct point *point = &field->points.items[i];
@@ -82,13 +82,18 @@ void field_phases(const struct snapshots *snapshots, const struct field *field,
 
 		if (i > top) {
 			top = top_of_climb(field, i - 1);
-			climbs = field->points.items[top].value - point[-1].value > jitter;
+
+			double climb = field->points.items[top].value - point[-1].value;
+
+			least_step = climb > jitter ? climb / (double)(top - i + 1) / 10
+						    : (double)INFINITY;
 		}
 
 		if (end > 0 && !snapshots_have_gap(snapshots, start, end))
-			LIST_PUSH(*(climbs ? rising : otherwise),
-				  (struct interval){ANY_PROCESS, start > 0 ? (uint64_t)start : 0,
-						    (uint64_t)end});
+			LIST_PUSH(
+				*(point->value - point[-1].value > least_step ? rising : otherwise),
+				(struct interval){ANY_PROCESS, start > 0 ? (uint64_t)start : 0,
+						  (uint64_t)end});
 	}
 	intervals_join(rising);
 	intervals_join(otherwise);

@@ -80,7 +80,8 @@ struct field_figures field_figures(const struct field *field);
 /*
  * Adds the stretches between neighbouring ticks in which the field rose, and those in which it did
  * not, joined and counted from the origin. What lies in a gap, or before the origin, is in neither.
- * A climb of less than a twentieth of the greatest is jitter, and no rise.
+ * A climb of less than a twentieth of the greatest is no rise, nor is a step under a tenth of its
+ * climb's mean.
  */
 void field_phases(const struct snapshots *snapshots, const struct field *field,
 		  struct intervals *rising, struct intervals *otherwise);

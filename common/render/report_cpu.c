@@ -193,8 +193,7 @@ static void add_excess(struct view *view, const struct report *report, const str
 
 	view_text(view, rise->field->name);
 	if (!excess->function)
-		buf_printf(&text, "%.1f of %.1f s", rise->contrast.seconds[1],
-			   rise->contrast.seconds[0] + rise->contrast.seconds[1]);
+		buf_printf(&text, "%.1f s", rise->contrast.seconds[1]);
 	view_text(view, buf_str(&text));
 	view_text(view,
 		  excess->function ? function_at(excess->function)->name : STR("(everything)"));

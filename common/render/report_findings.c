@@ -159,6 +159,14 @@ static void say_rise(const struct report *report, const struct rise *rise)
 	say("%s\n", others ? " rising." : "");
 }
 
+/* It started at its least and ended at its most. */
+static bool may_be_counter(const struct field *field)
+{
+	struct field_figures figures = field_figures(field);
+
+	return figures.change == figures.most.value - figures.least.value;
+}
+
 static const struct rise *rise_of(const struct report *report, const struct field *field)
 {
 	for (size_t i = 0; i < report->cpu.rises.count; i++)
@@ -189,7 +197,7 @@ static void find_in_fields(const struct report *report)
 		const struct field *field = report->fields[i];
 		const struct rise *rise = rise_of(report, field);
 
-		if ((rise && suspect_of(rise)) || (count && field_figures(field).is_counter) ||
+		if ((rise && suspect_of(rise)) || (count && may_be_counter(field)) ||
 		    count++ >= MOST_RISES)
 			continue;
 		say_climb(&report->snapshots, field, 0);

@@ -113,6 +113,24 @@ static struct split split_slices(const struct edges *edges, const struct interva
 	return split;
 }
 
+/* A field may rise on into the slice that ends lower, so that one counts only for want of others.
+ */
+static void drop_turns(struct split *split, size_t count, double seconds[2])
+{
+	size_t turns = 0;
+
+	for (size_t i = 1; i < count; i++)
+		turns += split->inside[i - 1] && !split->inside[i] && split->seconds[i] > 0;
+	if (split->counts[0] < 2 * turns || split->counts[0] <= turns + LEAST_SLICES)
+		return;
+	split->counts[0] -= turns;
+	for (size_t i = 1; i < count; i++)
+		if (split->inside[i - 1] && !split->inside[i]) {
+			seconds[0] -= split->seconds[i];
+			split->seconds[i] = 0;
+		}
+}
+
 static struct excess excess_of(const struct contrast *contrast, const struct moments *moments,
 			       function_id function)
 {
@@ -142,7 +160,7 @@ static bool is_beyond_chance(const struct contrast *contrast, const struct split
 	return gain_of(excess) >= LEAST_SHARE * contrast->all.inside &&
 	       excess->inside >= LEAST_RATIO * excess->outside &&
 	       gain_of(excess) * seconds[1] >= (double)LEAST_SAMPLES * grain &&
-	       gain_of(excess) >= (3.5 + 10 / freedom) * sqrt(variance);
+	       gain_of(excess) >= (3.5 + 2 / freedom) * sqrt(variance);
 }
 
 bool function_is_own(function_id id)
@@ -199,6 +217,7 @@ struct contrast slices_contrast(const struct slices *slices, const struct interv
 	struct moments *moments = xcalloc(slices->callers.count + 1, sizeof(*moments));
 	double grain = totals->squares / (double)totals->weight;
 
+	drop_turns(&split, slices->edges->count, contrast.seconds);
 	for (size_t i = 0; slices->weights.slots && i <= slices->weights.mask; i++) {
 		const struct map_slot *slot = &slices->weights.slots[i];
 		double weight = (double)slot->value;
