@@ -1,7 +1,4 @@
-/*
- * The program under a recorder that only attaches. It is held before its first instruction, so
- * that the recorder can be ready. It has this process's terminal, standard input and error.
- */
+/* The program under a recorder that only attaches. It has our terminal, input and errors. */
 #ifndef XT_RUN_LAUNCH_H
 #define XT_RUN_LAUNCH_H
 
@@ -12,19 +9,22 @@
 
 /* A zeroed one is no program. */
 struct launch {
-	const char *path;
 	pid_t pid;
-	int gate;
 	bool held;
 	bool ended; /* by itself, with `status` */
 	int status;
 };
 
-/* `settings` are K=V. Standard output goes to the file `out`, or for NULL to standard error. */
-bool launch_hold(struct launch *launch, const char *path, struct words command,
-		 struct words settings, const char *out, struct error *error);
-/* Lets it run, if it is held. */
-bool launch_release(struct launch *launch, struct error *error);
+struct launch_request {
+	const char *path;
+	struct words command;
+	struct words settings; /* K=V */
+	const char *out;       /* the file that its output is added to; NULL for standard error */
+	bool hold;	       /* on Linux, at its first instruction until it is released */
+};
+
+bool launch_start(struct launch *launch, const struct launch_request *request, struct error *error);
+void launch_release(struct launch *launch);
 /* Whether it has ended, or does within that time. */
 bool launch_ends_within(struct launch *launch, int64_t ns);
 /* Ends it and its descendants, if it still runs. */

@@ -156,8 +156,12 @@ static bool set_up(struct recording *recording, struct error *error)
 	if (request->stop_existing)
 		processes_end_running(executable_of(request->command.items[0]));
 	if (recording->program && !recording->recorder->launches) {
-		if (!launch_hold(&recording->launch, recording->program, request->command,
-				 request->settings, str_is(str_of(out), "-") ? NULL : out, error))
+		struct launch_request launch = {recording->program, request->command,
+						request->settings,
+						str_is(str_of(out), "-") ? NULL : out,
+						recording->recorder->greeting != NULL};
+
+		if (!launch_start(&recording->launch, &launch, error))
 			return false;
 		recording->process = lasting(format_new("%d", (int)recording->launch.pid));
 	}

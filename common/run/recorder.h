@@ -73,7 +73,7 @@ struct recorder {
 	const char *file;    /* the recording, in the run directory */
 	const char *missing; /* what to do if it cannot be run */
 	bool launches;	     /* by itself; and then its standard output is also the program's */
-	/* It reads this, and answers with the line `began`. It then needs no head start. */
+	/* If set, it reads this and answers with `began`; a launched program waits for that. */
 	const char *greeting;
 	/* What lines start with when it records, and when it goes on to save. */
 	const char *began;

@@ -51,8 +51,10 @@ static void compose(struct recording *recording)
 	for (size_t i = 0; i < COUNT_OF(always); i++)
 		words_add(argv, always[i]);
 	if (request->call_graph ? request->call_graph == CALL_GRAPH_DWARF
-				: !HAS_FRAME_POINTERS && !request->all)
-		words_add(argv, "--call-graph=dwarf");
+				: !HAS_FRAME_POINTERS && !request->all) {
+		words_add(argv, "--call-graph");
+		words_add(argv, "dwarf");
+	}
 	/* Left to itself, perf takes cycles where there is a counter for them, and else the clock.
 	 */
 	if (!counts_cycles(request)) {

@@ -110,10 +110,8 @@ static void begin(struct watch *watch)
 	}
 	if (!recording->recorder->launches)
 		note("recording with %s; Ctrl-C stops", recording->recorder->name);
-	if (launch_release(&recording->launch, watch->error))
-		snapshotter_start(&recording->snapshotter, recording->run);
-	else
-		stop(watch);
+	launch_release(&recording->launch);
+	snapshotter_start(&recording->snapshotter, recording->run);
 }
 
 static void take_line(struct watch *watch, struct str line)
@@ -123,7 +121,6 @@ static void take_line(struct watch *watch, struct str line)
 	line = str_trim(line);
 	if (watch->phase == STARTING && str_starts(line, recorder->began))
 		begin(watch);
-	/* The program may print such words too, so only xctrace's whole phrases count. */
 	for (const char *const *ended = recorder->ended; *ended; ended++)
 		if (str_starts(line, *ended))
 			announce_saving(watch);
@@ -230,10 +227,6 @@ bool supervise(struct recording *recording, struct error *error)
 	struct optional_number timeout = recording->request->start_timeout;
 	uint64_t patience = timeout.given ? timeout.value : SECONDS_TO_START * NS_PER_SECOND;
 	struct watch watch = {recording, error, .deadline = from_now(patience)};
-
-	if (!recorder->greeting && !launch_release(&recording->launch, error))
-		return false;
-
 	int input = start(&watch);
 
 	if (input < 0)
