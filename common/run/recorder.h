@@ -48,6 +48,8 @@ struct recording {
 	int log;
 
 	struct words argv;
+	const char
+		*relay; /* or NULL: a file for the program's output, on its way to standard error */
 	uint64_t stop_after_ns; /* unless 0, the recorder has to be told when the time is up */
 
 	int64_t began; /* dates; 0 if it never did */
@@ -72,7 +74,7 @@ struct recorder {
 	const char *name;
 	const char *file;    /* the recording, in the run directory */
 	const char *missing; /* what to do if it cannot be run */
-	bool launches;	     /* by itself; and then its standard output is also the program's */
+	bool launches;	     /* by itself; and then its standard output is passed on */
 	/* If set, it reads this and answers with `began`; a launched program waits for that. */
 	const char *greeting;
 	/* What lines start with when it records, and when it goes on to save. */
@@ -82,7 +84,7 @@ struct recorder {
 
 	/* Refuses what it cannot do. */
 	bool (*accepts)(const struct record_request *request, struct error *error);
-	/* Sets `argv` and `stop_after_ns`. */
+	/* Sets `argv`, and perhaps `relay` and `stop_after_ns`. */
 	void (*compose)(struct recording *recording);
 	/* Judges what was saved and completes the run. The last two verdicts come with an error. */
 	enum verdict (*finish)(struct recording *recording, struct error *error);

@@ -73,7 +73,14 @@ static void add_launch(struct recording *recording)
 	}
 	for (size_t i = 0; i < request->settings.count; i++)
 		add_option(argv, "--env", request->settings.items[i]);
-	add_option(argv, "--target-stdout", request->target_stdout ? request->target_stdout : "-");
+	/* Among xctrace's own lines, the program's could be taken for the end of the recording. */
+	words_add(argv, "--target-stdout");
+	if (request->target_stdout) {
+		words_add(argv, request->target_stdout);
+	} else {
+		words_printf(argv, "%s/stdout", recording->folder);
+		recording->relay = argv->items[argv->count - 1];
+	}
 	add_option(argv, "--launch", "--");
 	words_add(argv, recording->program);
 	for (size_t i = 1; i < request->command.count; i++)

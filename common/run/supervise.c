@@ -28,6 +28,7 @@ struct watch {
 	pid_t pid;
 	struct pollfd streams[STREAMS];
 	struct buf lines[STREAMS]; /* the unfinished one of each */
+	int relay;
 	enum phase phase;
 	int64_t deadline; /* of this phase, on the steady clock; or 0 */
 	bool signalled;
@@ -155,6 +156,24 @@ static bool read_stream(struct watch *watch, int which)
 	return true;
 }
 
+static void relay_output(struct watch *watch)
+{
+	if (watch->recording->relay && watch->relay < 0)
+		watch->relay = open(watch->recording->relay, O_RDONLY | O_CLOEXEC);
+	if (watch->relay >= 0)
+		copy_rest(watch->relay, STDERR_FILENO);
+}
+
+/* sample goes on to save by itself once the program has ended; perf would wait for its children. */
+static void follow_program(struct watch *watch, int64_t patience)
+{
+	if (watch->phase != RECORDING || !launch_ends_within(&watch->recording->launch, patience))
+		return;
+	if (watch->recording->recorder->greeting)
+		stop(watch);
+	announce_saving(watch);
+}
+
 static void answer_interruptions(struct watch *watch)
 {
 	if (watch->answered == interruptions())
@@ -164,23 +183,19 @@ static void answer_interruptions(struct watch *watch)
 	if (watch->phase == SAVING)
 		note("%s (process %d) is still saving, and to stop it would lose the recording",
 		     watch->recording->recorder->name, (int)watch->pid);
+	/* A Ctrl-C may be ending the program, and a signal would then fall into the save. */
+	follow_program(watch, 100 * NS_PER_MS);
 	stop(watch);
 }
 
 static void step(struct watch *watch)
 {
-	struct recording *recording = watch->recording;
-
 	poll(watch->streams, STREAMS, GLANCE_MS);
 	read_stream(watch, OUT);
 	read_stream(watch, ERRORS);
 	answer_interruptions(watch);
-	/* perf would wait for the program's children too. sample goes on to save by itself. */
-	if (launch_ends_within(&recording->launch, 0) && watch->phase == RECORDING) {
-		if (recording->recorder->greeting)
-			stop(watch);
-		announce_saving(watch);
-	}
+	relay_output(watch);
+	follow_program(watch, 0);
 	if (!watch->deadline || steady_now() < watch->deadline)
 		return;
 	watch->deadline = 0;
@@ -226,7 +241,7 @@ bool supervise(struct recording *recording, struct error *error)
 	const struct recorder *recorder = recording->recorder;
 	struct optional_number timeout = recording->request->start_timeout;
 	uint64_t patience = timeout.given ? timeout.value : SECONDS_TO_START * NS_PER_SECOND;
-	struct watch watch = {recording, error, .deadline = from_now(patience)};
+	struct watch watch = {recording, error, .relay = -1, .deadline = from_now(patience)};
 	int input = start(&watch);
 
 	if (input < 0)
@@ -248,6 +263,11 @@ bool supervise(struct recording *recording, struct error *error)
 		buf_free(&watch.lines[which]);
 	}
 	close(input);
+	relay_output(&watch);
+	if (watch.relay >= 0) {
+		close(watch.relay);
+		unlink(recording->relay);
+	}
 	if (watch.timed_out && watch.phase == STARTING)
 		fail(error,
 		     "%s had not begun to record after %g s; allow more with --start-timeout%s",
