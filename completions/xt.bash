@@ -155,6 +155,24 @@ _xt() {
 		--color) how=(-W 'auto always never') ;;
 		esac
 		;;
+	xt-record)
+		options='--attach --all --template --duration --output --label --force --with --device --env --target-stdout --stop-existing --freq --call-graph --poll --interval --start-timeout --dry-run --help --version'
+		case $option in
+		-p | --attach) how=(-W '') ;;
+		-t | --template) how=(-W '') ;;
+		-d | --duration) how=(-W '') ;;
+		-o | --output) how=(-d) ;;
+		--label) how=(-W '') ;;
+		--with) how=(-W 'xctrace sample perf') ;;
+		--device) how=(-W '') ;;
+		--env) how=(-W '') ;;
+		--freq) how=(-W '') ;;
+		--call-graph) how=(-W 'fp dwarf') ;;
+		--poll) how=(-W '') ;;
+		--interval) how=(-W '') ;;
+		--start-timeout) how=(-W '') ;;
+		esac
+		;;
 	xt-report)
 		options='--output --state --derive --start --baseline --budget --rules --event --metric --table --run --via --all-states --toc --help --version'
 		case $option in
@@ -264,4 +282,4 @@ _xt() {
 	done <<<"$(compgen "${how[@]}" -- "$word")"
 }
 
-complete -o filenames -F _xt xt-allocs xt-annotate xt-check xt-compare xt-export xt-flame xt-fold xt-poll xt-power xt-report xt-samples xt-summary xt-symbolize xt-timeline xt-top
+complete -o filenames -F _xt xt-allocs xt-annotate xt-check xt-compare xt-export xt-flame xt-fold xt-poll xt-power xt-record xt-report xt-samples xt-summary xt-symbolize xt-timeline xt-top

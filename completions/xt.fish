@@ -169,6 +169,28 @@ complete -c xt-power -l color -x -a 'auto always never' -d 'when a table has col
 complete -c xt-power -s h -l help -d 'show this text'
 complete -c xt-power -l version -d 'show the version'
 
+complete -c xt-record -e
+complete -c xt-record -s p -l attach -x -d 'record the process of this id or name'
+complete -c xt-record -l all -d 'record every process'
+complete -c xt-record -s t -l template -x -d 'time, alloc, leaks, sys, ..., a full name or a file (time)'
+complete -c xt-record -s d -l duration -x -d 'stop after this long'
+complete -c xt-record -s o -l output -x -a '(__fish_complete_directories)' -d 'the run directory (named by time and label)'
+complete -c xt-record -l label -x -d 'describe the run'
+complete -c xt-record -s f -l force -d 'replace an earlier run, once this one is good'
+complete -c xt-record -l with -x -a 'xctrace sample perf' -d 'the recorder (this machine\'s)'
+complete -c xt-record -l device -x -d 'record on the device of this name or UDID'
+complete -c xt-record -l env -x -d 'set a variable for the command'
+complete -c xt-record -l target-stdout -r -d 'send the command\'s output there (standard error)'
+complete -c xt-record -l stop-existing -d 'first end your processes of the same executable'
+complete -c xt-record -l freq -x -d 'samples per second, for perf and sample'
+complete -c xt-record -l call-graph -x -a 'fp dwarf' -d 'how perf finds callers'
+complete -c xt-record -l poll -x -d 'take snapshots of this JSON endpoint'
+complete -c xt-record -l interval -x -d 'between snapshots (1s)'
+complete -c xt-record -l start-timeout -x -d 'give up on a recorder that has not begun (45s)'
+complete -c xt-record -l dry-run -d 'print the recorder\'s command, and do nothing'
+complete -c xt-record -s h -l help -d 'show this text'
+complete -c xt-record -l version -d 'show the version'
+
 complete -c xt-report -e
 complete -c xt-report -s o -l output -x -a '(__fish_complete_directories)' -d 'write PROFILE_REPORT.md and its pictures there'
 complete -c xt-report -l state -r -d 'the snapshots of xt-poll (the run\'s own)'

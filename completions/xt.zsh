@@ -1,4 +1,4 @@
-#compdef xt-allocs xt-annotate xt-check xt-compare xt-export xt-flame xt-fold xt-poll xt-power xt-report xt-samples xt-summary xt-symbolize xt-timeline xt-top
+#compdef xt-allocs xt-annotate xt-check xt-compare xt-export xt-flame xt-fold xt-poll xt-power xt-record xt-report xt-samples xt-summary xt-symbolize xt-timeline xt-top
 # Made by `make completions` from each program's --help.
 
 case $service in
@@ -196,6 +196,36 @@ xt-power)
 		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
 		'--json[write NDJSON]' \
 		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
+		'-h[show this text]' \
+		'--help[show this text]' \
+		'--version[show the version]' \
+		'*:file:_files'
+	;;
+xt-record)
+	_arguments -S \
+		'*-p[record the process of this id or name]:PROCESS: ' \
+		'*--attach=[record the process of this id or name]:PROCESS: ' \
+		'--all[record every process]' \
+		'*-t[time, alloc, leaks, sys, ..., a full name or a file (time)]:NAME: ' \
+		'*--template=[time, alloc, leaks, sys, ..., a full name or a file (time)]:NAME: ' \
+		'*-d[stop after this long]:TIME: ' \
+		'*--duration=[stop after this long]:TIME: ' \
+		'*-o[the run directory (named by time and label)]:DIR:_files -/' \
+		'*--output=[the run directory (named by time and label)]:DIR:_files -/' \
+		'*--label=[describe the run]:TEXT: ' \
+		'-f[replace an earlier run, once this one is good]' \
+		'--force[replace an earlier run, once this one is good]' \
+		'*--with=[the recorder (this machine'\''s)]:xctrace|sample|perf:(xctrace sample perf)' \
+		'*--device=[record on the device of this name or UDID]:NAME: ' \
+		'*--env=[set a variable for the command]:K=V: ' \
+		'*--target-stdout=[send the command'\''s output there (standard error)]:FILE:_files' \
+		'--stop-existing[first end your processes of the same executable]' \
+		'*--freq=[samples per second, for perf and sample]:N: ' \
+		'*--call-graph=[how perf finds callers]:fp|dwarf:(fp dwarf)' \
+		'*--poll=[take snapshots of this JSON endpoint]:NAME=URL: ' \
+		'*--interval=[between snapshots (1s)]:TIME: ' \
+		'*--start-timeout=[give up on a recorder that has not begun (45s)]:TIME: ' \
+		'--dry-run[print the recorder'\''s command, and do nothing]' \
 		'-h[show this text]' \
 		'--help[show this text]' \
 		'--version[show the version]' \
