@@ -141,9 +141,11 @@ static NOINLINE bool try_test(struct categories *categories, const struct rule_t
 
 static function_id function_of(const struct subject *subject, size_t at)
 {
-	if (!subject->depth)
-		return function_keep(STR(NO_STACK), STR(""));
-	return subject->frames ? frame_at(subject->frames[at])->function : subject->functions[at];
+	if (subject->depth && subject->frames)
+		return frame_at(subject->frames[at])->function;
+	if (subject->depth && subject->functions)
+		return subject->functions[at];
+	return function_keep(STR(NO_STACK), STR(""));
 }
 
 static struct function_facts *facts_of(struct categories *categories, function_id function)

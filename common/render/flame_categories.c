@@ -36,23 +36,22 @@ struct flame_scheme flame_by_category(const struct flame *flame, const struct st
 {
 	const struct call_tree *calls = &flame->trees[0].calls;
 	struct context *context = xmalloc(sizeof(*context) + calls->count * sizeof(uint32_t));
-	LIST(function_id) path = {0};
+	function_id *path = xcalloc(calls->count + 1, sizeof(*path));
 
 	context->categories = spec->categories;
 	for (size_t i = 0; i < calls->count; i++) {
 		const struct call_node *call = &calls->items[i];
 
-		path.count = call->depth;
-		LIST_PUSH(path, call->function);
+		path[call->depth] = call->function;
 
 		/* Above a frame of an inverted graph are its callees, which say nothing of it. */
 		size_t first = spec->inverted ? call->depth : spec->threads;
 
 		context->numbers[i] = categories_sort_path(
-			spec->categories, path.items + first,
-			call->depth || !spec->threads ? path.count - first : 0,
-			spec->threads ? thread_of_label(path.items[0]) : STR(""));
+			spec->categories, path + first,
+			call->depth || !spec->threads ? call->depth + 1 - first : 0,
+			spec->threads ? thread_of_label(path[0]) : STR(""));
 	}
-	free(path.items);
+	free(path);
 	return (struct flame_scheme){paint, describe, context};
 }
