@@ -22,6 +22,8 @@ static const struct option option_table[] = {
 	{"derive", "NAME=FORMULA", OPTION_WORDS, AT(derived),
 	 "add a field, such as 'lag=status.a - status.b'"},
 	{"start", "DATE", OPTION_TEXT, AT(start), "when the recording began (as it says itself)"},
+	{"duration", "TIME", OPTION_DURATION, AT(scope.duration),
+	 "how long it was, for the rates of an export"},
 	{"baseline", "PATH", OPTION_TEXT, AT(baseline), "compare with this run or profile"},
 	{"budget", "FILE", OPTION_WORDS, AT(budgets), "exit 1 if a rule of this file is broken"},
 	{0},

@@ -209,6 +209,9 @@ teardown() {
 @test "other families get their figures, and every kind of real file a report" {
 	need_corpus
 	contains "$(xt-report "$XT_CORPUS/tables/hitches.xml" | section Findings)" '`hitch_count` is 11'
+	contains "$(xt-report "$XT_CORPUS/tables/hitches.xml" --duration 10s)" '| hitch_ms_per_s | 61.67 |'
+	contains "$(xt-report "$XT_CORPUS/tables/launch-b.xml" --baseline "$XT_CORPUS/tables/launch-a.xml")" \
+		'`first_frame_ms` went from 138.5 to 274.3 (+98.0%)'
 	xt-report "$XT_CORPUS/bundles/signposts-26.2.trace" >report
 	contains "$(section Findings <report)" 'has no samples'
 	contains "$(section Signposts <report)" '| signpost_count | 463 |'
@@ -217,6 +220,20 @@ teardown() {
 		xt-report "$file" -o out 2>stderr || { cat stderr && false; }
 		contains "$(section Findings <out/PROFILE_REPORT.md)" '- '
 	done
+}
+
+@test "a server that fails in any way shows in snapshot health" {
+	python3 "$TOOLS/poll_server.py" port >/dev/null 3>&- &
+	server=$!
+	until [ -s port ]; do sleep 0.05; done
+	local at name
+	at=http://127.0.0.1:$(cat port)
+	xt-poll -d 1s --interval 500ms "slow=$at/slow" "html=$at/html" "huge=$at/huge" "down=$at/drop" >state || true
+	xt-report --state state >report
+	for name in slow html huge down; do
+		contains "$(section 'Snapshot health' <report)" "| $name | 0 | "
+	done
+	contains "$(section Findings <report)" 'Snapshots are missing'
 }
 
 @test "a server recorded by perf: the report names the queue and what ran while it backed up" {

@@ -138,7 +138,7 @@ static void write_comparison(const struct report *report)
 	struct buf text = {0};
 
 	report_heading(2, STR("Against the baseline"));
-	report_add_name(&text, escape_keep(str_of(report->runs[0].label)));
+	report_add_path(&text, report->options->baseline);
 	comparison_describe(&overall, comparison);
 	buf_add(&text, overall.size ? STR(" → this run: ") : STR(" → this run"));
 	markdown_add_text(&text, buf_str(&overall));

@@ -14,6 +14,7 @@
 struct report_options {
 	const char *path; /* NULL if there are only snapshots */
 	struct samples_options samples;
+	struct scope_options scope; /* only its duration */
 	const char *state;
 	const char *start;
 	struct words derived;
@@ -56,7 +57,8 @@ struct owner {
 struct report_cpu {
 	struct ranking_spec specs[REPORT_RANKINGS];
 	struct stack_set_spec stack_spec;
-	struct timeline_spec timeline_spec;
+	/* Lanes by function, and by category for when those take too much memory. */
+	struct timeline_spec timeline_specs[2];
 	struct edges edges;
 	uint64_t from; /* the span of good snapshots, if `to` is not 0 */
 	uint64_t to;
@@ -114,9 +116,6 @@ struct report {
 void report_read(struct report *report, const struct report_options *options);
 void report_write(struct report *report);
 void report_free(struct report *report);
-
-/* Every process, at all times. */
-extern const struct scope_options report_whole_scope;
 
 /* The steps of those, each in a file of its own. */
 void report_read_cpu(struct report *report);

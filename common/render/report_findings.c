@@ -258,6 +258,30 @@ static void find_in_health(const struct report *report)
 	view_free(&view);
 }
 
+/* The headline is the whole key of a metric, or else a column, which ends a key. */
+static void say_headline(const struct comparison *comparison)
+{
+	struct str name = comparison->headline;
+
+	for (size_t i = 0; i < comparison->rows.count && name.size; i++) {
+		const struct compared *row = &comparison->rows.items[i];
+
+		if (row->key.size < name.size ||
+		    !str_eq(str_skip(row->key, row->key.size - name.size), name) ||
+		    isnan(row->self.before) || isnan(row->self.after))
+			continue;
+		say_name(str_cut(&name, '\t'));
+		say(" went from ");
+		field_value_add(&output, row->self.before);
+		say(" to ");
+		field_value_add(&output, row->self.after);
+		if (!isnan(change_pct(&row->self)))
+			say(" (%+.1f%%)", change_pct(&row->self));
+		return;
+	}
+	say("see [the figures](#against-the-baseline)");
+}
+
 static void find_in_comparison(const struct report *report)
 {
 	const struct comparison *comparison = report->comparison;
@@ -267,7 +291,10 @@ static void find_in_comparison(const struct report *report)
 
 	comparison_describe(&overall, comparison);
 	say("- **Against the baseline:** ");
-	say_text(overall.size ? buf_str(&overall) : STR("see the figures below"));
+	if (overall.size)
+		say_text(buf_str(&overall));
+	else
+		say_headline(comparison);
 	say("%s.", comparison_lengths_differ(comparison) ? ", but the runs differ in length" : "");
 	for (size_t row = 0; !comparison->of_tables && row < view_rows(view) && count < MOST_NAMES;
 	     row++) {
@@ -364,7 +391,8 @@ static void find_in_samples(const struct report *report)
 		return;
 	if (unnamed < 50)
 		find_in_functions(report);
-	find_in_groups(report);
+	if (!str_is(totals->event, "bytes") || report->options->rules)
+		find_in_groups(report);
 }
 
 static bool is_news(const struct report *report, const struct report_family *family)

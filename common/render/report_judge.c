@@ -22,6 +22,7 @@ void report_compare(struct report *report)
 	if (runs[1].ranking && !figures_of_recording(report->path, &figures)) {
 		runs[1].path = str_dup(str_of(report->path));
 	} else if (path_can_reopen(report->path)) {
+		spec->scope = report->options->scope;
 		run_free(&runs[1]);
 		runs[1] = (struct run){0};
 		run_read(&runs[1], report->path, spec);
@@ -32,6 +33,8 @@ void report_compare(struct report *report)
 	if (runs->kind == FIGURES_POWER && runs[1].kind == FIGURES_POWER)
 		scenarios_check(runs, 2, false, &error);
 	die_on(&error);
+	runs[0].label = "baseline";
+	runs[1].label = "this run";
 	report->comparison = runs_compare(&runs[0], 1, &runs[1], 1, spec);
 	if (runs->kind == FIGURES_POWER)
 		scenarios_view(&report->changes, runs, 2, true);
@@ -103,7 +106,7 @@ static void feed(const struct report *report, struct budget *budget, const struc
 		budget_add_view(budget, &fields, error);
 		view_free(&fields);
 	} else if (target == ON_RECORDING) {
-		struct scope *scope = scope_new(&report_whole_scope, error);
+		struct scope *scope = scope_new(&report->options->scope, error);
 
 		lseek(STDIN_FILENO, 0, strcmp(report->path, "-") == 0 ? SEEK_SET : SEEK_CUR);
 		budget_read(budget, rules, report->path, &report->options->samples.input, scope,

@@ -5,14 +5,20 @@
 #include "render/report.h"
 #include "render/report_text.h"
 
-enum { MOST_TESTED_FIELDS = 64, LEAST_OWNED = 10, FINEST_BUCKET_NS = 1000000, LEAST_BUCKETS = 200 };
+enum {
+	MOST_TESTED_FIELDS = 64,
+	LEAST_OWNED = 10,
+	FINEST_BUCKET_NS = 1000000,
+	LEAST_BUCKETS = 200,
+	MOST_BUCKETS = 500000
+};
 
 /* The samples of one event. */
 struct profile {
 	const struct report *report;
 	struct sums in_span;
-	struct sums all; /* given up once the span has enough */
-	struct timeline *timeline;
+	struct sums all;	       /* given up once the span has enough */
+	struct timeline *timelines[2]; /* those of the two specs, until they are given up */
 	struct slices slices;
 	struct ranking *compared;
 };
@@ -52,8 +58,11 @@ static void *create(const void *spec)
 	const struct report_cpu *cpu = &report->cpu;
 	struct profile *profile = NEW(struct profile);
 
-	*profile = (struct profile){report, sums_new(cpu), sums_new(cpu),
-				    timeline_new(&cpu->timeline_spec), .slices.edges = &cpu->edges};
+	*profile =
+		(struct profile){report, sums_new(cpu), sums_new(cpu), .slices.edges = &cpu->edges};
+	for (size_t i = 0; i < 2; i++)
+		if (cpu->timeline_specs[i].lanes.by)
+			profile->timelines[i] = timeline_new(&cpu->timeline_specs[i]);
 	if (report->options->baseline)
 		profile->compared = ranking_new(&compare_by_function);
 	return profile;
@@ -72,12 +81,17 @@ static bool add(void *state, const struct sample *sample, struct error *error)
 		sums_free(&profile->all);
 	if (profile->all.stacks)
 		sums_add(&profile->all, sample, error);
-	if (profile->timeline && !sample->has_time) {
-		timeline_free(profile->timeline);
-		profile->timeline = NULL;
+	for (size_t i = 0; i < 2; i++) {
+		struct timeline **timeline = &profile->timelines[i];
+
+		if (*timeline &&
+		    (!sample->has_time || (!i && (*timeline)->buckets.count > MOST_BUCKETS))) {
+			timeline_free(*timeline);
+			*timeline = NULL;
+		}
+		if (*timeline)
+			timeline_add(*timeline, sample, error);
 	}
-	if (profile->timeline)
-		timeline_add(profile->timeline, sample, error);
 	if (profile->compared)
 		ranking_add(profile->compared, sample, error);
 	return !error->message;
@@ -89,8 +103,9 @@ static void destroy(void *state)
 
 	sums_free(&profile->in_span);
 	sums_free(&profile->all);
-	if (profile->timeline)
-		timeline_free(profile->timeline);
+	for (size_t i = 0; i < 2; i++)
+		if (profile->timelines[i])
+			timeline_free(profile->timelines[i]);
 	if (profile->compared)
 		ranking_free(profile->compared);
 	slices_free(&profile->slices);
@@ -158,12 +173,15 @@ static unsigned choose_specs(struct report *report)
 		(struct stack_set_spec){.threads = on_threads,
 					.inlines = true,
 					.categories = report->options->rules ? given : NULL};
-	cpu->timeline_spec = (struct timeline_spec){
-		report->options->rules ? (struct ranking_spec){by, .categories = given}
-				       : cpu->specs[OF_FUNCTIONS],
-		FINEST_BUCKET_NS, true};
-	while (report->duration_ns / cpu->timeline_spec.bucket_ns / 10 >= LEAST_BUCKETS)
-		cpu->timeline_spec.bucket_ns *= 10;
+
+	uint64_t bucket_ns = FINEST_BUCKET_NS;
+
+	while (report->duration_ns / bucket_ns / 10 >= LEAST_BUCKETS)
+		bucket_ns *= 10;
+	if (!report->options->rules)
+		cpu->timeline_specs[0] =
+			(struct timeline_spec){cpu->specs[OF_FUNCTIONS], bucket_ns, true};
+	cpu->timeline_specs[1] = (struct timeline_spec){{by, .categories = given}, bucket_ns, true};
 	return flags & categories_sample_flags(given);
 }
 
@@ -364,7 +382,7 @@ void report_read_cpu(struct report *report)
 	cpu->samples_in_span = profile->in_span.totals.samples;
 	cpu->sums = cpu->span == SPAN_OF_SNAPSHOTS ? &profile->in_span : &profile->all;
 	cpu->sums->totals.event = cpu->whole.event;
-	cpu->timeline = profile->timeline;
+	cpu->timeline = profile->timelines[!profile->timelines[0]];
 	cpu->slices = &profile->slices;
 	if (!cpu->sums->totals.weight)
 		die("every sample weighs 0, so there is nothing to report");

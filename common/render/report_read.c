@@ -15,8 +15,6 @@
 
 enum { MOST_PROCESSES = 3, LONGEST_FIRST_LINE = 1024 * 1024 };
 
-const struct scope_options report_whole_scope;
-
 static void take_facts(struct report *report, const struct toc_run *run)
 {
 	for (size_t i = 0; i < TOC_FACTS; i++)
@@ -49,7 +47,7 @@ static void add_rows(struct report_family *family, struct view *view)
 
 void report_add_figures(struct report *report, struct input *input, struct error *error)
 {
-	struct scope *scope = scope_new(&report_whole_scope, error);
+	struct scope *scope = scope_new(&report->options->scope, error);
 	struct view view = {0};
 
 	summary_fill_from(&view, input, scope, &(struct summary_options){.for_people = true},
@@ -61,7 +59,7 @@ void report_add_figures(struct report *report, struct input *input, struct error
 /* Its tables are read together, and the busiest processes come first. */
 static void fill_power(const struct report *report, struct view *view, struct error *error)
 {
-	struct figures_spec spec = {&report->options->samples.input, &report_whole_scope};
+	struct figures_spec spec = {&report->options->samples.input, &report->options->scope};
 	struct sheet sheet = {view, true, "count"};
 	struct view processes = {0};
 
@@ -80,7 +78,7 @@ static void read_family(struct report *report, const struct family *family, cons
 	struct input_options input = report->options->samples.input;
 	struct report_family *into = add_family(report, family->title);
 	struct error error = {0};
-	struct scope *scope = scope_new(&report_whole_scope, &error);
+	struct scope *scope = scope_new(&report->options->scope, &error);
 	struct view view = {0};
 
 	input.request.table = table;
@@ -123,7 +121,7 @@ static bool read_tables(struct report *report)
 {
 	const struct input_options *options = &report->options->samples.input;
 	const char *path = report->path;
-	struct figures_spec spec = {options, &report_whole_scope};
+	struct figures_spec spec = {options, &report->options->scope};
 	bool has_samples = figures_of_recording(path, &spec) == FIGURES_NONE;
 	bool is_bundle = path_is_bundle(path);
 	struct error error = {0};
@@ -267,6 +265,11 @@ static void open_run(struct report *report)
 	report->state = options->state ? str_dup(str_of(options->state))
 			: run	       ? run_dir_file(run, "snapshots")
 				       : NULL;
+	if (report->path && report->state && !options->state && access(report->state, F_OK) != 0) {
+		note("%s is missing, so the report has no snapshots", report->state);
+		free(report->state);
+		report->state = NULL;
+	}
 	if (report->path && !report->state && holds_snapshots(report->path)) {
 		report->state = str_dup(str_of(report->path));
 		report->path = NULL;
@@ -276,6 +279,8 @@ static void open_run(struct report *report)
 
 		report->duration_ns = ns > 0 ? (uint64_t)ns : 0;
 	}
+	if (options->scope.duration.given)
+		report->duration_ns = options->scope.duration.value;
 	if (!report->path && !report->state)
 		die("%s holds neither a recording nor snapshots", options->path);
 	if (!report->path && options->baseline)
