@@ -174,11 +174,12 @@ _xt() {
 		esac
 		;;
 	xt-report)
-		options='--output --state --derive --start --baseline --budget --rules --event --metric --table --run --via --all-states --toc --help --version'
+		options='--output --state --derive --start --duration --baseline --budget --rules --event --metric --table --run --via --all-states --toc --help --version'
 		case $option in
 		-o | --output) how=(-d) ;;
 		--derive) how=(-W '') ;;
 		--start) how=(-W '') ;;
+		--duration) how=(-W '') ;;
 		--event) how=(-W '') ;;
 		--metric) how=(-W '') ;;
 		--table) how=(-W '') ;;

@@ -196,6 +196,7 @@ complete -c xt-report -s o -l output -x -a '(__fish_complete_directories)' -d 'w
 complete -c xt-report -l state -r -d 'the snapshots of xt-poll (the run\'s own)'
 complete -c xt-report -l derive -x -d 'add a field, such as \'lag=status.a - status.b\''
 complete -c xt-report -l start -x -d 'when the recording began (as it says itself)'
+complete -c xt-report -l duration -x -d 'how long it was, for the rates of an export'
 complete -c xt-report -l baseline -r -d 'compare with this run or profile'
 complete -c xt-report -l budget -r -d 'exit 1 if a rule of this file is broken'
 complete -c xt-report -l rules -r -d 'sort into the categories of this file'

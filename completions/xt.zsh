@@ -238,6 +238,7 @@ xt-report)
 		'*--state=[the snapshots of xt-poll (the run'\''s own)]:FILE:_files' \
 		'*--derive=[add a field, such as '\''lag=status.a - status.b'\'']:NAME=FORMULA: ' \
 		'*--start=[when the recording began (as it says itself)]:DATE: ' \
+		'*--duration=[how long it was, for the rates of an export]:TIME: ' \
 		'*--baseline=[compare with this run or profile]:PATH:_files' \
 		'*--budget=[exit 1 if a rule of this file is broken]:FILE:_files' \
 		'*--rules=[sort into the categories of this file]:FILE:_files' \
