@@ -239,11 +239,11 @@ teardown() {
 @test "a server recorded by perf: the report names the queue and what ran while it backed up" {
 	need perf
 	perf record -q -N -e cpu-clock -o probe.data true || skip "not permitted: perf may not record here"
-	mkfifo port
-	queue-server 0 1500 1500 >port 3>&- &
+	mkfifo said
+	queue-server 0 1500 1500 >said 3>&- &
 	server=$!
 	local port
-	read -r port <port
+	read -r port <said
 	xt-record -p "$server" -o run --poll "status=http://127.0.0.1:$port/" --interval 200ms
 	xt-report run -o run
 	section Findings <run/PROFILE_REPORT.md | sed -n 1p >finding

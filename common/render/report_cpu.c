@@ -90,7 +90,7 @@ void report_add_rate(struct buf *to, const struct report *report, double rate)
 	enum unit unit = event_unit(report->cpu.whole.event);
 
 	if (unit == UNIT_NS) {
-		buf_printf(to, rate && rate < 1e8 ? "%.1f%%" : "%.0f%%", rate / 1e7);
+		buf_printf(to, rate > 0 && rate < 1e8 ? "%.1f%%" : "%.0f%%", rate / 1e7);
 	} else {
 		unit_add_number(to, unit, rate);
 		buf_add(to, STR("/s"));

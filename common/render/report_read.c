@@ -172,7 +172,8 @@ static void settle_start(struct report *report)
 			toc ? choose_run(toc, samples->input.request.run, &error) : NULL;
 
 		die_on(&error);
-		take_facts(report, run);
+		if (run)
+			take_facts(report, run);
 	}
 	if (!date.size && report->run_dir)
 		date = str_of(run_dir_text(report->run_dir, "start_date"));

@@ -86,7 +86,7 @@ void report_table(const struct view *view)
 		if (!empty[i])
 			view_column(&shown, column->name, column->unit, column->style);
 	}
-	for (size_t i = 0; i < view->cells.count; i++) {
+	for (size_t i = 0; view->columns.count && i < view->cells.count; i++) {
 		size_t column = i % view->columns.count;
 		struct str cell = view->cells.items[i];
 
