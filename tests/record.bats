@@ -63,6 +63,10 @@ is_good() {
 	same "$(xt-samples "$1" | rows)" 2000
 }
 
+@test "dates in any zone are read, and written in UTC" {
+	TZ=Pacific/Chatham "$XT_BUILD/tests/unit/date"
+}
+
 @test "the path alone is printed, and the directory is an input" {
 	run -0 --separate-stderr xt-record --label 'a <b>/`c` | d' -- sh -c 'echo Recording completed?'
 	[[ $output =~ ^run-[0-9]{8}-[0-9]{6}-a-b-c-d$ ]]
@@ -147,6 +151,7 @@ is_good() {
 	wait $!
 	same "$(cat path mock/signals)" run SIGINT
 	contains "$(cat said)" 'still saving'
+	contains "$(cat said)" 'the run is in run'
 	[ -e run/recording.trace/form.template ]
 }
 

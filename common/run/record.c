@@ -310,6 +310,9 @@ char *record(const struct record_request *request, struct error *error)
 		give_up(&recording, verdict, error);
 	else if (new_run_commit(recording.run, error))
 		path = str_dup(str_of(as_operand(recording.run->path)));
+	/* After a Ctrl-C, a shell drops the command that was waiting for the path. */
+	if (path && interruptions() && !isatty(STDOUT_FILENO))
+		note("the run is in %s", path);
 	new_run_free(recording.run);
 	return path;
 }

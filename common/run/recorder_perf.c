@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "base/child.h"
@@ -39,6 +40,16 @@ static bool accepts(const struct record_request *request, struct error *error)
 		    request->template_name);
 }
 
+static bool may_see_the_kernel(void)
+{
+	FILE *setting = fopen("/proc/sys/kernel/perf_event_paranoid", "r");
+	int level = setting ? fgetc(setting) : EOF;
+
+	if (setting)
+		fclose(setting);
+	return geteuid() == 0 || level < '2';
+}
+
 static void compose(struct recording *recording)
 {
 	static const char *const always[] = {
@@ -55,6 +66,9 @@ static void compose(struct recording *recording)
 		words_add(argv, "--call-graph");
 		words_add(argv, "dwarf");
 	}
+	/* perf drops the kernel's samples by itself, but not its stacks, and is then refused. */
+	if (!may_see_the_kernel())
+		words_add(argv, "--user-callchains");
 	/* Left to itself, perf takes cycles where there is a counter for them, and else the clock.
 	 */
 	if (!counts_cycles(request)) {

@@ -58,7 +58,7 @@ static enum verdict read_report(struct recording *recording, struct str rest, st
 		struct str key = str_cut(&value, ':');
 
 		if (str_is(key, "Date/Time") && parse_date(value, &date))
-			recording_set_start(recording, date);
+			new_run_set_date(recording->run, "start_date", date);
 		if (str_is(key, "OS Version"))
 			json_object_set_new(recording->run->metadata, "os",
 					    json_of_text(str_trim(value)));
