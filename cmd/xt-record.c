@@ -66,8 +66,12 @@ int main(int argc, char **argv)
 	struct options options = {0};
 	const struct option_group groups[] = {{option_table, &options}, {0}};
 	struct error error = {0};
+	struct words words = options_parse(&command, groups, argc, argv);
 
-	options.request.command = options_parse(&command, groups, argc, argv);
+	/* In "xt-record ./app -f", the option may be meant for either. */
+	if (words.count && words.items[0] != argv[(size_t)argc - words.count])
+		die("put the options first, then -- and the command");
+	options.request.command = words;
 	hide_from_ps(options.request.endpoints);
 	hide_from_ps(options.request.settings);
 	if (options.dry_run) {

@@ -96,6 +96,7 @@ is_good() {
 @test "a request that cannot work is refused before anything is made" {
 	refuses 'name one thing' xt-record
 	refuses 'name one thing' xt-record --all -p 1
+	refuses 'options first' xt-record true -f
 	refuses 'use -t activity' xt-record -t power --all
 	refuses 'no setting for --freq' xt-record --freq 99 --all
 	refuses '--env applies only' xt-record --env A=b -p 1
