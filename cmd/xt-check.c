@@ -93,6 +93,9 @@ int main(int argc, char **argv)
 	budget_read(budget, &rules, files.items[0], &options.input, scope, &error);
 	die_on(&error);
 	budget_finish(budget, &view, format_is_for_people(format), &worst, &error);
+	if (error.message && options.preset)
+		die("%s; the preset is for: %.*s", error.message,
+		    STR_ARG(preset_subject(options.preset)));
 	die_on(&error);
 
 	int status = worst == RESULT_FAIL ? STATUS_GATE_FAILED : STATUS_OK;

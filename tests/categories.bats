@@ -96,7 +96,7 @@ v8() {
 		run -1 --separate-stderr xt-check --preset v8 rows.tsv
 		same "$(columns result <<<"$output" | head -n 4)" fail fail pass pass
 	done
-	refuses 'category_pct' xt-check --preset v8 <(native)
+	refuses 'the preset is for: A V8 profile' xt-check --preset v8 <(native)
 }
 
 @test "Reflect and string cloning are flagged anywhere in a stack" {

@@ -58,3 +58,10 @@ const char *preset_text(int number)
 {
 	return presets[number - 1];
 }
+
+struct str preset_subject(int number)
+{
+	struct str text = str_skip(str_of(preset_text(number)), strlen("# "));
+
+	return str_cut(&text, '\n');
+}

@@ -68,8 +68,8 @@ static void coarsen(struct timeline *timeline)
 bool timeline_add(struct timeline *timeline, const struct sample *sample, struct error *error)
 {
 	if (!sample->has_time)
-		return fail(error, "a sample has no time; folded stacks and the rows of xt-samples "
-				   "--merge have none");
+		return fail(error, "a sample has no time; folded stacks, reports of sample, Deep "
+				   "Copy and the rows of xt-samples --merge have none");
 	if (!ranking_add(timeline->ranking, sample, error))
 		return false;
 	add_bucket(timeline, (struct bucket){sample->time / timeline->bucket_ns,
