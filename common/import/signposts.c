@@ -41,7 +41,7 @@ void signposts_free(struct signposts *signposts)
 	free(signposts);
 }
 
-const struct columns *signposts_columns(void)
+static const struct columns *signposts_columns(void)
 {
 	static const struct columns *columns;
 

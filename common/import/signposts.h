@@ -13,9 +13,10 @@
 struct signposts *signposts_new(const struct columns *columns);
 void signposts_free(struct signposts *signposts);
 
-/* Those of the intervals: start, duration, pid, process, name and run_ns. */
-const struct columns *signposts_columns(void);
-/* Whether the event completes a row. One that stands alone gives a row without a duration. */
+/*
+ * Whether the event completes a row of start, duration, pid, process, name and run_ns. One that
+ * stands alone gives a row without a duration.
+ */
 bool signposts_pair(struct signposts *signposts, const struct row *event, struct row *interval);
 /* How many events have no partner so far. */
 uint64_t signposts_unpaired(const struct signposts *signposts);
