@@ -88,7 +88,7 @@ is_good() {
 		--time-limit 1500ms --no-prompt --output "$odd/recording.trace" --env "K=$odd" \
 		--target-stdout - --launch -- app "$odd"
 	same "$(xt-record --with sample --dry-run -d 2s --freq 100 -o run -- ./app 'a b')" \
-		"./app 'a b' & /usr/bin/sample \$! 2 10 -mayDie -file run/sample.txt"
+		"./app 'a b' & sample \$! 2 10 -mayDie -file run/sample.txt"
 	contains "$(xt-record --with perf --dry-run --freq 99 --all)" '-F 99 '
 	same "$(ls)" mock tmp
 }
@@ -216,12 +216,26 @@ is_good() {
 	same "$(XCTRACE=/nonexistent xt-samples run | rows)" 10
 }
 
+@test "a bundle that only xctrace understands is read from its kept exports" {
+	rm mock/recorded.trace
+	mkdir -p mock/recorded.trace/corespace
+	echo 'a later format' >mock/recorded.trace/form.template
+	generate hot --rows 10 >mock/1/time-profile.xml
+	xt-record -o run -- true
+	export XCTRACE=/nonexistent
+	same "$(xt-samples run | rows)" 10
+	contains "$(xt-report run)" 'Only 10 samples'
+}
+
 @test "only this recording's temporary files are removed" {
 	touch tmp/instrumentsOLD.ktrace
 	xt-record -o run -- sh -c 'touch "$TMPDIR/mine" "$TMPDIR/instrumentsOTHER.ktrace"' 2>said
 	same "$(ls tmp)" instrumentsOLD.ktrace instrumentsOTHER.ktrace mine
 	echo shared-temp >mock/scenario
-	MOCK_SHARED_TEMP=$TMPDIR xt-record -f -o run -- true 2>said
+	background sh -c 'until [ -e begun ]; do sleep 0.02; done; exec sleep 9 >tmp/instrumentsLIVE.ktrace'
+	MOCK_SHARED_TEMP=$TMPDIR xt-record -f -o run -- \
+		sh -c 'touch begun; sleep 0.3; sleep 0.3 <tmp/instrumentsLIVE.ktrace' 2>said
+	same "$(ls tmp)" instrumentsLIVE.ktrace instrumentsOLD.ktrace instrumentsOTHER.ktrace mine
 	same "$(grep -c 'ktrace is new' said)" 1
 }
 

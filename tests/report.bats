@@ -187,6 +187,16 @@ teardown() {
 	[ -s new/deeper/PROFILE_REPORT.md ]
 }
 
+@test "a full disk leaves the earlier report, and no draft" {
+	make_run run
+	xt-report run -o out
+	cp -R out first
+	run ! bash -c 'ulimit -f 4; xt-report run -o out'
+	diff -r first out
+	run ! bash -c 'ulimit -f 4; xt-report run -o new'
+	[ ! -e new ]
+}
+
 @test "names, labels, paths and commands stay text" {
 	local evil='<b>x|y`z` [a](b) *c*' name='my "run" <i>`'
 	make_run "$name"

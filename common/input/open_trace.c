@@ -10,16 +10,24 @@
 #include "run/xctrace.h"
 
 /* The export of a table, or with NULL of the table of contents, if a run directory has it. */
+static const char *kept_export(const struct input *input, const struct toc_table *table)
+{
+	char *path = input->run_dir ? run_dir_export_path(input->path, table) : NULL;
+	const char *kept = path && path_is_file(path) ? str_keep(str_of(path)).data : NULL;
+
+	free(path);
+	return kept;
+}
+
 static bool open_kept_export(struct input *input, const struct toc_table *table,
 			     struct error *error)
 {
-	char *path = input->run_dir ? run_dir_export_path(input->path, table) : NULL;
+	const char *path = kept_export(input, table);
 
-	if (path && path_is_file(path)) {
-		input->reader = reader_open(str_keep(str_of(path)).data, error);
+	if (path) {
+		input->reader = reader_open(path, error);
 		error_prefix(error, "%s", path);
 	}
-	free(path);
 	return input->reader || error->message;
 }
 
@@ -118,9 +126,14 @@ static void send_to_a_mac(const struct input *input, const char *xpath, struct e
 }
 
 /* Whether to go on with xctrace. If not, the direct reader's error is the one to report. */
-static bool falls_back(const struct input *input, struct error *direct, struct error *error)
+static bool falls_back(const struct input *input, const struct toc_table *chosen,
+		       struct error *direct, struct error *error)
 {
 	if (input->options.via == VIA_XCTRACE || direct->kind == ERROR_UNSUPPORTED)
+		return true;
+	/* What looks damaged from here is not, if xctrace could export it. */
+	if (input->options.via != VIA_BUNDLE && (chosen || !input->bundle) &&
+	    kept_export(input, chosen))
 		return true;
 	*error = *direct;
 	return false;
@@ -153,7 +166,7 @@ bool open_trace(struct input *input, struct error *error)
 	}
 	if (!table)
 		table = toc_add_table(run, name.size ? name : str_of(cpu_table_schemas[0]));
-	if (falls_back(input, &direct, error)) {
+	if (falls_back(input, choice.table, &direct, error)) {
 		if (input->options.via == VIA_BUNDLE ||
 		    (!read_with_xctrace(input, error) && error->kind == ERROR_UNSUPPORTED)) {
 			char *xpath = xctrace_xpath(run->number, table);
@@ -175,7 +188,7 @@ const struct toc *open_trace_toc(struct input *input, struct error *error)
 		input->bundle = bundle_open(input->recording, &direct);
 	if (input->bundle)
 		return bundle_toc(input->bundle);
-	if (!falls_back(input, &direct, error))
+	if (!falls_back(input, NULL, &direct, error))
 		return NULL;
 	if (input->options.via == VIA_BUNDLE ||
 	    (!read_xctrace_toc(input, error) && error->kind == ERROR_UNSUPPORTED))

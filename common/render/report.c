@@ -160,7 +160,7 @@ void report_write(struct report *report)
 
 	if (directory) {
 		report_draw_pictures(report);
-		report_dir_begin(directory, REPORT_DOCUMENT);
+		report_dir_begin(REPORT_DOCUMENT);
 	}
 	write_title(report);
 	report_write_findings(report);

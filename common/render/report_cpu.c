@@ -45,10 +45,9 @@ static size_t lanes_to_show(const struct report_cpu *cpu)
 void report_draw_pictures(struct report *report)
 {
 	struct report_cpu *cpu = &report->cpu;
-	const char *directory = report->options->directory;
 
 	if (has_chart(report))
-		report_dir_begin(directory, REPORT_CHART);
+		report_dir_begin(REPORT_CHART);
 	if (report_charts_fields(report))
 		chart_write(&(struct chart){report_is_aligned(report) ? cpu->timeline : NULL,
 					    &cpu->whole, lanes_to_show(cpu), &report->snapshots,
@@ -59,7 +58,7 @@ void report_draw_pictures(struct report *report)
 		struct flame flame = {
 			.title = STR("Flame graph"), .width = FLAME_USUAL_WIDTH, .stretches = true};
 
-		report_dir_begin(directory, REPORT_FLAME);
+		report_dir_begin(REPORT_FLAME);
 		flame_draw(&flame, cpu->sums->stacks, &cpu->stack_spec, &cpu->sums->totals, -1);
 		flame_free(&flame);
 	}

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -9,11 +10,13 @@
 
 #include "base/file.h"
 #include "base/program.h"
+#include "run/new_run.h"
 
 static const char *const names[REPORT_FILES] = {REPORT_STEM "-timeline.svg",
 						REPORT_STEM "-flame.svg", REPORT_STEM ".md"};
 
-static char *drafts[REPORT_FILES];
+/* Nameless until the commit, so that no way of ending leaves them behind. */
+static int contents[REPORT_FILES] = {-1, -1, -1};
 static int real_output = -1;
 
 const char *report_file_name(enum report_file file)
@@ -59,28 +62,6 @@ void report_dir_check(const char *directory)
 	}
 }
 
-static void remove_drafts(struct str message)
-{
-	(void)message;
-	output.size = 0;
-	for (size_t file = 0; file < REPORT_FILES; file++)
-		if (drafts[file])
-			unlink(drafts[file]);
-}
-
-static void make_directories(const char *directory)
-{
-	char *path = format_new("%s/", directory);
-
-	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-		*slash = '\0';
-		if (!path_is_directory(path) && mkdir(path, 0777) != 0 && errno != EEXIST)
-			die("cannot make %s: %s", path, strerror(errno));
-		*slash = '/';
-	}
-	free(path);
-}
-
 static void end_file(void)
 {
 	if (real_output >= 0)
@@ -88,40 +69,65 @@ static void end_file(void)
 	output_flush();
 }
 
-void report_dir_begin(const char *directory, enum report_file file)
+void report_dir_begin(enum report_file file)
 {
-	char *draft = format_new("%s/.%s.%ld", directory, names[file], (long)getpid());
+	struct error error = {0};
 
 	end_file();
-	if (real_output < 0) {
-		make_directories(directory);
+	if (real_output < 0)
 		real_output = dup(STDOUT_FILENO);
-		output_on_failure(remove_drafts);
-	}
+	contents[file] = temp_file_open(&error);
+	die_on(&error);
+	dup2(contents[file], STDOUT_FILENO);
+}
+
+static char *draft_in(const char *directory, size_t file)
+{
+	return format_new("%s/.%s.%ld", directory, names[file], (long)getpid());
+}
+
+static void write_draft(const char *directory, size_t file, struct error *error)
+{
+	char *draft = draft_in(directory, file);
+
+	make_parents(draft);
 
 	int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL, 0666);
 
-	if (fd < 0)
-		die("cannot write in %s: %s", directory, strerror(errno));
-	drafts[file] = draft;
-	dup2(fd, STDOUT_FILENO);
-	close(fd);
+	lseek(contents[file], 0, SEEK_SET);
+	if (fd < 0 || !copy_rest(contents[file], fd) || close(fd) != 0)
+		fail(error, "cannot write in %s: %s", directory, strerror(errno));
+	close(contents[file]);
+	free(draft);
 }
 
 void report_dir_commit(const char *directory)
 {
+	struct error error = {0};
+	sigset_t all;
+	sigset_t before;
+
 	end_file();
 	dup2(real_output, STDOUT_FILENO);
 	close(real_output);
+	/* Signals wait while there are drafts. */
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &before);
+	for (size_t file = 0; file < REPORT_FILES && !error.message; file++)
+		if (contents[file] >= 0)
+			write_draft(directory, file, &error);
 	for (size_t file = 0; file < REPORT_FILES; file++) {
+		char *draft = draft_in(directory, file);
 		char *path = path_in(directory, file);
 
-		if (!drafts[file])
+		if (!error.message && contents[file] < 0)
 			unlink(path);
-		else if (rename(drafts[file], path) != 0)
-			die("cannot write %s: %s", path, strerror(errno));
+		else if (!error.message && rename(draft, path) != 0)
+			fail(&error, "cannot write %s: %s", path, strerror(errno));
+		unlink(draft);
+		free(draft);
 		free(path);
-		free(drafts[file]);
-		drafts[file] = NULL;
 	}
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	die_on(&error);
 }

@@ -15,9 +15,9 @@ const char *report_file_name(enum report_file file);
 
 /* Refuses a folder in which a file of one of those names is not a report's. */
 void report_dir_check(const char *directory);
-/* Makes the folder if need be, and sends `output` to that file. */
-void report_dir_begin(const char *directory, enum report_file file);
-/* Puts the files in place, and gives `output` back to standard output. */
+/* Sends `output` to that file. */
+void report_dir_begin(enum report_file file);
+/* Puts the files in the folder, which is made if need be, and gives `output` back. */
 void report_dir_commit(const char *directory);
 
 #endif

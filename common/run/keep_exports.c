@@ -80,7 +80,7 @@ static bool needs_xctrace(struct bundle *bundle, uint64_t run, const struct toc_
 	struct error error = {0};
 	struct source *source =
 		bundle_read(bundle, run, table->schema, cpu_table_needs(table->schema), &error);
-	bool needed = error.kind == ERROR_UNSUPPORTED;
+	bool needed = !source;
 
 	if (source)
 		source->close(source);

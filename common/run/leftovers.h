@@ -1,9 +1,12 @@
 /*
  * xctrace leaves gigabytes of temporary files. It is given a TMPDIR of its own, which is then
- * removed. What appears in the shared folders may be another recording's, so it is only named.
+ * removed. What appears in the shared folders is removed if xctrace was seen to have it open; else
+ * it may be another recording's, and is only named.
  */
 #ifndef XT_RUN_LEFTOVERS_H
 #define XT_RUN_LEFTOVERS_H
+
+#include <sys/types.h>
 
 #include "base/file.h"
 
@@ -11,6 +14,9 @@
 struct leftovers {
 	char *own_folder;
 	struct names before;
+	struct names own; /* in the shared folders */
+	int64_t began;	  /* these two are on the steady clock */
+	int64_t next_look;
 };
 
 /* Lasting: TMPDIR as it was when this was first called, or /tmp. */
@@ -18,6 +24,8 @@ const char *users_temp_folder(void);
 
 /* Sets TMPDIR. */
 bool leftovers_watch(struct leftovers *leftovers, struct error *error);
+/* Call often while the recorder runs. */
+void leftovers_look(struct leftovers *leftovers, pid_t recorder);
 void leftovers_remove(struct leftovers *leftovers);
 
 #endif

@@ -1,9 +1,11 @@
 #include "run/processes.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #ifdef __APPLE__
 #include <libproc.h>
@@ -69,6 +71,21 @@ char *process_executable(pid_t pid)
 	return proc_pidpath(pid, path, sizeof(path)) > 0 ? str_dup(str_of(path)) : NULL;
 }
 
+static void add_open_files(struct names *paths, pid_t pid, bool only_written)
+{
+	int room = proc_pidinfo(pid, PROC_PIDLISTFDS, 0, NULL, 0);
+	struct proc_fdinfo *files = xmalloc((size_t)abs(room) + 1);
+	int size = room > 0 ? proc_pidinfo(pid, PROC_PIDLISTFDS, 0, files, room) : 0;
+	struct vnode_fdinfowithpath info;
+
+	for (int i = 0; i < size / (int)sizeof(*files); i++)
+		if (proc_pidfdinfo(pid, files[i].proc_fd, PROC_PIDFDVNODEPATHINFO, &info,
+				   sizeof(info)) > 0 &&
+		    (!only_written || info.pfi.fi_openflags & FWRITE))
+			LIST_PUSH(*paths, str_dup(str_of(info.pvip.vip_path)));
+	free(files);
+}
+
 #else
 
 /* False if it has ended, even if nobody has waited for it yet. */
@@ -131,6 +148,29 @@ char *process_executable(pid_t pid)
 	if (str_ends(found, rebuilt))
 		found.size -= strlen(rebuilt);
 	return found.size ? str_dup(found) : NULL;
+}
+
+static void add_open_files(struct names *paths, pid_t pid, bool only_written)
+{
+	char *folder = format_new("/proc/%d/fd", (int)pid);
+	struct error ignored = {0};
+	struct names files;
+	struct stat status;
+
+	directory_list(folder, &files, &ignored);
+	for (size_t i = 0; i < files.count; i++) {
+		char *link = format_new("%s/%s", folder, files.items[i]);
+		bool wanted =
+			!only_written || (lstat(link, &status) == 0 && status.st_mode & S_IWUSR);
+		char *path = wanted ? realpath(link, NULL) : NULL;
+
+		if (path)
+			LIST_PUSH(*paths, path);
+		free(link);
+	}
+	names_free(&files);
+	error_clear(&ignored);
+	free(folder);
 }
 
 #endif
@@ -211,6 +251,18 @@ static bool descends_from(pid_t pid, pid_t ancestor)
 	while (pid > 1 && pid != ancestor && describe(pid, &process))
 		pid = process.parent;
 	return pid == ancestor;
+}
+
+struct names processes_files_of_family(pid_t child)
+{
+	struct processes all = list_processes();
+	struct names paths = {0};
+
+	for (size_t i = 0; i < all.count; i++)
+		if (descends_from(all.items[i].pid, child))
+			add_open_files(&paths, all.items[i].pid, all.items[i].pid != child);
+	free(all.items);
+	return paths;
 }
 
 void processes_end_running(const char *executable)

@@ -4,12 +4,14 @@
 
 #include <sys/types.h>
 
-#include "base/error.h"
+#include "base/file.h"
 
 /* The process with that id, or the only one of that name; else 0. */
 pid_t process_find(const char *id_or_name, struct error *error);
 /* The real path of what it runs, to be freed; NULL if it has ended or may not be asked. */
 char *process_executable(pid_t pid);
+/* The real paths of what a child has open, and of what its descendants have open for writing. */
+struct names processes_files_of_family(pid_t child);
 
 /* These send SIGTERM, and SIGKILL to what is left after some seconds. */
 

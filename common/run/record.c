@@ -286,7 +286,6 @@ static void give_up(const struct recording *recording, enum verdict verdict, str
 char *record(const struct record_request *request, struct error *error)
 {
 	struct recording recording = {request, .log = -1};
-	struct leftovers leftovers = {0};
 	enum verdict verdict = VERDICT_NOTHING;
 	char *path = NULL;
 
@@ -296,14 +295,14 @@ char *record(const struct record_request *request, struct error *error)
 	recording.run = new_run_begin(request->output, request->label, request->force, error);
 	if (!recording.run)
 		return NULL;
-	if (set_up(&recording, error) &&
-	    (recording.recorder != &xctrace_recorder || leftovers_watch(&leftovers, error)))
+	if (set_up(&recording, error) && (recording.recorder != &xctrace_recorder ||
+					  leftovers_watch(&recording.leftovers, error)))
 		supervise(&recording, error);
 	end_target(&recording);
 	if (!error->message)
 		verdict = judge(&recording, error);
 	snapshotter_wait(&recording.snapshotter);
-	leftovers_remove(&leftovers);
+	leftovers_remove(&recording.leftovers);
 	if (recording.log >= 0)
 		close(recording.log);
 	if (error->message)

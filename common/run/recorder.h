@@ -5,6 +5,7 @@
 #include "base/buf.h"
 #include "base/options.h"
 #include "run/launch.h"
+#include "run/leftovers.h"
 #include "run/new_run.h"
 #include "run/snapshotter.h"
 
@@ -45,6 +46,7 @@ struct recording {
 	const char *process; /* what to attach to, or NULL */
 	struct launch launch;
 	struct snapshotter snapshotter;
+	struct leftovers leftovers;
 	int log;
 
 	struct words argv;

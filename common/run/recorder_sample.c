@@ -9,6 +9,13 @@
 
 #define REPORT "sample.txt"
 
+/* Other packages install a program of that name, which must not hide the system's. */
+#ifdef __APPLE__
+#define PROGRAM "/usr/bin/sample"
+#else
+#define PROGRAM "sample"
+#endif
+
 /* It has no way to say "until stopped". */
 enum { LONGEST_SECONDS = 24 * 60 * 60, MS_PER_SECOND = 1000 };
 
@@ -39,7 +46,7 @@ static void compose(struct recording *recording)
 	uint64_t ns = request->duration.value;
 	bool has_fraction = ns % NS_PER_SECOND != 0;
 
-	words_add(argv, sample_chosen() ? sample_chosen() : "/usr/bin/sample");
+	words_add(argv, sample_chosen() ? sample_chosen() : PROGRAM);
 	words_add(argv, recording->process);
 	words_printf(argv, "%" PRIu64, ns ? ns / NS_PER_SECOND + has_fraction : LONGEST_SECONDS);
 	words_printf(argv, "%" PRIu64, (MS_PER_SECOND + frequency / 2) / frequency);

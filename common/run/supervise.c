@@ -196,6 +196,7 @@ static void step(struct watch *watch)
 	answer_interruptions(watch);
 	relay_output(watch);
 	follow_program(watch, 0);
+	leftovers_look(&watch->recording->leftovers, watch->pid);
 	if (!watch->deadline || steady_now() < watch->deadline)
 		return;
 	watch->deadline = 0;
