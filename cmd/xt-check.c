@@ -66,6 +66,30 @@ static struct words read_rules(struct rules *rules, struct words operands,
 	return operands;
 }
 
+/* The last two columns, which say where and what to do, would be cut short in a table. */
+static void print_for_terminal(struct view *view, const struct view_options *options)
+{
+	size_t advice = view->columns.count - 1;
+	size_t where = advice - 1;
+	struct buf line = {0};
+
+	view->columns.items[advice].style = STYLE_HIDDEN;
+	view_print(view, options);
+	for (size_t row = 0; row < view_rows(view); row++) {
+		if (str_is(view_cell(view, row, where - 1), "pass"))
+			continue;
+		line.size = 0;
+		buf_add(&line, view_cell(view, row, 0));
+		for (size_t i = where; i <= advice; i++)
+			if (view_cell(view, row, i).size)
+				buf_add_item(&line, i == where ? " at " : ": ",
+					     view_cell(view, row, i));
+		buf_add_char(&output, '\n');
+		view_print_line(buf_str(&line), options);
+	}
+	buf_free(&line);
+}
+
 int main(int argc, char **argv)
 {
 	struct options options = {0};
@@ -94,14 +118,17 @@ int main(int argc, char **argv)
 	die_on(&error);
 	budget_finish(budget, &view, format_is_for_people(format), &worst, &error);
 	if (error.message && options.preset)
-		die("%s; the preset is for: %.*s", error.message,
+		die("%s\n  the preset: %.*s", error.message,
 		    STR_ARG(preset_subject(options.preset)));
 	die_on(&error);
 
 	int status = worst == RESULT_FAIL ? STATUS_GATE_FAILED : STATUS_OK;
 
 	settle_status(status);
-	view_print(&view, &options.view);
+	if (format == FORMAT_TABLE)
+		print_for_terminal(&view, &options.view);
+	else
+		view_print(&view, &options.view);
 	view_free(&view);
 	scope_free(scope);
 	budget_free(budget);

@@ -3,7 +3,7 @@
 
 static const struct command command = {
 	"xt-summary",
-	"[FILE]",
+	"[N] [FILE]",
 	"Give the headline figures of whatever was recorded: CPU, hitches, hangs, launch,\n"
 	"leaks, signposts and more. Of a bundle it covers every table that it knows.",
 	"xt-summary run.trace\n"
@@ -21,7 +21,7 @@ struct options {
 
 static const struct option option_table[] = {
 	{"worst", "N", OPTION_NUMBER, offsetof(struct summary_options, worst),
-	 "list N items (0: all) and the worst rows"},
+	 "list N items (0: all) and the worst rows; also as an operand"},
 	{"by", "COLUMN", OPTION_TEXT, offsetof(struct summary_options, by),
 	 "count the rows of one table by this column"},
 	{"value", "COLUMN", OPTION_TEXT, offsetof(struct summary_options, value),
@@ -37,7 +37,9 @@ int main(int argc, char **argv)
 					      {input_option_table, &options.input},
 					      {view_option_table, &options.view},
 					      {0}};
-	struct words files = options_input_files(options_parse(&command, groups, argc, argv));
+	struct words operands = options_parse(&command, groups, argc, argv);
+	struct words files =
+		options_input_files(options_take_row_count(operands, &options.summary.worst));
 	enum view_format format = view_format(&options.view);
 	struct error error = {0};
 	struct view view = {0};

@@ -65,6 +65,14 @@ static void check_options(const struct options *options)
 		die("--invert goes with --tree");
 }
 
+static bool has_lines(const struct ranked_list *rows)
+{
+	for (size_t i = 0; i < rows->count; i++)
+		if (!str_starts(rows->items[i].key, "\t\t"))
+			return true;
+	return false;
+}
+
 static void show_ranking(struct view *view, struct words files, const struct options *options,
 			 struct categories *categories)
 {
@@ -90,6 +98,10 @@ static void show_ranking(struct view *view, struct words files, const struct opt
 		buf_printf(&view->title, "; %s of %.*s", options->callers ? "callers" : "callees",
 			   STR_ARG(ranking_subject(ranking)));
 	totals_warn(&totals, ranking_shows_names(&spec));
+	if (str_is(str_of(spec.by), "line") && !has_lines(rows))
+		note("no sample has a line, so these are functions; xt-symbolize adds lines from "
+		     "Mach-O "
+		     "debug information, and perf script -F +srcline those of Linux");
 	if (!rows->count)
 		note("no sample shows %s of %s", options->callers ? "a caller" : "a callee",
 		     function);

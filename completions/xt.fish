@@ -238,7 +238,7 @@ complete -c xt-samples -s h -l help -d 'show this text'
 complete -c xt-samples -l version -d 'show the version'
 
 complete -c xt-summary -e
-complete -c xt-summary -l worst -x -d 'list N items (0: all) and the worst rows'
+complete -c xt-summary -l worst -x -d 'list N items (0: all) and the worst rows; also as an operand'
 complete -c xt-summary -l by -x -d 'count the rows of one table by this column'
 complete -c xt-summary -l value -x -d 'give the sum, mean and percentiles of this column'
 complete -c xt-summary -l duration -x -d 'the length of time that rates divide by'

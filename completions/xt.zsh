@@ -286,7 +286,7 @@ xt-samples)
 	;;
 xt-summary)
 	_arguments -S \
-		'*--worst=[list N items (0\: all) and the worst rows]:N: ' \
+		'*--worst=[list N items (0\: all) and the worst rows; also as an operand]:N: ' \
 		'*--by=[count the rows of one table by this column]:COLUMN: ' \
 		'*--value=[give the sum, mean and percentiles of this column]:COLUMN: ' \
 		'*--duration=[the length of time that rates divide by]:TIME: ' \

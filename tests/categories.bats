@@ -96,7 +96,7 @@ v8() {
 		run -1 --separate-stderr xt-check --preset v8 rows.tsv
 		same "$(columns result <<<"$output" | head -n 4)" fail fail pass pass
 	done
-	refuses 'the preset is for: A V8 profile' xt-check --preset v8 <(native)
+	refuses 'the preset: A V8 profile' xt-check --preset v8 <(native)
 }
 
 @test "Reflect and string cloning are flagged anywhere in a stack" {
@@ -104,6 +104,15 @@ v8() {
 		'5 wasm:1`<alloc::string::String as core::clone::Clone>::clone;wasm:1`dlmalloc' >in.tsv
 	same "$(xt-check --preset v8 in.tsv | columns value result | tail -n 2)" '5|warn' '5|warn'
 	refuses 'every rule is optional' xt-check 'optional nothing_pct < 1' in.tsv
+}
+
+@test "a summary of an idle program says where it waited, and a terminal gets advice whole" {
+	samples '1 work' '90 wait' '10 sleep' | with state Running Blocked Blocked | with count 1 90 10 >in.tsv
+	run -0 --separate-stderr xt-summary 1 in.tsv
+	same "$(columns metric value item <<<"$output" | grep ^waiting)" 'waiting_samples|100|' 'waiting_self_pct|90|wait'
+	contains "$stderr" 'nearly all samples are of waiting threads'
+	contains "$(v8 20 0 0 0 80 | COLUMNS=60 xt-check --preset v8 --format table)" \
+		'at item=gc: Allocate less in hot loops: reuse objects, arrays and buffers.'
 }
 
 @test "a summary gives a profile's quality, categories and deoptimised functions" {

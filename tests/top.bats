@@ -41,6 +41,13 @@ profile() {
 	refuses 'choose from self, total, samples, misses' xt-top --sort hits in.tsv
 }
 
+@test "a newcomer's guesses lead somewhere" {
+	refuses 'xt-samples --thread ... FILE | xt-top' xt-top --thread main
+	# shellcheck disable=SC2016 # a stub's name
+	same "$(samples '1 a;_memmove' '1 b;DYLD-STUB$$_memmove' | xt-top --callers memmove | columns function)" a
+	contains "$(profile | xt-top --by line 2>&1)" 'no sample has a line'
+}
+
 @test "callers and callees" {
 	same "$(profile | xt-top --callers copy | columns self total function)" '30|30|walk' '20|20|draw'
 	same "$(profile | xt-top --callees mai | columns self total function)" '0|70|walk' '0|20|draw'

@@ -132,6 +132,9 @@ static bool is_named(const struct option *option, struct str word)
 	return word.size == 2 && word.data[1] == option->letter;
 }
 
+/* People try these on every program. */
+#define FILTERS "--pid --process --thread --core --from --to --during --focus --ignore --hide"
+
 /* Takes the option at words[0], and returns whether words[1] was its value. */
 static bool take_option(const struct option_group *groups, char **words)
 {
@@ -152,6 +155,9 @@ static bool take_option(const struct option_group *groups, char **words)
 					      : "");
 			return option->value && !equals;
 		}
+	if (str_has_word(STR(FILTERS), word))
+		die("unknown option %.*s; to filter a profile: xt-samples %.*s ... FILE | %s",
+		    STR_ARG(word), STR_ARG(word), running->name);
 	die("unknown option %.*s; see %s --help", STR_ARG(word), running->name);
 }
 

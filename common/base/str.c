@@ -62,6 +62,14 @@ bool str_contains_nocase(struct str text, struct str part)
 	return false;
 }
 
+bool str_has_word(struct str words, struct str word)
+{
+	while (words.size)
+		if (str_eq(str_cut(&words, ' '), word))
+			return true;
+	return false;
+}
+
 struct str str_trim(struct str text)
 {
 	while (text.size && is_space(text.data[0]))

@@ -6,6 +6,11 @@
 #include "base/buf.h"
 
 #define UTF8_BOM "\xef\xbb\xbf"
+
+static inline struct str without_bom(struct str text)
+{
+	return str_starts(text, UTF8_BOM) ? str_skip(text, sizeof(UTF8_BOM) - 1) : text;
+}
 #define UTF8_REPLACEMENT "\xef\xbf\xbd"
 
 /*

@@ -124,14 +124,6 @@ static const struct toc_table *find_event(const struct toc_run *run, struct str 
 	return find_first(run, EVENT_TABLES, true);
 }
 
-static bool is_among(struct str schema, const char *schemas)
-{
-	for (struct str rest = str_of(schemas); rest.size;)
-		if (str_eq(str_cut(&rest, ' '), schema))
-			return true;
-	return false;
-}
-
 static const struct toc_table *find_subject(const struct toc_run *run)
 {
 	for (size_t i = 0; i < COUNT_OF(subjects); i++)
@@ -231,7 +223,7 @@ static const struct toc_table *find_requested(const struct toc_run *run,
 	const struct toc_table *table =
 		request->event ? find_event(run, str_of(request->event)) : NULL;
 
-	if (request->counters && !(table && is_among(table->schema, COUNTER_TABLES)))
+	if (request->counters && !(table && str_has_word(STR(COUNTER_TABLES), table->schema)))
 		table = find_first(run, COUNTER_TABLES, true);
 	if (!table)
 		table = find_cpu_table(run, true);
@@ -268,7 +260,8 @@ bool table_request_allows(const struct table_request *request, uint64_t run,
 {
 	return (!request->run.given || request->run.value == run) &&
 	       (!request->table || toc_table_answers_to(table, str_of(request->table))) &&
-	       (request->table || !request->among || is_among(table->schema, request->among)) &&
+	       (request->table || !request->among ||
+		str_has_word(str_of(request->among), table->schema)) &&
 	       (!request->samples_only || holds_samples(table->schema));
 }
 

@@ -174,7 +174,7 @@ void *collect(struct words files, const struct samples_options *options,
 	}
 	if (!state)
 		die("no sample is of the event %s; they are of %s; xt-samples --events lists all "
-		    "that a recording has, each with its --table",
+		    "that a recording has, each with its --table, and the counters for --metric",
 		    wanted, buf_cstr(&events));
 	if (!totals->weighed)
 		die("no sample has a weight");

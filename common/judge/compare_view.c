@@ -24,6 +24,15 @@ static enum unit unit_of(const struct comparison *comparison)
 	return comparison->basis == BASIS_SHARE ? UNIT_PERCENT : event_unit(comparison->event);
 }
 
+/* Beside an interval that leaves out 0, "same" would read as a contradiction. */
+static const char *verdict_for_people(const struct change *change)
+{
+	bool excludes_zero = change->low_pct > 0 || change->high_pct < 0;
+
+	return change->verdict == VERDICT_SAME && excludes_zero ? "unsure"
+								: verdict_name(change->verdict);
+}
+
 void change_describe(struct buf *to, const struct change *change)
 {
 	if (isnan(change_pct(change)))
@@ -33,7 +42,7 @@ void change_describe(struct buf *to, const struct change *change)
 	if (isfinite(change->high_pct))
 		buf_printf(to, " (%+.1f%% to %+.1f%%)", change->low_pct, change->high_pct);
 	if (change->verdict)
-		buf_printf(to, ", %s", verdict_name(change->verdict));
+		buf_printf(to, ", %s", verdict_for_people(change));
 }
 
 static void describe_whole(struct buf *to, enum unit unit, const struct change *change,
@@ -260,7 +269,7 @@ static void add_short_row(struct view *view, const struct comparison *comparison
 	const struct change *other = by_total ? &row->self : &row->total;
 	struct buf text = {0};
 
-	buf_add(&text, str_of(verdict_name(first->verdict)));
+	buf_add(&text, str_of(verdict_for_people(first)));
 	add_colored(view, &text, first->verdict);
 	add_figures(view, first);
 	if (first->before != 0)

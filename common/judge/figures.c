@@ -144,10 +144,9 @@ bool figures_read(struct view *view, enum figures_kind kind, const char *path,
 
 static struct str first_line(const struct reader *reader)
 {
-	struct str text = reader_bytes(reader);
+	struct str text = without_bom(reader_bytes(reader));
 	struct str line = {0};
 
-	text = str_skip(text, str_starts(text, UTF8_BOM) ? strlen(UTF8_BOM) : 0);
 	while (text.size && !str_trim(line).size)
 		line = str_cut(&text, '\n');
 	line.size -= str_ends(line, "\r");

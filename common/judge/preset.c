@@ -10,7 +10,7 @@
 	     "or " warn "category=" name ": self_pct " levels " # " advice "\n"
 
 static const char *const presets[] = {
-	"# An idle app on an iOS device, from Power Profiler\n"
+	"# An idle app on an iOS device, from Power Profiler; for a Mac see idle-mac\n"
 	"instr_mps < 20 # Look for timers, polling and animations that never stop.\n"
 	"cpu_avg < 0.5 # Record Time Profiler while idle, and see what runs with xt-top.\n",
 

@@ -14,6 +14,8 @@ static const struct series_spec cpu[] = {
 	{"weight", "function", RUNNING ",event=cycles", {{"cycles_self_pct", STAT_SHARE}}},
 	{"weight", "function", RUNNING ",event=wall-ns", {{"wall_self_pct", STAT_SHARE}}},
 	{"weight", "function", RUNNING ",event=samples|", {{"samples_self_pct", STAT_SHARE}}},
+	{"count", NULL, "!" RUNNING, {{"waiting_samples", STAT_SUM}}, SERIES_SPARSE},
+	{"weight", "function", "!" RUNNING, {{"waiting_self_pct", STAT_SHARE}}},
 	{0},
 };
 

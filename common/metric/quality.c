@@ -1,11 +1,12 @@
 #include "metric/quality.h"
 
 #include "base/intern.h"
+#include "base/program.h"
 #include "profile/categories.h"
 #include "profile/stream_reader.h"
 #include "profile/totals.h"
 
-enum { USUAL_ITEMS = 5 };
+enum { USUAL_ITEMS = 5, MOSTLY = 50 };
 
 /* Shares of a V8 profile. Each is that of the first category of its rules. */
 enum sign { WASM, REFLECT, CLONING, SIGNS };
@@ -43,6 +44,7 @@ struct quality {
 	struct intern deopt_names;
 	const struct columns *columns; /* of the last sample, which `deopt` is a place in */
 	size_t deopt;
+	uint64_t waiting; /* samples */
 	LIST(struct event_quality) events;
 	struct buf scratch;
 };
@@ -114,8 +116,12 @@ bool quality_add(struct quality *quality, const struct row *row, const struct sa
 		 struct error *error)
 {
 	sample = sample ? sample : stream_reader_take(quality->parser, row, error);
-	if (!sample || !sample_is_running(sample))
-		return sample != NULL;
+	if (!sample)
+		return false;
+	if (!sample_is_running(sample)) {
+		quality->waiting = add_capped(quality->waiting, sample->count);
+		return true;
+	}
 
 	struct event_quality *event = event_of(quality, sample->fields[SAMPLE_EVENT]);
 
@@ -219,6 +225,13 @@ void quality_write(const struct quality *quality, struct sheet *sheet,
 		name_share(&deopts, &event->deopts, quality->deopt_names.items[deopts.count]);
 	context->left_out_items |=
 		write_shares(sheet, "deopt_self_pct", deopts, whole, most, false);
-	if (!context->all_items)
+	if (context->all_items)
+		return;
+	if (quality->waiting / MOSTLY > event->totals.samples)
+		note("%s: nearly all samples are of waiting threads; xt-top --all-states --by "
+		     "thread "
+		     "and xt-flame --all-states --threads show them",
+		     context->name);
+	else
 		totals_warn(&event->totals, true);
 }

@@ -25,7 +25,6 @@ static const struct {
 	const char *shown;
 	double divisor;
 } steps[] = {
-	{"ms", 1e4, "s", 1e3},	   {"ms", 0.1, "ms", 1},      {"ms", 1e-9, "µs", 1e-3},
 	{"ns", 1e10, "s", 1e9},	   {"ns", 1e5, "ms", 1e6},    {"ns", 1e3, "µs", 1e3},
 	{"bytes", 1e9, "GB", 1e9}, {"bytes", 1e6, "MB", 1e6}, {"bytes", 1e4, "kB", 1e3},
 };

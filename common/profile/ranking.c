@@ -3,6 +3,7 @@
 #include "base/intern.h"
 #include "base/map.h"
 #include "base/number.h"
+#include "symbol/demangle.h"
 #include "table/escape.h"
 
 /* Any other column is a grouping by itself. */
@@ -426,8 +427,18 @@ static bool settle_subject(struct ranking *ranking, struct error *error)
 	if (!candidates->count)
 		return fail(error, "no function has \"%s\" in its name; xt-top 0 lists them all",
 			    ranking->spec->function);
-	if (candidates->count == 1) {
-		ranking->subject = candidates->items[0];
+
+	size_t real = 0;
+	size_t last = 0;
+
+	/* A library's function is sampled along with its stub, and is the one meant. */
+	for (size_t i = 0; i < candidates->count; i++)
+		if (!str_starts(candidates->items[i], STUB_PREFIX)) {
+			real++;
+			last = i;
+		}
+	if (real == 1 || candidates->count == 1) {
+		ranking->subject = candidates->items[last];
 		return true;
 	}
 	sort_array(candidates->items, candidates->count, sizeof(struct str), compare_texts);

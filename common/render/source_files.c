@@ -50,8 +50,7 @@ static void try_map(struct source_file *file, struct str path, struct str map)
 /* As compilers do, this ends a line at LF, CRLF or CR. */
 static void split_lines(struct source_file *file)
 {
-	struct str rest =
-		str_skip(file->bytes, str_starts(file->bytes, UTF8_BOM) ? strlen(UTF8_BOM) : 0);
+	struct str rest = without_bom(file->bytes);
 
 	while (rest.size) {
 		struct str run = str_cut(&rest, '\n');

@@ -39,7 +39,8 @@ enum view_style {
 	STYLE_DEPTH = 8, /* not shown, but gives the indentation of the next style */
 	STYLE_INDENTED = 16,
 	STYLE_SIGNED = 32, /* a number above 0 has a plus */
-	STYLE_WHOLE = 64, /* never shortened */
+	STYLE_WHOLE = 64,  /* never shortened */
+	STYLE_HIDDEN = 128,
 };
 
 struct view_column {

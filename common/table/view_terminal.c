@@ -61,7 +61,7 @@ static size_t measure(struct layout *layout, int thrift)
 			width = cell > width ? cell : width;
 		}
 		layout->widths[i] = 0;
-		if ((column->style & STYLE_DEPTH) || (!width && view_rows(view)) ||
+		if ((column->style & (STYLE_DEPTH | STYLE_HIDDEN)) || (!width && view_rows(view)) ||
 		    ((column->style & STYLE_DIM) && thrift > !unit_is_number(column->unit)))
 			continue;
 		if (width < text_width(heading(column)))
@@ -84,7 +84,8 @@ static size_t narrow(struct layout *layout, size_t excess, bool dim, size_t leas
 		for (size_t i = 0; i < layout->view->columns.count; i++) {
 			const struct view_column *column = &layout->view->columns.items[i];
 
-			if (!unit_is_number(column->unit) && !(column->style & STYLE_WHOLE) && !(column->style & STYLE_DIM) == !dim &&
+			if (!unit_is_number(column->unit) && !(column->style & STYLE_WHOLE) &&
+			    !(column->style & STYLE_DIM) == !dim &&
 			    layout->widths[i] > (widest ? *widest : least))
 				widest = &layout->widths[i];
 		}
