@@ -198,6 +198,7 @@ is_good() {
 	[ "$(wc -c <said)" -lt 2000 ]
 	same "$(ls run/exports)" leaks.xml toc.xml
 	same "$(XCTRACE=/nonexistent xt-export --table leaks run | columns size)" {1..100}
+	contains "$(XCTRACE=/nonexistent xt-report run)" '`leak_count` is 100'
 
 	rm mock/log mock/scenario
 	echo ok ok cut >mock/failures
@@ -237,6 +238,15 @@ is_good() {
 		sh -c 'touch begun; sleep 0.3; sleep 0.3 <tmp/instrumentsLIVE.ktrace' 2>said
 	same "$(ls tmp)" instrumentsLIVE.ktrace instrumentsOLD.ktrace instrumentsOTHER.ktrace mine
 	same "$(grep -c 'ktrace is new' said)" 1
+}
+
+@test "the command's output in the run directory outlasts -f and a failure" {
+	xt-record -o run --target-stdout run/app.log -- echo one
+	xt-record -f -o run --target-stdout run/app.log -- echo two
+	same "$(cat run/app.log)" two
+	echo unauthorized >mock/scenario
+	run -2 xt-record -f -o run --target-stdout run/app.log -- echo three
+	same "$(cat run/app.log run.failed/app.log)" two three
 }
 
 @test "an output is replaced only with -f, by a good run, and if it is a run or a bundle" {

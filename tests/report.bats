@@ -130,6 +130,23 @@ teardown() {
 	refuses 'give them with --state' xt-report "$DATA/demo.trace" --derive a=b
 }
 
+@test "--state takes a run directory, and a run that ended before its first snapshot has a report" {
+	make_run run
+	make_run short
+	: >short/snapshots.ndjson
+	contains "$(xt-report short --state run | section Findings)" '`status.depth` rose'
+	run -0 --separate-stderr xt-report short
+	contains "$stderr" 'no snapshots'
+	contains "$output" 'The hottest function'
+}
+
+@test "a field that only jitters is no finding beside one that rose" {
+	make_run run
+	jq -c '.status = {depth: .status.depth, noise: (input_line_number * 7 % 5)}' \
+		run/snapshots.ndjson >state
+	same "$(xt-report run --state state | section Findings | grep -o 'status[.a-z]*')" status.depth
+}
+
 @test "threads are bucketed by name, or by rules on threads" {
 	make_run run
 	same "$(xt-report run | section 'Thread buckets' | awk -F ' *[|] *' 'NR > 2 { print $2, $5, $6 }')" \

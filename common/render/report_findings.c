@@ -167,6 +167,18 @@ static bool may_be_counter(const struct field *field)
 	return figures.change == figures.most.value - figures.least.value;
 }
 
+/* It moves further than it would by going up and down once. */
+static bool wanders(const struct field *field)
+{
+	struct field_figures figures = field_figures(field);
+	const struct point *points = field->points.items;
+	double way = 0;
+
+	for (size_t i = 1; i < field->points.count; i++)
+		way += fabs(points[i].value - points[i - 1].value);
+	return way > 2.5 * (figures.most.value - figures.least.value);
+}
+
 static const struct rise *rise_of(const struct report *report, const struct field *field)
 {
 	for (size_t i = 0; i < report->cpu.rises.count; i++)
@@ -197,8 +209,8 @@ static void find_in_fields(const struct report *report)
 		const struct field *field = report->fields[i];
 		const struct rise *rise = rise_of(report, field);
 
-		if ((rise && suspect_of(rise)) || (count && may_be_counter(field)) ||
-		    count++ >= MOST_RISES)
+		if ((rise && suspect_of(rise)) ||
+		    (count && (may_be_counter(field) || wanders(field))) || count++ >= MOST_RISES)
 			continue;
 		say_climb(&report->snapshots, field, 0);
 		say("%s\n", rise ? " No function clearly ran more while it was rising." : "");

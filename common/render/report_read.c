@@ -1,5 +1,6 @@
 /* What a report is of: the run's facts, its snapshots, and which tables it has. */
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/date.h"
@@ -101,8 +102,18 @@ static void read_family(struct report *report, const struct family *family, cons
 	scope_free(scope);
 }
 
-/* The first of the family's tables that has rows, or a track that the template records. */
-static const char *table_of(const struct family *family, const struct toc_run *run, bool is_bundle)
+static bool keeps_export(const struct run_dir *run, struct str schema)
+{
+	char *path = run ? run_dir_export_path(run->path, &(struct toc_table){schema}) : NULL;
+	bool kept = path && path_is_file(path);
+
+	free(path);
+	return kept;
+}
+
+/* The first of the family's tables that has rows, or a track that is kept or of the template. */
+static const char *table_of(const struct report *report, const struct family *family,
+			    const struct toc_run *run, bool is_bundle)
 {
 	for (struct str rest = str_of(family->schemas); rest.size;) {
 		struct str schema = str_cut(&rest, ' ');
@@ -110,6 +121,8 @@ static const char *table_of(const struct family *family, const struct toc_run *r
 		if (table_has_rows(run, schema, is_bundle))
 			return str_keep(schema).data;
 	}
+	if (family->templates && keeps_export(report->run_dir, str_of(family->schemas)))
+		return family->schemas;
 	for (struct str rest = str_of(family->templates); rest.size && is_bundle;)
 		if (str_eq(str_cut(&rest, ' '), run->facts[TOC_TEMPLATE]))
 			return family->schemas;
@@ -140,7 +153,7 @@ static bool read_tables(struct report *report)
 	if (run && is_bundle && !options->request.table)
 		has_samples = false;
 	for (const struct family *family = families; run && family->title; family++) {
-		const char *table = table_of(family, run, is_bundle);
+		const char *table = table_of(report, family, run, is_bundle);
 
 		if (table && family->kind == FAMILY_SAMPLES)
 			has_samples |= !options->request.table;
@@ -250,10 +263,26 @@ static bool holds_snapshots(const char *path)
 	return holds;
 }
 
+/* The file itself, or that of the run directory. To be freed. */
+static char *snapshots_at(const char *path)
+{
+	struct error error = {0};
+	struct run_dir *run = strcmp(path, "-") != 0 ? run_dir_open(path, &error) : NULL;
+	char *file = run ? run_dir_file(run, "snapshots") : str_dup(str_of(path));
+
+	if (!file)
+		fail(&error, "this run directory has no snapshots");
+	error_prefix(&error, "%s", path);
+	die_on(&error);
+	run_dir_close(run);
+	return file;
+}
+
 static void open_run(struct report *report)
 {
 	const struct report_options *options = report->options;
 	struct error error = {0};
+	struct stat status;
 
 	if (options->path && strcmp(options->path, "-") != 0)
 		report->run_dir = run_dir_open(options->path, &error);
@@ -263,11 +292,13 @@ static void open_run(struct report *report)
 	const struct run_dir *run = report->run_dir;
 
 	report->path = !run || run_dir_text(run, "recording") ? options->path : NULL;
-	report->state = options->state ? str_dup(str_of(options->state))
+	report->state = options->state ? snapshots_at(options->state)
 			: run	       ? run_dir_file(run, "snapshots")
 				       : NULL;
-	if (report->path && report->state && !options->state && access(report->state, F_OK) != 0) {
-		note("%s is missing, so the report has no snapshots", report->state);
+	/* A recording can end before the first request does. */
+	if (report->path && report->state && !options->state &&
+	    (stat(report->state, &status) != 0 || !status.st_size)) {
+		note("%s is empty or missing, so the report has no snapshots", report->state);
 		free(report->state);
 		report->state = NULL;
 	}

@@ -92,7 +92,7 @@ static bool prepare(struct recording *recording, struct error *error)
 
 bool record_dry_run(const struct record_request *request, struct buf *to, struct error *error)
 {
-	struct recording recording = {request};
+	struct recording recording = {request, .out = request->target_stdout};
 	struct error elsewhere = {0};
 
 	if (!prepare(&recording, error))
@@ -139,13 +139,37 @@ static void keep_target(const struct recording *recording)
 	error_clear(&ignored);
 }
 
+/* Lasting: the name that the command's output has in that folder, or NULL if it is elsewhere. */
+static const char *out_within(const struct recording *recording, const char *folder)
+{
+	struct str out = str_of(recording->out);
+	struct str name = path_base(out);
+
+	if (!folder || !out.size || str_is(out, "-"))
+		return NULL;
+
+	const char *parent =
+		lasting(format_new("%.*s.", STR_ARG(str_between(out.data, name.data))));
+	const char *place = lasting(realpath(parent, NULL));
+	const char *root = lasting(realpath(folder, NULL));
+
+	if (!place || !root || !str_starts(str_of(place), root) ||
+	    !strchr("/", place[strlen(root)]))
+		return NULL;
+	return lasting(format_new(".%s/%.*s", place + strlen(root), STR_ARG(name)));
+}
+
 static bool set_up(struct recording *recording, struct error *error)
 {
 	const struct record_request *request = recording->request;
 	const char *log = lasting(new_run_file(recording->run, LOG));
-	const char *out = request->target_stdout;
+	const char *doomed = out_within(recording, recording->run->replaced);
 
 	recording->folder = as_operand(recording->run->folder);
+	if (doomed) {
+		recording->out = lasting(new_run_file(recording->run, doomed));
+		make_parents(recording->out);
+	}
 	recording->log = open(log, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
 	if (recording->log < 0)
 		return fail(error, "%s: %s", log, strerror(errno));
@@ -156,6 +180,7 @@ static bool set_up(struct recording *recording, struct error *error)
 	if (request->stop_existing)
 		processes_end_running(executable_of(request->command.items[0]));
 	if (recording->program && !recording->recorder->launches) {
+		const char *out = recording->out;
 		struct launch_request launch = {recording->program, request->command,
 						request->settings,
 						str_is(str_of(out), "-") ? NULL : out,
@@ -273,8 +298,9 @@ static void give_up(const struct recording *recording, enum verdict verdict, str
 {
 	struct new_run *run = recording->run;
 	bool has_snapshots = json_object_get(run->metadata, "snapshots") != NULL;
+	bool has_output = out_within(recording, run->folder) && path_is_file(recording->out);
 
-	if (verdict == VERDICT_DOUBTFUL || has_snapshots) {
+	if (verdict == VERDICT_DOUBTFUL || has_snapshots || has_output) {
 		new_run_save(run, error);
 		new_run_set_aside(run);
 		note("what there is of the failed run stays in %s", run->folder);
@@ -285,7 +311,7 @@ static void give_up(const struct recording *recording, enum verdict verdict, str
 
 char *record(const struct record_request *request, struct error *error)
 {
-	struct recording recording = {request, .log = -1};
+	struct recording recording = {request, .out = request->target_stdout, .log = -1};
 	enum verdict verdict = VERDICT_NOTHING;
 	char *path = NULL;
 

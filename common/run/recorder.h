@@ -44,6 +44,7 @@ struct recording {
 	const char *folder;  /* the run's, in a form that cannot be taken for an option */
 	const char *program; /* the file that is launched, or NULL */
 	const char *process; /* what to attach to, or NULL */
+	const char *out;     /* where --target-stdout is written for now, or NULL */
 	struct launch launch;
 	struct snapshotter snapshotter;
 	struct leftovers leftovers;

@@ -75,8 +75,8 @@ static void add_launch(struct recording *recording)
 		add_option(argv, "--env", request->settings.items[i]);
 	/* Among xctrace's own lines, the program's could be taken for the end of the recording. */
 	words_add(argv, "--target-stdout");
-	if (request->target_stdout) {
-		words_add(argv, request->target_stdout);
+	if (recording->out) {
+		words_add(argv, recording->out);
 	} else {
 		words_printf(argv, "%s/stdout", recording->folder);
 		recording->relay = argv->items[argv->count - 1];
