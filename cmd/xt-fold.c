@@ -1,25 +1,34 @@
+#include <unistd.h>
+
 #include "base/intern.h"
 #include "base/program.h"
 #include "input/collect.h"
+#include "render/pprof.h"
 #include "table/escape.h"
 
 static const struct command command = {
 	"xt-fold",
 	"[FILE...]",
-	"Write folded stacks, as FlameGraph, inferno and speedscope read them.",
+	"Write folded stacks, as FlameGraph, inferno and speedscope read them, or a pprof file.",
 	"xt-fold run.trace > run.folded\n"
 	"xt-symbolize --binary app run.trace | xt-fold --count | flamegraph.pl > app.svg\n"
-	"xt-fold --threads --images export.xml.gz",
+	"xt-fold --threads --images export.xml.gz\n"
+	"xt-fold --format pprof run.trace > run.pb.gz && go tool pprof -top run.pb.gz",
 };
+
+enum { AS_FOLDED = 1, AS_PPROF };
 
 struct options {
 	struct samples_options samples;
+	int format;
 	bool count;
 	bool threads;
 	bool images;
 };
 
 static const struct option option_table[] = {
+	{"format", "folded|pprof", OPTION_CHOICE, offsetof(struct options, format),
+	 "lines of text, or pprof's gzipped protobuf (folded)"},
 	{"count", NULL, OPTION_FLAG, offsetof(struct options, count),
 	 "write numbers of samples, not weights"},
 	{"threads", NULL, OPTION_FLAG, offsetof(struct options, threads),
@@ -71,6 +80,41 @@ static void write_stack(const struct summed_stack *stack, uint64_t value)
 	output_step();
 }
 
+static void check_counts(const struct options *options, const struct totals *totals)
+{
+	if (options->count && totals->uncounted)
+		die("the input does not say how many samples its rows stand for; leave out "
+		    "--count");
+}
+
+static void write_folded(struct words files, const struct options *options)
+{
+	struct stack_set_spec spec = {
+		.threads = options->threads, .relabel = folded_label, .context = options};
+	struct totals totals;
+	struct stack_set *set = collect_stacks(files, &options->samples, &spec, &totals);
+	const struct summed_stacks *stacks = stack_set_sort(set, true);
+
+	check_counts(options, &totals);
+	for (size_t i = 0; i < stacks->count; i++)
+		write_stack(&stacks->items[i],
+			    options->count ? stacks->items[i].samples : stacks->items[i].weight);
+	stack_set_free(set);
+}
+
+static void write_pprof(struct words files, const struct options *options)
+{
+	if (isatty(STDOUT_FILENO))
+		die("a pprof file is binary; send it to a file, as in > run.pb.gz");
+
+	struct totals totals;
+	struct pprof *pprof = pprof_collect(files, &options->samples, &totals);
+
+	check_counts(options, &totals);
+	pprof_write(pprof, &totals, options->count);
+	pprof_free(pprof);
+}
+
 int main(int argc, char **argv)
 {
 	struct options options = {0};
@@ -79,18 +123,10 @@ int main(int argc, char **argv)
 					      SAMPLES_OPTION_GROUPS(options.samples),
 					      {0}};
 	struct words files = options_input_files(options_parse(&command, groups, argc, argv));
-	struct stack_set_spec spec = {
-		.threads = options.threads, .relabel = folded_label, .context = &options};
-	struct totals totals;
-	struct stack_set *set = collect_stacks(files, &options.samples, &spec, &totals);
-	const struct summed_stacks *stacks = stack_set_sort(set, true);
 
-	if (options.count && totals.uncounted)
-		die("the input does not say how many samples its rows stand for; leave out "
-		    "--count");
-	for (size_t i = 0; i < stacks->count; i++)
-		write_stack(&stacks->items[i],
-			    options.count ? stacks->items[i].samples : stacks->items[i].weight);
-	stack_set_free(set);
+	if (options.format == AS_PPROF)
+		write_pprof(files, &options);
+	else
+		write_folded(files, &options);
 	return finish(STATUS_OK);
 }
