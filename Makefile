@@ -31,18 +31,23 @@ endif
 XT_CFLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Icommon $(PACKAGE_CFLAGS)
 XT_LIBS = $(LINK_FLAGS) $(PACKAGE_LIBS) -lexpat -lz -lm -pthread $(SYSTEM_LIBS)
 
-# What `make deps` installs: first for building, then what the tests and benchmarks add.
+# `make deps` installs what building needs. Beside one of these goals, it adds the tests' tools.
+TESTING := $(filter test bench test-deps,$(MAKECMDGOALS))
 LLVM_VERSION ?= 19
-# Node often comes from a version manager or its makers' own package, which the system's would displace.
+# These often come from a version manager or their makers' own package, which the system's would
+# displace.
 unless_on_path = $(if $(shell command -v $(1) 2>/dev/null),,$(2))
 APT_PACKAGES = gcc g++ pkg-config libcapstone-dev libexpat1-dev libjansson-dev libplist-dev \
-	libcurl4-openssl-dev libxxhash-dev zlib1g-dev \
-	bats chromium expat fish jq libdevel-nytprof-perl libxml2-utils mandoc python3 zsh \
-	linux-perf wabt $(call unless_on_path,node,nodejs) \
+	libcurl4-openssl-dev libxxhash-dev zlib1g-dev $(if $(TESTING),$(APT_TEST_PACKAGES))
+APT_TEST_PACKAGES = bats chromium expat fish git jq libdevel-nytprof-perl libxml2-utils \
+	linux-perf mandoc python3 sqlite3 wabt zsh \
+	$(call unless_on_path,go,golang-go) $(call unless_on_path,node,nodejs) \
 	clang-$(LLVM_VERSION) lld-$(LLVM_VERSION) llvm-$(LLVM_VERSION)
-BREW_PACKAGES = pkgconf capstone jansson libplist xxhash \
-	bats-core expat fish flamegraph jq lld llvm mandoc wabt $(call unless_on_path,node,node)
+BREW_PACKAGES = pkgconf capstone jansson libplist xxhash $(if $(TESTING),$(BREW_TEST_PACKAGES))
+BREW_TEST_PACKAGES = bats-core expat fish flamegraph jq lld llvm mandoc wabt \
+	$(call unless_on_path,go,go) $(call unless_on_path,node,node)
 
+RELEASE = xt-$(shell sed -n 's/.*define XT_VERSION "\(.*\)"/\1/p' common/base/program.h)
 NAMES := $(patsubst cmd/%.c,%,$(wildcard cmd/*.c))
 PROGRAMS := $(NAMES:%=$(BUILD)/bin/%)
 PAGES := $(notdir $(wildcard man/*.[157]))
@@ -60,7 +65,8 @@ WITH_BUILD = XT_BUILD="$(abspath $(BUILD))" PATH="$(KEGS)$$PATH"
 DEMO = xt-export tests/data/demo.trace | xt-samples | xt-symbolize --binary tests/data/demo | xt-top 20
 DEMO_ANNOTATION = xt-annotate --binary tests/data/demo --mode source tests/data/demo.trace
 
-.PHONY: all objects test-programs deps demo test bench completions install uninstall clean flags
+.PHONY: all objects test-programs deps test-deps demo test bench completions
+.PHONY: dist install uninstall clean flags
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -118,6 +124,8 @@ deps:
 		exit 1; \
 	fi
 
+test-deps: deps
+
 demo: all | $(AFTER_DEPS)
 	@echo '$(DEMO)'
 	@PATH="$(abspath $(BUILD))/bin:$$PATH"; $(DEMO)
@@ -134,6 +142,11 @@ bench: all test-programs | $(AFTER_DEPS)
 
 completions: all
 	completions/generate completions $(PROGRAMS)
+
+# Of the last commit, so that no stray file gets in.
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=$(RELEASE)/ -o $(BUILD)/$(RELEASE).tar.gz HEAD
 
 BASH_COMPLETIONS ?= $(DATADIR)/bash-completion/completions
 FISH_COMPLETIONS ?= $(DATADIR)/fish/vendor_completions.d

@@ -119,8 +119,9 @@ _xt() {
 		esac
 		;;
 	xt-fold)
-		options='--count --threads --images --event --metric --table --run --via --all-states --toc --help --version'
+		options='--format --count --threads --images --event --metric --table --run --via --all-states --toc --help --version'
 		case $option in
+		--format) how=(-W 'folded pprof') ;;
 		--event) how=(-W '') ;;
 		--metric) how=(-W '') ;;
 		--table) how=(-W '') ;;

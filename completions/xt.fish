@@ -127,6 +127,7 @@ complete -c xt-flame -s h -l help -d 'show this text'
 complete -c xt-flame -l version -d 'show the version'
 
 complete -c xt-fold -e
+complete -c xt-fold -l format -x -a 'folded pprof' -d 'lines of text, or pprof\'s gzipped protobuf (folded)'
 complete -c xt-fold -l count -d 'write numbers of samples, not weights'
 complete -c xt-fold -l threads -d 'start each stack with its thread'
 complete -c xt-fold -l images -d 'write frames as image`function'

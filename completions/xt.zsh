@@ -148,6 +148,7 @@ xt-flame)
 	;;
 xt-fold)
 	_arguments -S \
+		'*--format=[lines of text, or pprof'\''s gzipped protobuf (folded)]:folded|pprof:(folded pprof)' \
 		'--count[write numbers of samples, not weights]' \
 		'--threads[start each stack with its thread]' \
 		'--images[write frames as image`function]' \

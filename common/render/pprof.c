@@ -115,9 +115,9 @@ static bool add(void *state, const struct sample *sample, struct error *error)
 	for (size_t i = 0; i < LABELS; i++)
 		update_string(pprof, &pprof->last.labels[i], sample->fields[labelled[i]]);
 	update_string(pprof, &pprof->last.leaf.file, sample->fields[SAMPLE_FILE]);
-	pprof->last.leaf.line =
-		parse_u64(sample->fields[SAMPLE_LINE], &line) && line <= UINT32_MAX ? (uint32_t)line
-										    : 0;
+	pprof->last.leaf.line = parse_u64(sample->fields[SAMPLE_LINE], &line) && line <= UINT32_MAX
+					? (uint32_t)line
+					: 0;
 	pprof->key.size = 0;
 	buf_add(&pprof->key, KEY_OF(pprof->last));
 	if (depth) {
@@ -285,7 +285,8 @@ static void list_locations(struct pprof *pprof, const struct stack_key *stack, s
 
 	for (size_t end = depth, start; end; end = start) {
 		start = end - 1;
-		while (start && is_inlined_into(frame_at(frames[start]), frame_at(frames[start - 1])))
+		while (start &&
+		       is_inlined_into(frame_at(frames[start]), frame_at(frames[start - 1])))
 			start--;
 
 		bool lone = end < depth && start + 1 == end;
@@ -347,7 +348,8 @@ static void write_mappings(struct pprof *pprof)
 		protobuf_number(&pprof->part, MAPPING_ID, number + 1);
 		protobuf_number(&pprof->part, MAPPING_LIMIT, pprof->limits.items[number]);
 		protobuf_number(&pprof->part, MAPPING_FILE, mapping_at(pprof, number)->name);
-		protobuf_number(&pprof->part, MAPPING_BUILD_ID, mapping_at(pprof, number)->build_id);
+		protobuf_number(&pprof->part, MAPPING_BUILD_ID,
+				mapping_at(pprof, number)->build_id);
 		/* Or else pprof would take names from any local binary of that name. */
 		for (unsigned has = MAPPING_HAS_FUNCTIONS; has <= MAPPING_HAS_INLINE_FRAMES; has++)
 			protobuf_number(&pprof->part, has, true);
