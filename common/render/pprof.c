@@ -49,10 +49,10 @@ struct source_line {
 	uint32_t line;
 };
 
+/* The frames follow it. */
 struct stack_key {
 	uint32_t labels[LABELS];
 	struct source_line leaf; /* a stream has this in columns, and not in the frame */
-	frame_id frames[];
 };
 
 struct mapping {
@@ -281,7 +281,7 @@ static bool is_inlined_into(const struct frame *frame, const struct frame *outer
 
 static void list_locations(struct pprof *pprof, const struct stack_key *stack, size_t depth)
 {
-	const frame_id *frames = stack->frames;
+	const frame_id *frames = (const void *)(stack + 1);
 
 	for (size_t end = depth, start; end; end = start) {
 		start = end - 1;
