@@ -137,9 +137,7 @@ bool reader_line(struct reader *reader, struct str *line, bool *unterminated, st
 	while (UNLIKELY(line->size && line->data[line->size - 1] == '\r'))
 		line->size--;
 	if (!newline && str_find(*line, STR("\r")))
-		return fail(
-			error,
-			"its lines end in a bare carriage return; convert it with tr '\\r' '\\n'");
+		return fail(error, BARE_RETURNS);
 	if (UNLIKELY(line->data[0] == UTF8_BOM[0]) && str_starts(*line, UTF8_BOM))
 		*line = str_skip(*line, sizeof(UTF8_BOM) - 1);
 	return true;

@@ -15,6 +15,7 @@ enum { READER_SLACK = 128 };
 
 /* The name of "-" in messages. */
 #define STANDARD_INPUT "standard input"
+#define BARE_RETURNS "its lines end in a bare carriage return; convert it with tr '\\r' '\\n'"
 
 struct reader {
 	char *at;

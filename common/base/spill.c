@@ -15,6 +15,8 @@ enum {
 	FIRST_READ = 512,
 	/* Written at once. More would push everything else out of the processor's cache. */
 	FLUSH_SIZE = 128 * 1024,
+	/* The values in a block of the disk. */
+	PAGE_VALUES = 512,
 };
 
 static _Noreturn void die_of_file(void)
@@ -72,6 +74,27 @@ uint64_t spill_array_get_far(const struct spill_array *array, uint64_t index)
 	return value;
 }
 
+/* Pages with nothing set stay holes, or indexes far apart would fill the disk with zeros. */
+static void write_oldest(struct spill_array *array, uint64_t count)
+{
+	static const uint64_t unset[PAGE_VALUES];
+	uint64_t *oldest = &array->window[array->base & (array->span - 1)];
+	uint64_t page = count < PAGE_VALUES ? count : PAGE_VALUES;
+
+	for (uint64_t start = 0, end = 0; start < count; start = end += page) {
+		while (end < count && memcmp(oldest + end, unset, page * sizeof(*oldest)) != 0)
+			end += page;
+		if (end == start)
+			continue;
+
+		size_t size = (end - start) * sizeof(*oldest);
+
+		file_write(&array->file, oldest + start, size,
+			   (array->base + start) * sizeof(*oldest));
+		memset(oldest + start, 0, size);
+	}
+}
+
 void spill_array_set_far(struct spill_array *array, uint64_t index, uint64_t value)
 {
 	uint64_t step = array->span / SLIDE_SHARE;
@@ -80,13 +103,8 @@ void spill_array_set_far(struct spill_array *array, uint64_t index, uint64_t val
 		file_write(&array->file, &value, sizeof(value), index * sizeof(value));
 		return;
 	}
-	for (; index - array->base >= array->span && array->base < array->end;
-	     array->base += step) {
-		uint64_t *oldest = &array->window[array->base & (array->span - 1)];
-
-		file_write(&array->file, oldest, step * sizeof(value), array->base * sizeof(value));
-		memset(oldest, 0, step * sizeof(value));
-	}
+	for (; index - array->base >= array->span && array->base < array->end; array->base += step)
+		write_oldest(array, step);
 	if (index - array->base >= array->span)
 		array->base = index - index % step;
 	array->window[index & (array->span - 1)] = value;

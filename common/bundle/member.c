@@ -14,6 +14,9 @@
 
 enum { INPUT_BLOCK = 64 * 1024, LOAD_BLOCK = 256 * 1024, LOAD_LIMIT = 1 << 30 };
 enum { INFLATED_BLOCK = 128 * 1024 };
+/* Real files have up to 100 MiB of padding, which shrinks to a thousandth, and data that does not.
+ */
+enum { FREE_MIB = 512, MOST_RATIO = 200 };
 
 struct member {
 	char *name;
@@ -100,6 +103,9 @@ static bool inflate_block(void *user, struct buf *block, struct error *error)
 					    member->name, zlib->msg ? zlib->msg : "bad header");
 		member->ended = status == Z_STREAM_END;
 	}
+	if (zlib->total_out > ((uint64_t)FREE_MIB << 20) + member->offset * MOST_RATIO)
+		return fail_damaged(error, "%s: it inflates to over %d MiB and %d times its size",
+				    member->name, FREE_MIB, MOST_RATIO);
 	block->size = INFLATED_BLOCK - zlib->avail_out;
 	return !member->ended && !rest_is_padding(member);
 }

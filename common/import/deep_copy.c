@@ -5,6 +5,7 @@
 #include "import/shown.h"
 #include "import/text_reader.h"
 #include "table/escape.h"
+#include "table/saved.h"
 
 static const char *const states[] = {"Running",	    "Blocked", "Runnable", "Preempted",
 				     "Interrupted", "Idle",    "Waiting"};
@@ -48,6 +49,8 @@ struct copy_reader {
 	struct frames frames;
 	uint64_t folded_rows;
 	bool any_weight;
+	bool any_child;
+	uint64_t top_percent; /* of the rows without a parent, since the last header */
 };
 
 static bool starts_with_weight(struct str line)
@@ -71,6 +74,7 @@ bool is_deep_copy(struct str start)
 
 static void take_header(struct copy_reader *reader)
 {
+	reader->top_percent = 0;
 	for (size_t i = 1; i < reader->cells.count; i++) {
 		struct str name = str_trim(reader->cells.items[i]);
 
@@ -122,6 +126,23 @@ static bool has_column(const struct copy_reader *reader, size_t column)
 	return column == NO_COLUMN || column < reader->cells.count;
 }
 
+/* Where no header has placed the names, the last column is only taken to hold them. */
+static bool check_name(const struct copy_reader *reader, struct str cell, struct error *error)
+{
+	struct shown figure;
+
+	if (reader->name_column == NO_COLUMN && !reader->path.count && !reader->any_weight &&
+	    shown_parse(cell, 1, &figure))
+		return fail(error,
+			    "the call tree has figures, but no column of names; copy it with "
+			    "Symbol Name");
+	if (saved_is_quoted(cell) && cell.data[1] == ' ')
+		return fail(error,
+			    "the name is in quotes, as a spreadsheet saves it; save the text "
+			    "as Instruments copied it");
+	return true;
+}
+
 static bool take_row(struct copy_reader *reader, struct error *error)
 {
 	struct row *row = &reader->next;
@@ -143,7 +164,8 @@ static bool take_row(struct copy_reader *reader, struct error *error)
 		reader->name_column == NO_COLUMN ? reader->cells.count - 1 : reader->name_column;
 
 	if (!read_cell(reader, reader->self_column, plain_unit, &row->self, error) ||
-	    !read_cell(reader, reader->count_column, 1, &count, error))
+	    !read_cell(reader, reader->count_column, 1, &count, error) ||
+	    !check_name(reader, reader->cells.items[name], error))
 		return false;
 	row->count = count.value;
 	reader->next_name = reader->cells.items[name];
@@ -261,6 +283,13 @@ static bool open_row(struct copy_reader *reader, struct row *parent, struct erro
 					   "tree with Invert Call Tree and Top Functions off");
 		row.depth = parent->depth;
 		row.actor = parent->actor;
+		reader->any_child = true;
+	} else if (!reader->any_child) {
+		reader->top_percent = add_capped(reader->top_percent, row.total.percent);
+		if (reader->top_percent > 100)
+			return fail(error,
+				    "rows at the same level come to over 100%%; keep the blanks "
+				    "before the names, and copy the tree with Top Functions off");
 	}
 
 	struct actor actor = reader->actors.items[row.actor];

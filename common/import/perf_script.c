@@ -305,6 +305,10 @@ static struct sample *next_sample(struct sample_reader *base, struct error *erro
 			     STR_ARG(text_excerpt(line)));
 			break;
 		}
+		if (UNLIKELY(reader->stack.frames.count > STACK_DEEPEST)) {
+			fail(error, STACK_TOO_DEEP);
+			break;
+		}
 		reader->images_given |=
 			line.data[line.size - 1] == ')' && reader->progress != NOTHING;
 	}

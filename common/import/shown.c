@@ -118,7 +118,7 @@ static bool cut_decimal(struct str *text, struct decimal *number)
 	return cut_digits(text, number, true);
 }
 
-static bool cut_share(struct str *text)
+static bool cut_share(struct str *text, uint64_t *percent)
 {
 	struct str rest = *text;
 	struct decimal number;
@@ -130,6 +130,7 @@ static bool cut_share(struct str *text)
 	if (!str_starts(rest, "%"))
 		return false;
 	*text = str_skip(rest, 1);
+	*percent = number.digits / number.divisor;
 	return true;
 }
 
@@ -162,7 +163,8 @@ bool shown_parse(struct str text, uint64_t plain_unit, struct shown *figure)
 	struct decimal number = {0, 1};
 	const char *event = NULL;
 
-	*figure = (struct shown){.has_share = cut_share(&text)};
+	*figure = (struct shown){0};
+	figure->has_share = cut_share(&text, &figure->percent);
 	shown_skip_blanks(&text);
 	if (str_starts(text, "-"))
 		text = str_skip(text, 1);
@@ -173,7 +175,7 @@ bool shown_parse(struct str text, uint64_t plain_unit, struct shown *figure)
 	struct str name = cut_word(&text);
 	uint64_t unit = name.size ? find_unit(name, &event) : plain_unit;
 
-	figure->has_share |= cut_share(&text);
+	figure->has_share |= cut_share(&text, &figure->percent);
 	shown_skip_blanks(&text);
 	if (text.size || !unit || __builtin_mul_overflow(number.digits, unit, &figure->value))
 		return false;

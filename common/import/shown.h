@@ -11,6 +11,7 @@ struct shown {
 	uint64_t doubt; /* what its last digit is worth, and so how far rounding took it at most */
 	const char *event; /* as the stream names it; NULL if there is no unit, or it is zero */
 	bool has_share;	   /* a percentage stands beside it */
+	uint64_t percent;  /* that, rounded down */
 };
 
 /* A number without a unit is multiplied by `plain_unit`. */

@@ -7,6 +7,8 @@
 #include "import/v8_json.h"
 #include "table/escape.h"
 
+enum { MOST_SAMPLES = 50, MOST_NODES = 10 }; /* in millions */
+
 struct parser {
 	struct v8_file *file;
 	struct json_walk walk;
@@ -219,6 +221,13 @@ static void walk_events(struct parser *parser, bool bare)
 	}
 }
 
+/* For one more item, as all are held in memory. */
+static bool has_room(struct parser *parser, size_t count, size_t millions, const char *items)
+{
+	return count < millions * 1000000 ||
+	       fail(parser->walk.error, "the profile has over %zu million %s", millions, items);
+}
+
 /* The long lists are taken an item at a time. */
 static bool walk_list(struct parser *parser, struct str key)
 {
@@ -230,9 +239,11 @@ static bool walk_list(struct parser *parser, struct str key)
 		return false;
 	if (!numbers && !nodes)
 		walk_events(parser, false);
-	while (numbers && json_walk_item(walk))
+	while (numbers && json_walk_item(walk) &&
+	       has_room(parser, numbers->count, MOST_SAMPLES, "samples"))
 		LIST_PUSH(*numbers, json_walk_number(walk));
-	while (nodes && json_walk_item(walk)) {
+	while (nodes && json_walk_item(walk) &&
+	       has_room(parser, parser->plain.nodes.count, MOST_NODES, "nodes")) {
 		json_t *node = json_walk_value(walk);
 
 		add_flat_node(parser->file, &parser->plain, node);

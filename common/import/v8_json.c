@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/mem.h"
 #include "base/number.h"
 
 #define CUT_OFF "the JSON is cut off; copy or record it again"
@@ -72,6 +73,17 @@ json_t *json_walk_key(struct json_walk *walk)
 	return NULL;
 }
 
+/* What jansson has asked for since it began a value. The text is no measure of that. */
+static size_t allocated;
+
+static void *counted_malloc(size_t size)
+{
+	enum { OVERHEAD = 16 };
+
+	allocated += size + OVERHEAD;
+	return xmalloc(size);
+}
+
 /* jansson reads ahead, so the last piece that it got stays in the reader. */
 struct feed {
 	struct json_walk *walk;
@@ -81,9 +93,15 @@ struct feed {
 
 static size_t feed_jansson(void *buffer, size_t room, void *user)
 {
+	enum { MOST_MIB = 512 };
 	struct feed *feed = user;
 	struct reader *reader = feed->walk->reader;
 
+	if (allocated >> 20 >= MOST_MIB) {
+		fail(feed->walk->error, "one value of the JSON takes over %d MiB of memory",
+		     MOST_MIB);
+		return 0;
+	}
 	reader->at += feed->last;
 	feed->passed += feed->last;
 	if (reader->at == reader->end)
@@ -103,11 +121,14 @@ json_t *json_walk_value(struct json_walk *walk)
 
 	if (walk->error->message)
 		return NULL;
+	allocated = 0;
+	json_set_alloc_funcs(counted_malloc, free);
 
 	json_t *value = json_load_callback(feed_jansson, &feed, flags, &problem);
 	/* The position is an int, and may have wrapped. */
 	unsigned used = (unsigned)problem.position - (unsigned)feed.passed;
 
+	json_set_alloc_funcs(malloc, free);
 	walk->reader->at += used <= feed.last ? used : 0;
 	if (value)
 		return value;

@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 #include "import/v8.h"
 #include "input/sniff_json.h"
+#include "table/saved.h"
 
 enum { SNIFFED = 64 * 1024 };
 
@@ -36,8 +37,6 @@ static const struct {
 	{0, STR_INIT("%PDF"), "a PDF document" NOT_A_PROFILE},
 	{0, STR_INIT("version https://git-lfs"),
 	 "a Git LFS pointer; fetch the file with git lfs pull"},
-	{0, STR_INIT("time,pid,"), "parted by commas; save it with tabs"},
-	{0, STR_INIT("time;pid;"), "parted by semicolons; save it with tabs"},
 };
 
 static bool is_rows(struct str text)
@@ -54,6 +53,43 @@ static enum file_kind refuse(const char *description, struct error *error)
 	return FILE_UNUSABLE;
 }
 
+/* UTF-16 or UTF-32, as iconv names it, by where the zeros are in the first characters; or NULL. */
+static const char *wide_encoding(struct str bytes)
+{
+	static const struct {
+		const char *zeros;
+		const char *name;
+	} encodings[] = {{"..00.000", "UTF-32"},   {"00..000.", "UTF-32"},
+			 {".000.000", "UTF-32LE"}, {"000.000.", "UTF-32BE"},
+			 {".0.0.0.0", "UTF-16LE"}, {"0.0.0.0.", "UTF-16BE"}};
+	char zeros[9] = "";
+
+	for (size_t i = 0; i < sizeof(zeros) - 1 && i < bytes.size; i++)
+		zeros[i] = bytes.data[i] ? '.' : '0';
+	for (size_t i = 0; i < COUNT_OF(encodings); i++)
+		if (strcmp(zeros, encodings[i].zeros) == 0 &&
+		    (i > 1 || str_find((struct str){bytes.data, 4}, STR("\xfe"))))
+			return encodings[i].name;
+	return NULL;
+}
+
+/* Text in a form that a reader of lines would take for something else. */
+static bool check_lines(struct str text, struct error *error)
+{
+	const char *separator = saved_separator(text);
+
+	if (separator)
+		return fail(error, "this is parted by %s; save it with tabs", separator);
+	if (str_starts(text, "[") && str_starts(str_trim(str_skip(text, 1)), "{"))
+		return fail(error,
+			    "this is a JSON array, and no V8 profile; rows are one object to "
+			    "a line, as jq -c '.[]' writes them");
+	if (!str_starts(text, "<") && !str_starts(text, "{") && !memchr(text.data, 0, text.size) &&
+	    str_find(str_trim(str_cut(&text, '\n')), STR("\r")))
+		return fail(error, BARE_RETURNS);
+	return true;
+}
+
 enum file_kind sniff(struct reader *reader, profile_opener **open_profile, struct error *error)
 {
 	if (!reader_peek(reader, SNIFFED, error))
@@ -61,7 +97,12 @@ enum file_kind sniff(struct reader *reader, profile_opener **open_profile, struc
 
 	struct str bytes = reader_bytes(reader);
 	struct str text = str_trim(str_skip(bytes, str_starts(bytes, UTF8_BOM) ? 3 : 0));
+	const char *wide = wide_encoding(bytes);
 
+	if (wide) {
+		fail(error, "this is %s text; convert it with iconv -f %s -t UTF-8", wide, wide);
+		return FILE_UNUSABLE;
+	}
 	if (str_starts(bytes, "\xff\xfe") || str_starts(bytes, "\xfe\xff")) {
 		for (text = str_skip(bytes, 2);
 		     text.size && (!text.data[0] || is_space(text.data[0]));)
@@ -83,7 +124,9 @@ enum file_kind sniff(struct reader *reader, profile_opener **open_profile, struc
 				      ? "an empty file"
 				      : "empty; an earlier stage failed or filtered out everything",
 			      error);
-	*open_profile = sniff_v8(reader, &text, error) ? v8_reader_new : text_profile_opener(text);
+	*open_profile = sniff_v8(reader, &text, error) ? v8_reader_new
+			: check_lines(text, error)     ? text_profile_opener(text)
+						       : NULL;
 	if (error->message)
 		return FILE_UNUSABLE;
 	if (*open_profile)

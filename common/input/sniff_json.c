@@ -98,7 +98,7 @@ static struct scan scan_keys(struct str text)
 
 bool sniff_v8(struct reader *reader, struct str *text, struct error *error)
 {
-	enum { FURTHEST = 512 * 1024 * 1024 };
+	enum { FURTHEST = 256 * 1024 * 1024 };
 	struct str inside = str_trim(str_skip(*text, 1));
 	bool is_object = str_starts(*text, "{") && str_starts(inside, "\"");
 

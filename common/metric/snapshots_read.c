@@ -9,6 +9,7 @@
 #include "base/reader.h"
 #include "metric/snapshots.h"
 #include "table/escape.h"
+#include "table/json_size.h"
 #include "table/quantity.h"
 
 /* Objects that are keyed by ids would otherwise make a field of every request. */
@@ -230,6 +231,8 @@ static void read_lines(struct reading *reading, struct reader *reader, struct er
 		number++;
 		if (!str_trim(line).size)
 			continue;
+		if (!json_line_fits(line, error))
+			break;
 
 		json_t *tick = json_loadb(line.data, line.size,
 					  JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &problem);

@@ -5,6 +5,9 @@
 #include "base/number.h"
 #include "stack/encoding.h"
 #include "table/escape.h"
+#include "table/saved.h"
+
+#define ROUNDED "; a spreadsheet has rounded it, so import the column there as text"
 
 _Static_assert((int)READER_SLACK >= (int)DECODE_SLACK, "fields are decoded where they lie");
 
@@ -145,8 +148,9 @@ static inline bool read_number(const struct sample *sample, enum sample_column c
 	*number = 0;
 	*known = field.size > 0;
 	return !field.size || LIKELY(parse_u64(field, number)) ||
-	       fail(error, "%.*s is \"%.*s\", not a whole number below 2^64",
-		    STR_ARG(sample->columns->names[column]), STR_ARG(field));
+	       fail(error, "%.*s is \"%.*s\", not a whole number below 2^64%s",
+		    STR_ARG(sample->columns->names[column]), STR_ARG(field),
+		    str_find(field, STR("E+")) ? ROUNDED : "");
 }
 
 frame_id frame_of_names(struct str image, struct str function)
@@ -178,9 +182,22 @@ static void use_lone_frame(struct stream_reader *reader)
 	sample->stack = (struct stack){.frames = &reader->lone, .depth = 1};
 }
 
-static inline bool is_quoted(struct str field)
+/* Columns that are passed on as text, so that nothing else would notice a change. */
+static inline bool check_texts(const struct str *fields, struct error *error)
 {
-	return field.size > 1 && field.data[0] == '"' && field.data[field.size - 1] == '"';
+	struct str tid = fields[SAMPLE_TID];
+	struct str pc = fields[SAMPLE_PC];
+
+	if (UNLIKELY(saved_is_quoted(fields[SAMPLE_STACK])))
+		return fail(error, "`stack` " SAVED_IN_QUOTES);
+	if (UNLIKELY(tid.size > 4 && tid.data[tid.size - 3] == '+'))
+		return fail(error, "tid is \"%.*s\"" ROUNDED, STR_ARG(tid));
+	if (UNLIKELY(pc.size > 1 && (pc.data[1] | 0x20) != 'x'))
+		return fail(error,
+			    "pc is \"%.*s\", not an address with 0x; a spreadsheet must import the "
+			    "column as text",
+			    STR_ARG(pc));
+	return true;
 }
 
 static bool take_row(struct stream_reader *reader, const struct row *row, struct error *error)
@@ -195,10 +212,8 @@ static bool take_row(struct stream_reader *reader, const struct row *row, struct
 	    !read_number(sample, SAMPLE_WEIGHT, &sample->weight, &sample->has_weight, error) ||
 	    !read_number(sample, SAMPLE_COUNT, &sample->count, &sample->has_count, error))
 		return false;
-	if (UNLIKELY(is_quoted(sample->fields[SAMPLE_STACK])))
-		return fail(
-			error,
-			"`stack` is in quotes, as a spreadsheet saves it; save it without them");
+	if (!check_texts(sample->fields, error))
+		return false;
 	if (!reader->decoder)
 		return true;
 	if (UNLIKELY(!sample->fields[SAMPLE_STACK].size && sample->fields[SAMPLE_FUNCTION].size)) {

@@ -207,6 +207,9 @@ static bool hash_frames(struct stack_decoder *decoder, struct str names, struct 
 		struct str token = {address, piece_size(address, addrs_end, ';')};
 		size_t name_size = piece_size(name, names_end, ';');
 
+		decoder->items.count = count;
+		if (UNLIKELY(count > STACK_DEEPEST))
+			return false;
 		address += token.size;
 		GROW(decoder->items.items, decoder->items.capacity, count);
 
@@ -225,10 +228,8 @@ static bool hash_frames(struct stack_decoder *decoder, struct str names, struct 
 		item->key = hash_padded(name, name_size, hash_token(token, item->image));
 		memo_prefetch(&decoder->frame_ids, item->key);
 		name += name_size;
-		if (name == names_end || (address == addrs_end && addrs.size)) {
-			decoder->items.count = count;
+		if (name == names_end || (address == addrs_end && addrs.size))
 			return name == names_end && address == addrs_end;
-		}
 		name++;
 		address += addrs.size > 0;
 	}
@@ -295,9 +296,11 @@ bool decode_stack(struct stack_decoder *decoder, struct str names, struct str ad
 	}
 	decoder->frames.count = 0;
 	if (names.size && !decode_frames(decoder, names, addrs))
-		return fail(error,
-			    "`addrs` does not fit `stack`; change the frames of both or neither, "
-			    "or leave the column `addrs` out");
+		return decoder->items.count > STACK_DEEPEST
+			       ? fail(error, STACK_TOO_DEEP)
+			       : fail(error, "`addrs` does not fit `stack`; change the frames of "
+					     "both or neither, "
+					     "or leave the column `addrs` out");
 	*stack = (struct stack){decoder->frames.items, decoder->frames.count, 0, 0};
 	if (key) {
 		size_t size = stack->depth * sizeof(frame_id);

@@ -5,6 +5,10 @@
 #include "base/mem.h"
 #include "stack/frame.h"
 
+/* Readers refuse deeper stacks, which take many times the room of their text. */
+enum { STACK_DEEPEST = 1 << 20 };
+#define STACK_TOO_DEEP "a stack has over 1048576 frames"
+
 struct stack {
 	const frame_id *frames;
 	size_t depth;

@@ -5,10 +5,12 @@
 #include "base/spill.h"
 
 #include "table/escape.h"
+#include "table/json_size.h"
 #include "table/ndjson.h"
+#include "table/saved.h"
 
 enum {
-
+	MOST_FIELDS = 65536,
 	MOST_HEADERS = 64, /* that are remembered */
 	HELD_MEMORY = 1024 * 1024,
 };
@@ -19,6 +21,7 @@ struct row_reader {
 	uint64_t line_number;
 	bool unterminated; /* the line just read has no newline */
 	bool started;
+	size_t padding; /* the tabs that a spreadsheet put after the first header, and every row */
 	struct fields fields;
 	struct ndjson_row json;
 
@@ -58,9 +61,27 @@ const struct columns *row_reader_header(const struct row_reader *rows)
 	return rows->header;
 }
 
+static NOINLINE bool check_width(struct str line, struct error *error)
+{
+	for (size_t count = 0; line.size; count++) {
+		if (count == MOST_FIELDS)
+			return fail(error, "a row has over %d fields", MOST_FIELDS);
+		str_cut(&line, '\t');
+	}
+	return true;
+}
+
 static bool read_line(struct row_reader *rows, struct str *line, struct error *error)
 {
-	return reader_line(rows->reader, line, &rows->unterminated, error);
+	if (!reader_line(rows->reader, line, &rows->unterminated, error))
+		return false;
+
+	/* Text of a recording can be in quotes too, but xt does not end a line as Excel does. */
+	if (UNLIKELY(line->data[line->size] == '\r') && !saved_check_quotes(*line, error))
+		error_prefix(error, "line %" PRIu64, rows->line_number + 1);
+	for (size_t left = rows->padding; UNLIKELY(left) && str_ends(*line, "\t"); left--)
+		line->size--;
+	return !error->message && (LIKELY(line->size <= MOST_FIELDS) || check_width(*line, error));
 }
 
 static bool replay_line(struct row_reader *rows, struct str *line)
@@ -176,7 +197,8 @@ static const struct columns *find_columns(struct row_reader *rows, struct error 
 		return found;
 	if (rows->headers.count)
 		fail(error,
-		     "the row has %zu field%s, but the header has %zu; the stream is damaged",
+		     "the row has %zu field%s, but the header has %zu; the stream is damaged, or "
+		     "an editor changed the tabs at the ends of its lines",
 		     rows->fields.count, rows->fields.count == 1 ? "" : "s",
 		     (rows->header ? rows->header : rows->headers.items[0])->count);
 	else
@@ -187,13 +209,29 @@ static const struct columns *find_columns(struct row_reader *rows, struct error 
 
 static bool take_json(struct row_reader *rows, struct row *row, struct error *error)
 {
-	if (!ndjson_parse_row(&rows->json, row->line, error))
+	if (!json_line_fits(row->line, error) || !ndjson_parse_row(&rows->json, row->line, error))
 		return false;
 	memset(buf_reserve(&rows->json.line, READER_SLACK), 0, READER_SLACK);
 	row->columns = rows->json.columns;
 	row->line = buf_str(&rows->json.line);
 	fields_split(&rows->fields, row->line);
 	return !str_is(row->columns->header, "error") || fail_with_earlier(row->line, error);
+}
+
+/* A first line that is a header but for what a spreadsheet or an editor did to it. */
+static bool mend_header(struct row_reader *rows, struct str *line, struct error *error)
+{
+	struct str names = *line;
+
+	while (str_ends(names, "\t"))
+		names.size--;
+	fields_split(&rows->fields, str_skip(names, names.data[0] == '\t'));
+	if (rows->fields.count < 2 || !is_header(rows, names))
+		return true;
+	rows->padding = line->size - names.size;
+	*line = names;
+	fields_split(&rows->fields, names);
+	return saved_check_header(&rows->fields, error);
 }
 
 /* Whether the line is a row. If not, it was blank, a header, held back, or wrong. */
@@ -207,7 +245,8 @@ static bool take_line(struct row_reader *rows, struct row *row, struct error *er
 			return false;
 		if (is_json(str_trim(line)))
 			return take_json(rows, row, error);
-		if (!check_whole(rows, line, error))
+		if (!check_whole(rows, line, error) ||
+		    (!rows->started && !mend_header(rows, &line, error)))
 			return false;
 	}
 	fields_split(&rows->fields, line);
@@ -234,7 +273,7 @@ struct str row_reader_take_plain(struct row_reader *rows)
 	const char *start = reader->at;
 	char *end;
 
-	while (!rows->replaying && is_digit(*reader->at) &&
+	while (!rows->replaying && !rows->padding && is_digit(*reader->at) &&
 	       (end = memchr(reader->at, '\n', reader_bytes(reader).size)) && end[-1] != '\r') {
 		reader->at = end + 1;
 		rows->line_number++;

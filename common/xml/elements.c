@@ -8,6 +8,8 @@
 
 /* The kernel records at most 256 frames, and inlining multiplies that a few times. */
 enum { MOST_CHILDREN = 4 * 1024 * 1024 };
+/* Parts can be refs, so a value could double with every row. */
+enum { LONGEST_JOINED = 1024 * 1024 };
 
 /* An element that has just ended. */
 struct finished {
@@ -230,7 +232,7 @@ static xml_value finish_backtrace(const struct finished *element, struct error *
 }
 
 /* A plain value is its text. A compound one has only `fmt`, or failing that its parts. */
-static xml_value finish_other(const struct finished *element)
+static xml_value finish_other(const struct finished *element, struct error *error)
 {
 	struct elements *elements = element->elements;
 	struct str text = element->text;
@@ -245,6 +247,11 @@ static xml_value finish_other(const struct finished *element)
 	for (size_t i = element->first_child; i < elements->count; i++) {
 		buf_add_item(&elements->scratch, " ", STR(""));
 		value_add_raw(&elements->scratch, &elements->values, elements->children[i]);
+		if (elements->scratch.size > LONGEST_JOINED) {
+			fail(error, "the parts of <%s> come to over 1 MiB",
+			     element->tag->name.data);
+			return value_make(VALUE_NONE, 0);
+		}
 	}
 	return value_of_text(&elements->values, str_trim(buf_str(&elements->scratch)));
 }
@@ -312,7 +319,7 @@ static xml_value finish(const struct finished *element, const struct open_elemen
 	case ROLE_SOURCE:
 		return backtrace_source(elements->backtraces, open->line, count ? children[0] : 0);
 	default:
-		return finish_other(element);
+		return finish_other(element, error);
 	}
 }
 

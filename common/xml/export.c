@@ -11,7 +11,7 @@
 #include "xml/schemas.h"
 #include "xml/toc_xml.h"
 
-enum { MOST_COLUMNS = 4096 };
+enum { MOST_COLUMNS = 4096, MOST_DESCRIBING = 1 << 20 };
 
 struct export_reader {
 	struct source source; /* first, so that a source is also this */
@@ -23,6 +23,7 @@ struct export_reader {
 	struct elements elements;
 	size_t depth; /* outside rows; in a survey, also inside */
 	unsigned documents;
+	size_t describing; /* elements of schemas and tables of contents, which stay in memory */
 
 	struct schemas schemas;
 	struct buf joined; /* events of several blocks */
@@ -380,6 +381,10 @@ static bool on_open(struct export_reader *reader, const struct xml_element *elem
 
 	if (reader->depth == 2 && role == ROLE_ROW)
 		return start_row(reader, element->attributes, error);
+	if ((reader->toc.depth || reader->depth < 3 || role == ROLE_COLUMN) &&
+	    ++reader->describing > MOST_DESCRIBING)
+		return fail(error, "it has over %d nodes, columns and items of contents",
+			    MOST_DESCRIBING);
 	if (reader->toc.depth) {
 		toc_xml_open(&reader->toc, element);
 		return true;
