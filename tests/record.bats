@@ -223,9 +223,8 @@ is_good() {
 	echo 'a later format' >mock/recorded.trace/form.template
 	generate hot --rows 10 >mock/1/time-profile.xml
 	xt-record -o run -- true
-	export XCTRACE=/nonexistent
-	same "$(xt-samples run | rows)" 10
-	contains "$(xt-report run)" 'Only 10 samples'
+	same "$(XCTRACE=/nonexistent xt-samples run | rows)" 10
+	contains "$(XCTRACE=/nonexistent xt-report run)" 'Only 10 samples'
 }
 
 @test "only this recording's temporary files are removed" {
@@ -247,6 +246,18 @@ is_good() {
 	echo unauthorized >mock/scenario
 	run -2 xt-record -f -o run --target-stdout run/app.log -- echo three
 	same "$(cat run/app.log run.failed/app.log)" two three
+}
+
+@test "a time profile without samples does not replace a good one" {
+	xt-record -o run -- true
+	rm mock/recorded.trace
+	echo '{"runs": [{"tables": [{"schema": "time-profile", "columns": "time:SampleTime", "rows": []}]}]}' |
+		"$TOOLS/write_bundle.py" - mock/recorded.trace
+	run -2 xt-record -f -o run -- false
+	contains "$output" 'no samples, so it replaces nothing'
+	is_good run
+	[ -d run.failed/recording.trace ]
+	contains "$(xt-record -o idle -- true 2>&1)" 'the recording has no samples'
 }
 
 @test "an output is replaced only with -f, by a good run, and if it is a run or a bundle" {

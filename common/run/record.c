@@ -299,8 +299,10 @@ static void give_up(const struct recording *recording, enum verdict verdict, str
 	struct new_run *run = recording->run;
 	bool has_snapshots = json_object_get(run->metadata, "snapshots") != NULL;
 	bool has_output = out_within(recording, run->folder) && path_is_file(recording->out);
+	/* Without samples, a bundle may still hold signposts. */
+	bool has_tables = verdict == VERDICT_EMPTY && recording->recorder == &xctrace_recorder;
 
-	if (verdict == VERDICT_DOUBTFUL || has_snapshots || has_output) {
+	if (verdict == VERDICT_DOUBTFUL || has_tables || has_snapshots || has_output) {
 		new_run_save(run, error);
 		new_run_set_aside(run);
 		note("what there is of the failed run stays in %s", run->folder);

@@ -9,6 +9,7 @@
 #include "base/intern.h"
 #include "base/program.h"
 #include "bundle/bundle.h"
+#include "import/cpu_table.h"
 #include "run/keep_exports.h"
 #include "run/leftovers.h"
 #include "run/xctrace.h"
@@ -142,6 +143,21 @@ static void take_facts(struct recording *recording, const struct toc_run *run)
 	buf_free(&text);
 }
 
+/* Only where that is certain: the tables are there, and their rows were counted. */
+static bool lacks_samples(const struct toc_run *run)
+{
+	bool has_table = false;
+
+	for (size_t i = 0; run && i < run->tables.count; i++) {
+		const struct toc_table *table = &run->tables.items[i];
+
+		if (is_cpu_table(table->schema) && (table->rows || !table->counted))
+			return false;
+		has_table |= is_cpu_table(table->schema);
+	}
+	return has_table;
+}
+
 static enum verdict judge_bundle(struct recording *recording, const char *path, struct error *error)
 {
 	char *form = format_new("%s/form.template", path);
@@ -165,6 +181,9 @@ static enum verdict judge_bundle(struct recording *recording, const char *path, 
 		verdict = read || direct.kind == ERROR_UNSUPPORTED ? VERDICT_DOUBTFUL
 								   : VERDICT_NOTHING;
 	}
+	if (verdict == VERDICT_GOOD && lacks_samples(read) &&
+	    strcmp(template_full_name(recording->request), TIME_TEMPLATE) == 0)
+		verdict = VERDICT_EMPTY;
 	if (bundle)
 		bundle_close(bundle);
 	toc_free(&toc);
