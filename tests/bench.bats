@@ -44,7 +44,7 @@ link_build() {
 	link_build
 	run --separate-stderr bench top pipeline bundle memory,2MB summary allocs
 	[ "$status" -le 1 ]
-	same "$(grep -c -E 'meets|MISSED' <<<"$output")" 24
+	same "$(grep -c -E 'meets|MISSED' <<<"$output")" 25
 }
 
 @test "a program that loses samples is called broken, not fast" {
@@ -56,4 +56,21 @@ link_build() {
 	chmod +x build/bin/xt-symbolize build/bin/xt-export
 	run -2 --separate-stderr bench pipeline,hot memory,xt-export,hot,1MB,file
 	same "$(grep -c BROKEN <<<"$output")" 2
+}
+
+@test "the matrix fails a cell whose memory grows, or whose answer differs from its twin's" {
+	need xmlwf
+	link_build
+	rm build/bin/xt-allocs build/bin/xt-fold
+	cat >build/bin/xt-allocs <<-'EOF'
+		#!/bin/sh
+		exec python3 -c 'import sys; print(len(open(sys.argv[1]).read() * 200))' "$1"
+	EOF
+	printf '#!/bin/sh\nexec cksum "$@"\n' >build/bin/xt-fold
+	chmod +x build/bin/xt-allocs build/bin/xt-fold
+	run -1 --separate-stderr bench --matrix-megabytes 0.01 0.05 matrix,allocs,allocs.tsv matrix,power.tsv
+	grep '^allocs allocs.tsv .*MISSED: memory grows' <<<"$output"
+	grep '^power power.tsv .* flat$' <<<"$output"
+	run -2 --separate-stderr bench --matrix-megabytes 0.01 0.05 matrix,top,app.xml.gz
+	grep 'BROKEN: it folds to other stacks' <<<"$output"
 }

@@ -17,7 +17,8 @@ enum language { PLAIN_C, CPP, SWIFT, OBJC };
 
 enum {
 	MOST_DEPTH = 48,
-	MOST_THREADS = 8,
+	NAMED_THREADS = 8,
+	MOST_THREADS = 5000,
 	CORES = 10,
 	EFFICIENCY_CORES = 4,
 	FILES_PER_IMAGE = 64,
@@ -37,9 +38,15 @@ static const struct shape {
 	unsigned pcs;	  /* instructions of a function that get samples */
 	unsigned new_pct; /* rows that take a new walk; the others repeat an earlier stack */
 	unsigned images, threads;
+	unsigned padding; /* template arguments added to each name, of 25 bytes each */
+	bool raw;	  /* frames have only an address */
 } SHAPES[] = {
 	{"hot", 4, 6, 3, 2, 2, 12, 100, 1, 1},
-	{"app", 32, MOST_DEPTH, 3, 256, 4, 6, 60, 12, MOST_THREADS},
+	{"app", 32, MOST_DEPTH, 3, 256, 4, 6, 60, 12, NAMED_THREADS},
+	{"distinct", 32, MOST_DEPTH, 3, 256, 4, 6, 100, 12, NAMED_THREADS},
+	{"names", 8, 12, 3, 8, 2, 6, 60, 12, NAMED_THREADS, .padding = 80},
+	{"threads", 8, 16, 3, 256, 4, 6, 60, 12, MOST_THREADS},
+	{"raw", 32, MOST_DEPTH, 3, 256, 4, 6, 60, 12, NAMED_THREADS, .raw = true},
 };
 
 static const struct image {
@@ -79,7 +86,7 @@ static const char *const VERBS[32] = {
 	"load",	  "notify", "remove",  "compute", "parse",  "attach",  "copy",	  "dispatch",
 	"sort",	  "place",  "fetch",   "clip",	  "scan",   "refresh", "bind",	  "validate",
 };
-static const char *const THREAD_NAMES[MOST_THREADS] = {
+static const char *const THREAD_NAMES[NAMED_THREADS] = {
 	"Main Thread",	  "com.apple.NSEventThread", "tile-decoder", "tile-decoder",
 	"start_wqthread", "start_wqthread",	     "renderer",     "atlas::Pool::run()",
 };
@@ -198,6 +205,7 @@ static void put_name(const struct shape *shape, unsigned function)
 			   is_long ? "withOptions:completionHandler:" : "animated:");
 	else
 		buf_printf(&output, "%s_%s%s%s", module, verb, noun, role);
+	buf_repeat(&output, STR("&lt;std::__1::basic_string&gt; "), shape->padding);
 }
 
 static uint64_t load_address(unsigned number)
@@ -252,6 +260,11 @@ static void put_frame(struct generator *gen, uint32_t frame)
 		address++;
 	else if (gen->dialect == DIALECT_D)
 		address--;
+	if (gen->shape->raw) {
+		buf_printf(&output, " name=\"0x%" PRIx64 "\" addr=\"0x%" PRIx64 "\"/>", address,
+			   address);
+		return;
+	}
 	PUT(" name=\"");
 	put_name(gen->shape, function);
 	buf_printf(&output, "\" addr=\"0x%" PRIx64 "\">", address);
@@ -352,7 +365,8 @@ static void put_padded(uint64_t value, uint64_t first_place, char after)
 
 static void put_time(struct generator *gen)
 {
-	gen->time += INTERVAL_NS / gen->shape->threads - 2000 + below(gen, 4000);
+	gen->time += INTERVAL_NS / (gen->shape->threads > 1 ? NAMED_THREADS : 1U) - 2000 +
+		     below(gen, 4000);
 
 	uint64_t microseconds = gen->time / 1000;
 
@@ -386,8 +400,9 @@ static void put_thread(struct generator *gen, unsigned thread)
 
 	if (!put_first(gen, STR("thread"), THREAD, thread))
 		return;
-	buf_printf(&output, " fmt=\"%s %s0x%x%s (%s, pid: %d)\">", THREAD_NAMES[thread],
-		   brackets ? "(" : "", tid, brackets ? ")" : "", IMAGES[0].name, PID);
+	buf_printf(&output, " fmt=\"%s %s0x%x%s (%s, pid: %d)\">",
+		   THREAD_NAMES[thread % NAMED_THREADS], brackets ? "(" : "", tid,
+		   brackets ? ")" : "", IMAGES[0].name, PID);
 	put_start(gen, STR("tid"));
 	buf_printf(&output, " fmt=\"0x%x\">%u</tid>", tid, tid);
 	put_process(gen);
@@ -454,13 +469,14 @@ static const struct shape *find_shape(struct words operands)
 	for (size_t i = 0; operands.count == 1 && i < COUNT_OF(SHAPES); i++)
 		if (strcmp(operands.items[0], SHAPES[i].name) == 0)
 			return &SHAPES[i];
-	die("name one shape: hot or app");
+	die("name one shape; --help lists them");
 }
 
 static const struct command COMMAND = {
 	"generate",
-	"hot|app",
-	"Write a made-up export: a tight loop, or a large program with deep and varied stacks.",
+	"hot|app|distinct|names|threads|raw",
+	"Write a made-up export: a tight loop, or a large program with deep and varied stacks;\n"
+	"or one with no stack twice, names of 2 KB, 5,000 threads, or addresses alone.",
 	"generate app --megabytes 400 > app.xml\n"
 	"generate hot --rows 1000 --dialect D | xt-top",
 };

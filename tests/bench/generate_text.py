@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Writes a synthetic `perf script` text or `sample` report of about that size.
+"""Writes a synthetic `perf script` text, `sample` report or Deep Copy text of about that size,
+or else an export of Power Profiler.
 
-Both walk one program of 4,000 functions in 8 images, with stacks of about 30 frames.
+The profiles walk one program of 4,000 functions in 8 images, with stacks of about 30 frames.
 """
 
 from __future__ import annotations
@@ -61,6 +62,44 @@ def perf_script(chance: random.Random) -> Iterator[str]:
         yield f"{start} {1_000_000:10} cpu-clock: \n{stacks[number]}"
 
 
+def deep_copy(chance: random.Random) -> Iterator[str]:
+    functions = program(chance)
+    yield "Weight\tSelf Weight\t\tSymbol Name\n"
+    for thread in range(sys.maxsize):
+        lines = [f"300.00 ms  1.0%\t0 s\t \tworker  {700 + thread:#x}\n"]
+        waiting = [(1, 300, functions[0][0])]
+        while waiting:
+            depth, count, site = waiting.pop()
+            own = count if depth > 20 and chance.random() < 0.1 else 0
+            lines.append(f"{count}.00 ms  0.1%\t{own}.00 ms\t \t{' ' * depth}{site.name}\n")
+            side = chance.randint(0, count // 2) if chance.random() < 0.4 else 0
+            for part, callee in zip((side, count - side), chance.sample(functions[site.callee], 2)):
+                if part and not own:
+                    waiting.append((depth + 1, part, callee))
+        yield "".join(lines)
+
+
+def power_export(chance: random.Random) -> Iterator[str]:
+    """Without its end. Each of 50 processes has a row a second."""
+    processes = 50
+    columns = {"start": "start-time", "duration": "duration", "process": "process",
+               "cpu-impact": "fixed-decimal", "cpu-instructions": "uint64", "row-kind": "uint32"}
+    yield "<trace-query-result><node><schema name='ProcessSubsystemPowerImpact'>" + "".join(
+        f"<col><mnemonic>{name}</mnemonic><engineering-type>{kind}</engineering-type></col>"
+        for name, kind in columns.items()
+    ) + "</schema>"
+    for row in range(sys.maxsize):
+        pid, first = 1 + row % processes, processes + 1 + 5 * row
+        values = (row // processes * 10**9, 10**9, chance.randrange(999) / 8,
+                  chance.randrange(10**9), 0)
+        kinds = (kind for kind in columns.values() if kind != "process")
+        cells = [f'<{kind} id="{first + i}" fmt="{value}">{value}</{kind}>'
+                 for i, (kind, value) in enumerate(zip(kinds, values))]
+        new = f'<process id="{pid}" fmt="app{pid} ({pid})"><pid>{pid}</pid></process>'
+        cells.insert(2, new if row < processes else f'<process ref="{pid}"/>')
+        yield f"<row>{''.join(cells)}</row>\n"
+
+
 def sample_threads(chance: random.Random) -> Iterator[str]:
     functions = program(chance)
     for thread in range(sys.maxsize):
@@ -91,12 +130,15 @@ def write(parts: Iterator[str], size: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kind", choices=("perf", "sample"))
-    parser.add_argument("megabytes", type=int)
+    parser.add_argument("kind", choices=("perf", "sample", "copy", "power"))
+    parser.add_argument("megabytes", type=float)
     arguments = parser.parse_args()
-    size = arguments.megabytes * 1_000_000
-    if arguments.kind == "perf":
-        write(perf_script(random.Random(1)), size)
+    size = int(arguments.megabytes * 1_000_000)
+    writers = {"perf": perf_script, "copy": deep_copy, "power": power_export}
+    if arguments.kind in writers:
+        write(writers[arguments.kind](random.Random(1)), size)
+        if arguments.kind == "power":
+            print("</node></trace-query-result>")
         return
     print("Analysis of sampling app (pid 700) every 1 millisecond\n\nCall graph:")
     write(sample_threads(random.Random(1)), size)

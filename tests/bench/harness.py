@@ -30,6 +30,7 @@ class Skipped(Exception):
 
 class Cost(NamedTuple):
     seconds: float
+    cpu_seconds: float
     peak_bytes: int
 
 
@@ -79,8 +80,8 @@ def measured(command: str) -> str:
 
 
 def last_cost() -> Cost:
-    nanoseconds, peak_bytes = Path("cost").read_text().split()
-    return Cost(int(nanoseconds) / 1e9, int(peak_bytes))
+    wall_ns, cpu_ns, peak_bytes = map(int, Path("cost").read_text().split())
+    return Cost(wall_ns / 1e9, cpu_ns / 1e9, peak_bytes)
 
 
 def seconds_for(command: str) -> float:
@@ -122,10 +123,18 @@ class Table:
 
         self._row(name, f"{must} MiB", f"{aim} MiB", cells)
 
+    def wants(self, name: str, only_with: str = "") -> bool:
+        """`only_with` is a word that must be among those asked for, if any are."""
+        for words in self.wanted:
+            asked = {"", *words.split(",")}
+            if not words or (only_with in asked and asked <= {"", only_with, *name.split()}):
+                return True
+        return False
+
     def _row(
         self, name: str, must: str, aim: str, cells: Callable[[], tuple[list[str], bool, bool]]
     ) -> None:
-        if not any(set(words.split(",")) - {""} <= set(name.split()) for words in self.wanted):
+        if not self.wants(name):
             return
         if not self.verdicts:
             print(LAYOUT.format("row", "ours", "peer", "", "result", "must", "aim", "verdict"))

@@ -1,7 +1,8 @@
 /*
  * usage: measure REPORT COMMAND...
- * Runs the command, writes its nanoseconds and peak resident bytes to REPORT, and passes its status
- * on. It is a program this small because a child's peak includes the memory of what started it.
+ * Runs the command, writes its nanoseconds of wall and CPU time and its peak resident bytes to
+ * REPORT, and passes its status on. It is a program this small because a child's peak includes the
+ * memory of what started it.
  */
 #include <errno.h>
 #include <stdio.h>
@@ -27,6 +28,11 @@ static long long now(void)
 	return time.tv_sec * 1000000000LL + time.tv_nsec;
 }
 
+static long long nanoseconds(struct timeval time)
+{
+	return time.tv_sec * 1000000000LL + time.tv_usec * 1000LL;
+}
+
 int main(int argc, char **argv)
 {
 	program_init("measure");
@@ -49,7 +55,9 @@ int main(int argc, char **argv)
 	FILE *report = fopen(argv[1], "w");
 
 	if (!report ||
-	    fprintf(report, "%lld %lld\n", elapsed, (long long)usage.ru_maxrss * MAXRSS_UNIT) < 0 ||
+	    fprintf(report, "%lld %lld %lld\n", elapsed,
+		    nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime),
+		    (long long)usage.ru_maxrss * MAXRSS_UNIT) < 0 ||
 	    fclose(report) != 0)
 		die("%s: %s", argv[1], strerror(errno));
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);

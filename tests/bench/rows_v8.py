@@ -15,9 +15,9 @@ NODES_PER_MB = 2900
 SAMPLES_PER_MB = 47_000
 
 
-def write_profile(megabytes: int) -> None:
+def write_profile(megabytes: float) -> None:
     pick = random.Random(1).randrange
-    count, samples = megabytes * NODES_PER_MB, megabytes * SAMPLES_PER_MB
+    count, samples = int(megabytes * NODES_PER_MB), int(megabytes * SAMPLES_PER_MB)
     children: list[list[int]] = [[] for _ in range(count)]
     for node in range(1, count):
         children[pick(node // 2, node)].append(node + 1)
@@ -48,4 +48,4 @@ def rows(table: Table, sizes: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    write_profile(int(sys.argv[1]))
+    write_profile(float(sys.argv[1]))
