@@ -66,7 +66,16 @@ static inline const uint64_t *event_end(const uint64_t *at)
 	return at + 1 + (event_kind(*at) == EVENT_NUMBER);
 }
 
-/* The two that follow add an event at `to`, which has room for it, and return its end. */
+/* The three that follow add an event at `to`, which has room for it, and return its end. */
+
+/* For `fmt` and other attributes that lie at `to + 2` already. */
+static inline uint64_t *put_open_in_place(uint64_t *to, uint32_t tag, uint64_t id, size_t fmt_size,
+					  size_t attributes_size)
+{
+	to[0] = event_word(EVENT_OPEN_WITH_ATTRIBUTES, tag, id + 1);
+	to[1] = (uint64_t)attributes_size << 32 | fmt_size;
+	return to + 2 + words_for(fmt_size + attributes_size);
+}
 
 static inline uint64_t *put_open(uint64_t *to, uint32_t tag, uint64_t id, struct str fmt,
 				 struct str attributes)
@@ -75,11 +84,9 @@ static inline uint64_t *put_open(uint64_t *to, uint32_t tag, uint64_t id, struct
 		*to = event_word(EVENT_OPEN, tag, id + 1);
 		return to + 1;
 	}
-	to[0] = event_word(EVENT_OPEN_WITH_ATTRIBUTES, tag, id + 1);
-	to[1] = (uint64_t)attributes.size << 32 | fmt.size;
 	copy_bytes(copy_bytes((char *)(to + 2), fmt.data, fmt.size), attributes.data,
 		   attributes.size);
-	return to + 2 + words_for(fmt.size + attributes.size);
+	return put_open_in_place(to, tag, id, fmt.size, attributes.size);
 }
 
 static inline uint64_t *put_close(uint64_t *to, uint32_t tag, struct str text)

@@ -5,10 +5,11 @@
  *	<tag/>
  *	<tag id="N" fmt="plain">plain</tag>	where fmt, or both, may be missing
  *	<tag id="N" fmt="plain">		likewise, if a start tag follows
- *	</tag>					for an element opened by the form above
+ *	<tag id="N" name="value" ...>		likewise, or ending in "/>"; id may be missing
+ *	</tag>					for an element opened by the forms above
  *
- * Plain text is printable UTF-8 without markup characters. The zeros after the reader's bytes match
- * no form, so nothing here checks for the end.
+ * Plain text is printable UTF-8 without markup characters; a value may also have XML's five named
+ * entities. The zeros after the reader's bytes match no form, so nothing here checks for the end.
  */
 #include "xml/scanner_state.h"
 
@@ -31,6 +32,11 @@ static bool is_name_start(char c)
 	return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
 }
 
+static bool is_name_part(char c)
+{
+	return is_name_start(c) || is_digit(c) || c == '-';
+}
+
 static ALWAYS_INLINE bool has_name(const char *at, const struct tag_form *tag)
 {
 	if (((load_u64(at) & tag->masks[0]) ^ tag->words[0]) |
@@ -46,7 +52,7 @@ static NOINLINE struct tag_form *read_name(struct xml_scanner *scanner, const ch
 
 	if (!is_name_start(*at))
 		return NULL;
-	while (is_name_start(*at) || is_digit(*at) || *at == '-')
+	while (is_name_part(*at))
 		at++;
 	return *at == ' ' || *at == '>' || *at == '/'
 		       ? xml_tag_keep(scanner, str_between(start, at))
@@ -116,6 +122,65 @@ static ALWAYS_INLINE const char *read_end_tag(const char *at, const struct tag_f
 	return at + 3 + tag->name.size;
 }
 
+/* Copies an attribute's value to `*to`, and moves that. Returns what follows its quote, or NULL. */
+static ALWAYS_INLINE const char *read_value(const char *at, char **to)
+{
+	for (;;) {
+		const char *end = plain_end(at, '"');
+
+		*to = copy_bytes(*to, at, (size_t)(end - at));
+		if (*end != '&')
+			return *end == '"' ? end + 1 : NULL;
+
+		char meant = IS_AT(end, "&lt;")	    ? '<'
+			     : IS_AT(end, "&gt;")   ? '>'
+			     : IS_AT(end, "&amp;")  ? '&'
+			     : IS_AT(end, "&quot;") ? '"'
+			     : IS_AT(end, "&apos;") ? '\''
+						    : 0;
+
+		if (!meant)
+			return NULL;
+		*(*to)++ = meant;
+		at = strchr(end, ';') + 1;
+	}
+}
+
+/* Copies attributes as events hold them. Those that may be repeated are left to expat. */
+static const char *read_attributes(const char *at, char **to)
+{
+	enum { MOST = 32 };
+	uint64_t hashes[MOST];
+	char *out = *to;
+
+	for (size_t count = 0; at[0] == ' ' && is_name_start(at[1]); count++) {
+		uint64_t hash = 0;
+
+		at++;
+		if (count == MOST || IS_AT(at, "id=") || IS_AT(at, "ref=") || IS_AT(at, "fmt="))
+			return NULL;
+		for (; is_name_part(*at); at++) {
+			hash = hash * 33 + (uint8_t)*at;
+			*out++ = *at;
+		}
+		for (size_t i = 0; i < count; i++)
+			if (hashes[i] == hash)
+				return NULL;
+		hashes[count] = hash;
+		*out++ = '\0';
+		if (!IS_AT(at, "=\"") || !(at = read_value(at + 2, &out)))
+			return NULL;
+		*out++ = '\0';
+	}
+	*to = out;
+	return at;
+}
+
+static ALWAYS_INLINE bool is_start_tag(const char *at)
+{
+	return *at == '<' && is_name_start(at[1]);
+}
+
 /* Where the recogniser is. The functions below move it past a form, or return false. */
 struct position {
 	const char *at;
@@ -170,7 +235,7 @@ static ALWAYS_INLINE bool take_start(struct xml_scanner *scanner, struct positio
 		now->at = at;
 		now->to = put_close(put_open(now->to, tag->number, id, fmt, STR("")), tag->number,
 				    STR(""));
-	} else if (*skip_space(at + 1) == '<' && is_name_start(skip_space(at + 1)[1])) {
+	} else if (is_start_tag(skip_space(at + 1))) {
 		scanner->open[scanner->depth++] = tag;
 		*now = (struct position){at + 1, put_open(now->to, tag->number, id, fmt, STR("")),
 					 &tag->first_child};
@@ -180,6 +245,36 @@ static ALWAYS_INLINE bool take_start(struct xml_scanner *scanner, struct positio
 	}
 	now->expected = &tag->next_sibling;
 	return true;
+}
+
+/* Likewise, for frames and for rows that are attributes. It stays where it is on failing. */
+static NOINLINE struct position after_attributes(struct xml_scanner *scanner, struct position now,
+						 const char *at, struct tag_form *tag)
+{
+	char *fmt = (char *)(now.to + 2);
+	char *others = fmt;
+	uint64_t id = NO_ID;
+
+	if (IS_AT(at, " id=\""))
+		at = read_id(at + 5, &id);
+	if (at && IS_AT(at, " fmt=\""))
+		at = read_value(at + 6, &others);
+
+	char *end = others;
+
+	if (!at || !(at = read_attributes(at, &end)) || end == fmt)
+		return now;
+
+	uint64_t *to = put_open_in_place(now.to, tag->number, id, (size_t)(others - fmt),
+					 (size_t)(end - others));
+
+	if (*at == '>' && is_start_tag(skip_space(at + 1))) {
+		scanner->open[scanner->depth++] = tag;
+		return (struct position){at + 1, to, &tag->first_child};
+	}
+	at = read_empty_end(at);
+	return at ? (struct position){at, put_close(to, tag->number, STR("")), &tag->next_sibling}
+		  : now;
 }
 
 static ALWAYS_INLINE bool take_end(struct xml_scanner *scanner, struct position *now)
@@ -234,7 +329,10 @@ static ALWAYS_INLINE bool take_element(struct xml_scanner *scanner, struct posit
 		return false;
 	if (IS_AT(name + tag->name.size, " ref=\""))
 		return take_refs(now, tag);
-	return take_start(scanner, now, name + tag->name.size, tag);
+	if (LIKELY(take_start(scanner, now, name + tag->name.size, tag)))
+		return true;
+	*now = after_attributes(scanner, *now, name + tag->name.size, tag);
+	return now->at > name;
 }
 
 void xml_recognise(struct xml_scanner *scanner)

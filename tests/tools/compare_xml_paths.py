@@ -34,6 +34,9 @@ REWRITES = [
     (rb'<([\w-]+) (ref="\d+")/>', rb"<\1 \2></\1>"),
     (rb'(id="\d+") (fmt="[^"]*")', rb"\2 \1"),
     (rb'ref="', b'ref="0'),
+    (rb'name="', b'name="&lt;&amp;&quot;&apos;&gt;'),
+    (rb'(<source line="\d+)"', rb'\1" line="1"'),
+    (rb'(id="\d+") (name="[^"]*")', rb"\2 \1"),
     (rb">(\d)", rb">&#x3\1;"),
 ]
 
