@@ -43,7 +43,7 @@ static void show(struct power *power, const struct options *options)
 	else if (for_people)
 		unseen = power_sparkline_view(power, &view, limit, terminal_width());
 	else
-		unseen = power_series_view(power, &view, limit);
+		unseen = power_series_view(power, &view, limit, &options->view);
 	view_print(&view, &options->view);
 	if (for_people && unseen)
 		buf_printf(&output, "\n%zu more; xt-power 0 shows all\n", unseen);

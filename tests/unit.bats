@@ -9,3 +9,7 @@ load helpers
 @test "any stack survives its encoding, in TSV and NDJSON" {
 	"$XT_BUILD/tests/unit/encoding"
 }
+
+@test "plain rows of NDJSON read as they do through jansson" {
+	"$XT_BUILD/tests/unit/ndjson"
+}

@@ -10,20 +10,6 @@ int str_compare(struct str a, struct str b)
 	return order ? order : COMPARE(a.size, b.size);
 }
 
-bool str_starts(struct str text, const char *prefix)
-{
-	size_t size = strlen(prefix);
-
-	return text.size >= size && str_is((struct str){text.data, size}, prefix);
-}
-
-bool str_ends(struct str text, const char *suffix)
-{
-	size_t size = strlen(suffix);
-
-	return text.size >= size && str_is(str_skip(text, text.size - size), suffix);
-}
-
 const char *str_find(struct str text, struct str part)
 {
 	return text.size ? memmem(text.data, text.size, part.data, part.size) : NULL;

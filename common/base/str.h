@@ -47,10 +47,22 @@ static inline bool str_is(struct str text, const char *other)
 	return str_eq(text, str_of(other));
 }
 
+static inline bool str_starts(struct str text, const char *prefix)
+{
+	size_t size = strlen(prefix);
+
+	return text.size >= size && str_is((struct str){text.data, size}, prefix);
+}
+
+static inline bool str_ends(struct str text, const char *suffix)
+{
+	size_t size = strlen(suffix);
+
+	return text.size >= size && str_is(str_skip(text, text.size - size), suffix);
+}
+
 /* Byte order, whatever the locale. */
 int str_compare(struct str a, struct str b);
-bool str_starts(struct str text, const char *prefix);
-bool str_ends(struct str text, const char *suffix);
 /* The first or last place of `part` in `text`, or NULL. */
 const char *str_find(struct str text, struct str part);
 const char *str_find_last(struct str text, struct str part);

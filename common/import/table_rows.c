@@ -198,12 +198,13 @@ const struct columns *flattener_columns(struct flattener *flattener)
 	return flattener->columns;
 }
 
-void flattener_add_row(const struct flattener *flattener, struct buf *to)
+void flattener_add_row(const struct flattener *flattener, struct buf *to, bool with_stacks)
 {
 	for (size_t i = 0; i < flattener->outputs.count; i++) {
 		struct output_column column = flattener->outputs.items[i];
 
-		add_field(to, &flattener->source->cells[column.cell], column.part);
+		if (with_stacks || column.part < NAMES)
+			add_field(to, &flattener->source->cells[column.cell], column.part);
 		buf_add_char(to, '\t');
 	}
 	buf_add(to, buf_str(&flattener->ending));
@@ -218,7 +219,7 @@ bool table_rows_write(struct source *source, struct row_writer *writer, uint64_t
 		row_writer_hold(writer);
 	for (*rows = 0; source->next(source, error); ++*rows) {
 		row_begin(writer, flattener_columns(flattener));
-		flattener_add_row(flattener, &output);
+		flattener_add_row(flattener, &output, true);
 		row_end(writer);
 	}
 	if (writer->holding)

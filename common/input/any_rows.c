@@ -139,7 +139,7 @@ static const struct columns *next_of_table(struct any_rows *rows)
 
 	const struct columns *columns = flattener_columns(rows->flattener);
 
-	flattener_add_row(rows->flattener, &rows->line);
+	flattener_add_row(rows->flattener, &rows->line, !rows->holds_stacks);
 	return columns;
 }
 

@@ -15,7 +15,7 @@ struct any_rows *any_rows_of_table(struct input *input, uint64_t run, struct str
 const struct source *any_rows_source(const struct any_rows *rows);
 const struct columns *any_rows_header(const struct any_rows *rows);
 
-/* Spares writing the stacks of samples as text, which leaves `stack` and `addrs` empty. */
+/* Spares writing stacks as text, which leaves `stack` and `addrs` empty. */
 void any_rows_hold_stacks(struct any_rows *rows);
 /* The sample that the last row was made from, or NULL. */
 const struct sample *any_rows_sample(const struct any_rows *rows);

@@ -211,6 +211,7 @@ bool alloc_groups_read(struct alloc_groups *groups, const char *path,
 
 	struct any_rows *rows = any_rows_open(path, &options);
 
+	any_rows_hold_stacks(rows);
 	for (struct row row; any_rows_next(rows, &row) && take_row(&reading, scope, &row, error);)
 		continue;
 	groups->name = any_rows_input(rows)->name;

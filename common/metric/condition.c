@@ -28,6 +28,8 @@ void conditions_bind(struct conditions *conditions, const char *text, const stru
 		condition.column = find_any_column(columns, name, missing);
 		condition.relation = whole.data[name.size];
 		condition.texts = str_skip(whole, name.size + 1);
+		condition.others = condition.texts;
+		condition.first = str_cut(&condition.others, '|');
 		if (condition.relation == '>')
 			parse_u64(condition.texts, &condition.least);
 		LIST_PUSH(*conditions, condition);
@@ -42,14 +44,16 @@ static bool relates(const struct condition *condition, struct str field)
 		return parse_u64(field, &number) && number >= condition->least;
 	if (!field.size)
 		return !condition->texts.size || str_ends(condition->texts, "|");
-	for (struct str rest = condition->texts; rest.size;) {
-		struct str text = str_cut(&rest, '|');
-
+	if (!condition->texts.size)
+		return false;
+	for (struct str text = condition->first, rest = condition->others;;
+	     text = str_cut(&rest, '|')) {
 		if (condition->relation == '=' ? str_eq(field, text)
 					       : str_contains_nocase(field, text))
 			return true;
+		if (!rest.size)
+			return false;
 	}
-	return false;
 }
 
 bool conditions_hold(const struct conditions *conditions, const struct row *row)

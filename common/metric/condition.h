@@ -9,6 +9,8 @@ struct condition {
 	bool negated;
 	char relation;
 	struct str texts;
+	struct str first; /* of those, cut from the others once and not for each row */
+	struct str others;
 	uint64_t least;
 };
 

@@ -8,8 +8,11 @@
 static struct subject *subject_of(struct power *power, struct str name, struct str pid, bool device)
 {
 	power->key.size = 0;
-	if (!device)
-		buf_printf(&power->key, "%.*s\t%.*s", STR_ARG(name), STR_ARG(pid));
+	if (!device) {
+		buf_add(&power->key, name);
+		buf_add_char(&power->key, '\t');
+		buf_add(&power->key, pid);
+	}
 
 	size_t number = intern_add(&power->keys, buf_str(&power->key));
 

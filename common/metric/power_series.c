@@ -35,7 +35,8 @@ static int compare_earliest_first(const void *first, const void *second)
 	return a->row != b->row ? COMPARE(a->row, b->row) : COMPARE(a->figure, b->figure);
 }
 
-size_t power_series_view(struct power *power, struct view *view, size_t limit)
+size_t power_series_view(struct power *power, struct view *view, size_t limit,
+			 const struct view_options *options)
 {
 	struct point *points = power->points.items;
 	size_t count = power->points.count;
@@ -72,6 +73,7 @@ size_t power_series_view(struct power *power, struct view *view, size_t limit)
 					       has ? points[at].value : NAN);
 			at += has;
 		}
+		view_print_part(view, options);
 	}
 	free(ranks);
 	return power->process_count - shown;

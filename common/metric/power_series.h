@@ -7,8 +7,9 @@
 /* Both take the `limit` busiest processes, or all if that is 0, and return how many are left out.
  */
 
-/* A row for each that was read, by time. */
-size_t power_series_view(struct power *power, struct view *view, size_t limit);
+/* A row for each that was read, by time. It prints the first parts of a long one. */
+size_t power_series_view(struct power *power, struct view *view, size_t limit,
+			 const struct view_options *options);
 /* A row for each figure of each process, with a sparkline, to fit `width` cells. */
 size_t power_sparkline_view(const struct power *power, struct view *view, size_t limit,
 			    size_t width);

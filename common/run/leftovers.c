@@ -34,8 +34,9 @@ static void add_from(struct names *paths, const char *folder)
 	struct error ignored = {0};
 	struct names names = {0};
 
-	if (real)
-		directory_list(real, &names, &ignored);
+	if (!real)
+		return;
+	directory_list(real, &names, &ignored);
 	for (size_t i = 0; i < names.count; i++) {
 		struct str name = str_of(names.items[i]);
 		char *path = format_new("%s/%s", real, name.data);

@@ -24,12 +24,16 @@ static size_t span_without_escapes(struct str raw)
 
 bool escape_is_plain(struct str raw)
 {
-	return !raw.size ||
+	return is_plain_ascii(raw, '\\', '\\') ||
 	       (utf8_printable_span(raw) == raw.size && !memchr(raw.data, '\\', raw.size));
 }
 
 void escape_add(struct buf *to, struct str raw)
 {
+	if (LIKELY(is_plain_ascii(raw, '\\', '\\'))) {
+		buf_add(to, raw);
+		return;
+	}
 	while (raw.size) {
 		size_t span = span_without_escapes(raw);
 

@@ -17,4 +17,38 @@ struct str escape_keep(struct str raw);
 /* Adds what the stream form stands for. */
 void unescape_add(struct buf *to, struct str text);
 
+/* Whether all is printable ASCII other than these two. It is quick for short texts as for long. */
+static ALWAYS_INLINE bool is_plain_ascii(struct str text, char one, char other)
+{
+	typedef signed char block __attribute__((vector_size(16)));
+	const char *at = text.data;
+	size_t size = text.size;
+	uint64_t words[2] = {EACH_BYTE(' '), EACH_BYTE(' ')};
+	block marks = {0};
+	block bytes;
+
+	/* The last block overlaps the one before, and a short text's parts overlap each other. */
+	if (size >= 16) {
+		memcpy(words, at + size - 16, 16);
+	} else if (size >= 8) {
+		words[0] = load_u64(at);
+		words[1] = load_u64(at + size - 8);
+	} else if (size >= 4) {
+		words[0] = load_u32(at) | (uint64_t)load_u32(at + size - 4) << 32;
+	} else if (size) {
+		words[0] = words[0] << 24 | (uint64_t)(uint8_t)at[0] << 16 |
+			   (uint64_t)(uint8_t)at[size / 2] << 8 | (uint8_t)at[size - 1];
+	}
+	memcpy(&bytes, words, 16);
+	for (size_t done = 0;; done += 16) {
+		marks |= (block)((bytes < ' ') | (bytes == 0x7f) | (bytes == (signed char)one) |
+				 (bytes == (signed char)other));
+		if (done + 16 >= size)
+			break;
+		memcpy(&bytes, at + done, 16);
+	}
+	memcpy(words, &marks, 16);
+	return !(words[0] | words[1]);
+}
+
 #endif

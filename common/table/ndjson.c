@@ -48,8 +48,11 @@ static void unescape_frames(struct buf *to, struct str text)
 	size_t start = 0;
 
 	for (size_t i = 0; i + 1 < text.size; i++) {
-		if (text.data[i] != '\\')
-			continue;
+		const char *escape = memchr(text.data + i, '\\', text.size - 1 - i);
+
+		if (!escape)
+			break;
+		i = (size_t)(escape - text.data);
 
 		bool real = text.data[i + 1] == '\\';
 
@@ -76,27 +79,50 @@ static void escape_frames(struct buf *to, struct str raw)
 	escape_add(to, raw);
 }
 
+/* jansson looks at each character, so it is asked only how to write those that need an escape. */
+static void add_escaped(struct buf *to, struct str raw)
+{
+	static struct buf quoted[128];
+
+	for (size_t at = 0; at < raw.size; at++) {
+		size_t start = at;
+
+		while (at + 16 <= raw.size &&
+		       is_plain_ascii((struct str){raw.data + at, 16}, '"', '\\'))
+			at += 16;
+		while (at < raw.size && (uint8_t)raw.data[at] >= ' ' && raw.data[at] != '"' &&
+		       raw.data[at] != '\\')
+			at++;
+		buf_add_bytes(to, raw.data + start, at - start);
+		if (at == raw.size)
+			break;
+
+		struct buf *known = &quoted[(uint8_t)raw.data[at]];
+
+		if (!known->size) {
+			enter_row();
+			json_dump_callback(json_stringn_nocheck(raw.data + at, 1), add_dumped,
+					   known, JSON_ENCODE_ANY);
+			leave_row();
+		}
+		buf_add_bytes(to, known->data + 1, known->size - 2);
+	}
+}
+
 static void add_string(struct buf *to, struct str text, enum column_type type)
 {
 	static struct buf clean;
 	static struct buf raw;
 
-	if (escape_is_plain(text) && !memchr(text.data, '"', text.size)) {
-		buf_add_char(to, '"');
-		buf_add(to, text);
-		buf_add_char(to, '"');
-		return;
-	}
 	clean.size = raw.size = 0;
 	utf8_add_printable(&clean, text);
 	if (type == COLUMN_FRAMES)
 		unescape_frames(&raw, buf_str(&clean));
 	else
 		unescape_add(&raw, buf_str(&clean));
-	enter_row();
-	json_dump_callback(json_stringn_nocheck(raw.data, raw.size), add_dumped, to,
-			   JSON_ENCODE_ANY);
-	leave_row();
+	buf_add_char(to, '"');
+	add_escaped(to, buf_str(&raw));
+	buf_add_char(to, '"');
 }
 
 /* What precedes each value, from the brace or comma to the colon. */
@@ -121,13 +147,23 @@ void ndjson_add_row(struct buf *to, const struct columns *columns, const struct 
 	const struct str *keys = keys_of(&written, columns);
 
 	for (size_t i = 0; i < columns->count; i++) {
-		buf_add(to, keys[i]);
-		if (!fields[i].size)
-			buf_add(to, STR("null"));
-		else if (columns->types[i] == COLUMN_ANY && is_plain_number(fields[i]))
-			buf_add(to, fields[i]);
-		else
-			add_string(to, fields[i], (enum column_type)columns->types[i]);
+		struct str field = fields[i];
+		char *at = buf_reserve(to, keys[i].size + field.size + strlen("null"));
+
+		at = copy_bytes(at, keys[i].data, keys[i].size);
+		if (!field.size) {
+			buf_commit(to, copy_bytes(at, "null", 4));
+		} else if (columns->types[i] == COLUMN_ANY && is_plain_number(field)) {
+			buf_commit(to, copy_bytes(at, field.data, field.size));
+		} else if (LIKELY(is_plain_ascii(field, '"', '\\'))) {
+			*at = '"';
+			at = copy_bytes(at + 1, field.data, field.size);
+			*at = '"';
+			buf_commit(to, at + 1);
+		} else {
+			buf_commit(to, at);
+			add_string(to, field, (enum column_type)columns->types[i]);
+		}
 	}
 	buf_add(to, STR("}\n"));
 }
@@ -231,57 +267,120 @@ static void take_object(struct ndjson_row *row, json_t *object)
 		row->columns = columns_keep(buf_str(&row->header), buf_str(&row->types));
 }
 
-/* Removes a value that is its own field: null, a small whole number, or a string without escapes.
- */
-static bool cut_plain_value(struct str *rest, char type, struct str *field)
+static size_t digits_at(struct str text, size_t start)
 {
-	enum { MOST_DIGITS = 18 };
-	size_t size = 0;
+	size_t at = start;
 
-	if (rest->size && rest->data[0] == '"') {
-		const char *end = memchr(rest->data + 1, '"', rest->size - 1);
+	while (at < text.size && is_digit(text.data[at]))
+		at++;
+	return at - start;
+}
 
-		if (!end)
-			return false;
-		*field = str_between(rest->data + 1, end);
-		*rest = str_skip(*rest, field->size + 2);
-		return type == COLUMN_TEXT || !is_plain_number(*field);
-	}
-	while (size < rest->size && is_digit(rest->data[size]))
-		size++;
-	*field = (struct str){rest->data, size};
-	if (!size && (rest->size < 4 || memcmp(rest->data, "null", 4) != 0))
+/* Removes a number that add_value would write with the same digits, less zeros at the end. */
+static bool cut_plain_number(struct str *rest, struct str *field)
+{
+	enum { MOST_DIGITS = 18, MOST_BEFORE_POINT = 6, MOST_DECIMALS = 9 };
+	size_t sign = str_starts(*rest, "-");
+	size_t whole = digits_at(*rest, sign);
+	size_t size = sign + whole;
+	size_t decimals = str_starts(str_skip(*rest, size), ".") ? digits_at(*rest, size + 1) : 0;
+
+	if (!whole || (rest->data[sign] == '0' && (whole > 1 || (sign && !decimals))))
 		return false;
-	*rest = str_skip(*rest, size ? size : 4);
-	return !size ||
-	       (type == COLUMN_ANY && size <= MOST_DIGITS && (size == 1 || field->data[0] != '0'));
+	*field = (struct str){rest->data, size + (decimals ? decimals + 1 : 0)};
+	*rest = str_skip(*rest, field->size);
+	if (!decimals)
+		return whole <= MOST_DIGITS;
+	while (field->data[field->size - 1] == '0')
+		field->size--;
+	field->size -= field->size == size + 1;
+	return whole <= MOST_BEFORE_POINT && decimals <= MOST_DECIMALS;
 }
 
 /*
- * Nearly every row has the keys of the one before it and plain values, without spaces, and jansson
- * takes 40 times as long over those as a split does. It still gets every other row.
+ * Each of these two moves a value from `rest` to `to`, and returns the end there; or NULL. Most of
+ * JSON's escapes are also the stream's.
+ */
+static char *move_string(struct str *rest, char type, char *to)
+{
+	const char *quote = rest->data;
+	const char *start = to;
+
+	for (*rest = str_skip(*rest, 1);;) {
+		if (!rest->size ||
+		    (quote < rest->data && !(quote = memchr(rest->data, '"', rest->size))))
+			return NULL;
+
+		struct str plain = str_between(rest->data, quote);
+		const char *escape = memchr(plain.data, '\\', plain.size);
+
+		plain = escape ? str_between(plain.data, escape) : plain;
+		to = copy_bytes(to, plain.data, plain.size);
+		*rest = str_skip(*rest, plain.size + 1);
+		if (!escape)
+			return type == COLUMN_TEXT || !is_plain_number(str_between(start, to))
+				       ? to
+				       : NULL;
+		if (str_starts(*rest, "\\x")) {
+			if (type != COLUMN_FRAMES || !str_starts(*rest, "\\x3b"))
+				return NULL;
+		} else if (!strchr("\"\\tnr", escape[1])) {
+			return NULL;
+		} else if (escape[1] != '"') {
+			*to++ = '\\';
+		}
+		*to++ = escape[1];
+		*rest = str_skip(*rest, 1);
+	}
+}
+
+static char *move_value(struct str *rest, char type, char *to)
+{
+	struct str number;
+
+	if (str_starts(*rest, "\""))
+		return move_string(rest, type, to);
+	if (str_starts(*rest, "null")) {
+		*rest = str_skip(*rest, strlen("null"));
+		return to;
+	}
+	return type == COLUMN_ANY && cut_plain_number(rest, &number)
+		       ? copy_bytes(to, number.data, number.size)
+		       : NULL;
+}
+
+/* Python writes a space after each comma and colon. */
+static bool cut_part(struct str *rest, struct str part)
+{
+	if (rest->size <= part.size || memcmp(rest->data, part.data, part.size) != 0)
+		return false;
+	*rest = str_skip(*rest, part.size + (rest->data[part.size] == ' '));
+	return true;
+}
+
+/*
+ * Nearly every row has the keys of the one before it and plain values, and jansson takes 40 times
+ * as long over those as a split does. It still gets every other row.
  */
 static bool take_plain_row(struct ndjson_row *row, struct str rest)
 {
 	const struct str *keys = keys_of(&row->keys, row->columns);
-	struct str field;
 
 	row->line.size = 0;
-	if (!escape_is_plain(rest))
+	if (!is_plain_ascii(rest, 0, 0) && utf8_printable_span(rest) < rest.size)
 		return false;
 
 	char *at = buf_reserve(&row->line, rest.size);
 
 	for (size_t i = 0; i < row->columns->count; i++) {
-		if (!str_eq((struct str){rest.data, keys[i].size < rest.size ? keys[i].size : 0},
-			    keys[i]))
-			return false;
-		rest = str_skip(rest, keys[i].size);
-		if (!cut_plain_value(&rest, row->columns->types[i], &field))
+		if (!cut_part(&rest, (struct str){keys[i].data, 1}) ||
+		    !cut_part(&rest, str_skip(keys[i], 1)))
 			return false;
 		if (i)
 			*at++ = '\t';
-		at = copy_bytes(at, field.data, field.size);
+		at = move_value(&rest, row->columns->types[i], at);
+		if (!at)
+			return false;
 	}
 	buf_commit(&row->line, at);
 	return str_eq(rest, STR("}"));

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/intern.h"
 #include "base/number.h"
 #include "base/utf8.h"
 #include "table/row_writer.h"
@@ -37,8 +38,7 @@ bool view_wants_color(const struct view_options *options)
 
 void view_column(struct view *view, struct str name, enum unit unit, unsigned style)
 {
-	name.data = arena_copy(&view->texts, name.data, name.size);
-	LIST_PUSH(view->columns, (struct view_column){name, unit, style});
+	LIST_PUSH(view->columns, (struct view_column){str_keep(name), unit, style});
 }
 
 void view_text(struct view *view, struct str text)
@@ -103,6 +103,8 @@ static void print_rows(const struct view *view, bool json)
 
 	const struct columns *columns = columns_keep(buf_str(&header), buf_str(&types));
 
+	if (view->continued)
+		writer.columns = columns;
 	row_writer_header(&writer, columns);
 	for (size_t row = 0; row < view_rows(view); row++) {
 		row_begin(&writer, columns);
@@ -190,6 +192,18 @@ void view_print(const struct view *view, const struct view_options *options)
 		print_markdown(view);
 	else
 		print_rows(view, format == FORMAT_JSON);
+}
+
+void view_print_part(struct view *view, const struct view_options *options)
+{
+	enum { MOST_CELLS = 16 * 1024 };
+
+	if (view->cells.count < MOST_CELLS || format_is_for_people(view_format(options)))
+		return;
+	view_print(view, options);
+	view->continued = true;
+	view->cells.count = 0;
+	arena_reset(&view->texts);
 }
 
 void view_print_line(struct str text, const struct view_options *options)

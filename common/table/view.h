@@ -56,6 +56,7 @@ struct view {
 	LIST(struct str) cells;
 	LIST(const char *) colors; /* of the first `capacity` cells */
 	struct arena texts;
+	bool continued; /* its header and some rows have been printed */
 };
 
 void view_column(struct view *view, struct str name, enum unit unit, unsigned style);
@@ -91,6 +92,8 @@ void view_lead_with(struct view *view, struct str name);
 /* Both write to `output`. */
 void view_print(const struct view *view, const struct view_options *options);
 void view_print_terminal(const struct view *view, bool color);
+/* Call it after each row of a long view. Rows for programs are printed and dropped now and then. */
+void view_print_part(struct view *view, const struct view_options *options);
 /* A line for people to go with a table, such as a heading. An empty one is left out. */
 void view_print_line(struct str text, const struct view_options *options);
 void view_free(struct view *view);
