@@ -97,15 +97,17 @@ bool parse_scaled(struct str text, uint64_t unit, uint64_t *value)
 uint64_t duration_unit(struct str name)
 {
 	static const struct {
-		const char *name;
+		struct str name;
 		uint64_t ns;
 	} units[] = {
-		{"ns", 1},	   {"us", 1000},	 {"µs", 1000},	     {"ms", 1000000},
-		{"s", 1000000000}, {"min", 60000000000}, {"m", 60000000000}, {"h", 3600000000000},
+		{STR_INIT("ms"), 1000000},    {STR_INIT("s"), 1000000000},
+		{STR_INIT("ns"), 1},	      {STR_INIT("us"), 1000},
+		{STR_INIT("µs"), 1000},	      {STR_INIT("min"), 60000000000},
+		{STR_INIT("m"), 60000000000}, {STR_INIT("h"), 3600000000000},
 	};
 
 	for (size_t i = 0; i < COUNT_OF(units); i++)
-		if (str_is(name, units[i].name))
+		if (str_eq(name, units[i].name))
 			return units[i].ns;
 	return 0;
 }

@@ -174,6 +174,14 @@ static bool take_row(struct copy_reader *reader, struct error *error)
 	return reader->next_name.size || fail(error, "the row has no name; the text is cut short");
 }
 
+static bool has_name_heading(const struct fields *cells)
+{
+	for (size_t i = 1; i < cells->count; i++)
+		if (str_starts(cells->items[i], "Symbol Name"))
+			return true;
+	return false;
+}
+
 static bool read_row(struct copy_reader *reader, struct error *error)
 {
 	struct str line;
@@ -183,8 +191,8 @@ static bool read_row(struct copy_reader *reader, struct error *error)
 		if (reader->ended || !str_trim(line).size)
 			continue;
 		fields_split(&reader->cells, line);
-		if (!starts_with_weight(line) &&
-		    (!reader->started || str_find(line, STR("\tSymbol Name"))))
+		if ((!reader->started || has_name_heading(&reader->cells)) &&
+		    !starts_with_weight(line))
 			take_header(reader);
 		else if (take_row(reader, error))
 			reader->has_next = true;

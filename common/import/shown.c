@@ -52,13 +52,14 @@ static size_t wide_blank(struct str text)
 
 size_t shown_skip_blanks(struct str *text)
 {
+	struct str rest = *text;
 	size_t count = 0;
 
-	for (; text->size >= 8 && load_u64(text->data) == EACH_BYTE(' '); count += 8)
-		*text = str_skip(*text, 8);
-	for (size_t size; text->size && (size = text->data[0] == ' ' ? 1 : wide_blank(*text));
-	     count++)
-		*text = str_skip(*text, size);
+	for (; rest.size >= 8 && load_u64(rest.data) == EACH_BYTE(' '); count += 8)
+		rest = str_skip(rest, 8);
+	for (size_t size; rest.size && (size = rest.data[0] == ' ' ? 1 : wide_blank(rest)); count++)
+		rest = str_skip(rest, size);
+	*text = rest;
 	return count;
 }
 
@@ -88,7 +89,7 @@ struct decimal {
 	uint64_t divisor;
 };
 
-static bool cut_digits(struct str *text, struct decimal *number, bool fraction)
+static ALWAYS_INLINE bool cut_digits(struct str *text, struct decimal *number, bool fraction)
 {
 	size_t count = count_digits(*text);
 
@@ -102,7 +103,7 @@ static bool cut_digits(struct str *text, struct decimal *number, bool fraction)
 	return count;
 }
 
-static bool cut_decimal(struct str *text, struct decimal *number)
+static ALWAYS_INLINE bool cut_decimal(struct str *text, struct decimal *number)
 {
 	size_t mark = 0;
 
@@ -149,13 +150,15 @@ static struct str cut_word(struct str *text)
 /* 0 if it is unknown. */
 static uint64_t find_unit(struct str name, const char **event)
 {
+	uint64_t ns = duration_unit(name);
+
 	*event = cpu_time;
-	for (size_t i = 0; !duration_unit(name) && i < COUNT_OF(units); i++)
+	for (size_t i = 0; !ns && i < COUNT_OF(units); i++)
 		if (str_eq_nocase(name, str_of(units[i].name))) {
 			*event = units[i].event;
 			return units[i].scale;
 		}
-	return duration_unit(name);
+	return ns;
 }
 
 bool shown_parse(struct str text, uint64_t plain_unit, struct shown *figure)

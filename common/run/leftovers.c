@@ -39,11 +39,14 @@ static void add_from(struct names *paths, const char *folder)
 	directory_list(real, &names, &ignored);
 	for (size_t i = 0; i < names.count; i++) {
 		struct str name = str_of(names.items[i]);
-		char *path = format_new("%s/%s", real, name.data);
-		bool matches = (str_starts(name, "instruments") && str_ends(name, ".ktrace")) ||
-			       str_starts(name, "xrtmp__");
 
-		if (matches && !is_among(paths, path))
+		if (!(str_starts(name, "instruments") && str_ends(name, ".ktrace")) &&
+		    !str_starts(name, "xrtmp__"))
+			continue;
+
+		char *path = format_new("%s/%s", real, name.data);
+
+		if (!is_among(paths, path))
 			LIST_PUSH(*paths, path);
 		else
 			free(path);
