@@ -123,8 +123,14 @@ int temp_file_open(struct error *error)
 		     "cannot make a temporary file in %s: %s; set TMPDIR to a writable folder",
 		     directory, strerror(errno));
 	} else {
+		int first = fd;
+
 		unlink(path);
-		fcntl(fd, F_SETFD, FD_CLOEXEC);
+		/* In the place of a closed standard error, it would get the notes. */
+		fd = fcntl(first, F_DUPFD_CLOEXEC, 3);
+		if (fd < 0)
+			fail(error, "cannot open a temporary file: %s", strerror(errno));
+		close(first);
 	}
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	free(path);

@@ -63,7 +63,7 @@ static bool parse(XML_Parser parser, struct member *member, const char *name, st
 bool markup_read(const char *root, const char *name, struct markup_handlers handlers, void *user,
 		 struct error *error)
 {
-	struct member *member = member_open(root, name, error);
+	struct member *member = member_open_unpadded(root, name, error);
 
 	if (!member)
 		return false;

@@ -14,9 +14,8 @@
 
 enum { INPUT_BLOCK = 64 * 1024, LOAD_BLOCK = 256 * 1024, LOAD_LIMIT = 1 << 30 };
 enum { INFLATED_BLOCK = 128 * 1024 };
-/* Real files have up to 100 MiB of padding, which shrinks to a thousandth, and data that does not.
- */
-enum { FREE_MIB = 512, MOST_RATIO = 200 };
+/* Real files have up to 100 MiB of padding, which shrinks to a thousandth; their data does not. */
+enum { FREE_MIB = 32, PADDED_FREE_MIB = 512, MOST_RATIO = 200 };
 
 struct member {
 	char *name;
@@ -25,6 +24,7 @@ struct member {
 	uint64_t offset;
 	bool compressed;
 	bool ended;
+	int free_mib;  /* what it may inflate to, however small it is */
 	uint64_t used; /* these two as expected; 0 if nothing is */
 	uint64_t padded_size;
 	struct ahead *ahead; /* inflates, which is half the work on a large store */
@@ -103,9 +103,9 @@ static bool inflate_block(void *user, struct buf *block, struct error *error)
 					    member->name, zlib->msg ? zlib->msg : "bad header");
 		member->ended = status == Z_STREAM_END;
 	}
-	if (zlib->total_out > ((uint64_t)FREE_MIB << 20) + member->offset * MOST_RATIO)
+	if (zlib->total_out > ((uint64_t)member->free_mib << 20) + member->offset * MOST_RATIO)
 		return fail_damaged(error, "%s: it inflates to over %d MiB and %d times its size",
-				    member->name, FREE_MIB, MOST_RATIO);
+				    member->name, member->free_mib, MOST_RATIO);
 	block->size = INFLATED_BLOCK - zlib->avail_out;
 	return !member->ended && !rest_is_padding(member);
 }
@@ -149,13 +149,15 @@ static bool start(struct member *member, struct error *error)
 	return true;
 }
 
-struct member *member_open(const char *root, const char *name, struct error *error)
+static struct member *open_member(const char *root, const char *name, int free_mib,
+				  struct error *error)
 {
 	struct member *member = xmalloc(sizeof(*member));
 	char *path = format_new("%s/%s", root, name);
 
 	memset(member, 0, offsetof(struct member, input));
 	member->name = str_dup(str_of(name));
+	member->free_mib = free_mib;
 	member->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
 	bool started = start(member, error);
@@ -165,6 +167,16 @@ struct member *member_open(const char *root, const char *name, struct error *err
 		return member;
 	member_close(member);
 	return NULL;
+}
+
+struct member *member_open_unpadded(const char *root, const char *name, struct error *error)
+{
+	return open_member(root, name, FREE_MIB, error);
+}
+
+struct member *member_open(const char *root, const char *name, struct error *error)
+{
+	return open_member(root, name, PADDED_FREE_MIB, error);
 }
 
 void member_close(struct member *member)
@@ -211,7 +223,7 @@ bool member_finish(struct member *member, struct error *error)
 
 bool member_load(const char *root, const char *name, struct buf *to, struct error *error)
 {
-	struct member *member = member_open(root, name, error);
+	struct member *member = member_open_unpadded(root, name, error);
 	bool sound = member != NULL;
 
 	for (size_t step = 4096, before = SIZE_MAX; sound && to->size != before;) {

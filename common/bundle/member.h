@@ -13,6 +13,8 @@ struct member;
 /* `root` is the bundle's directory. */
 bool member_exists(const char *root, const char *name);
 struct member *member_open(const char *root, const char *name, struct error *error);
+/* The same for a file that Instruments never pads with zeros, which may inflate less far. */
+struct member *member_open_unpadded(const char *root, const char *name, struct error *error);
 void member_close(struct member *member);
 
 /*

@@ -1,0 +1,118 @@
+#!/usr/bin/env bats
+# Files as editors, spreadsheets and other systems save them: the clean result, or the cause.
+# shellcheck disable=SC2154 # bats sets $stderr
+load helpers
+
+tabs() {
+	printf '%s\n' "$@" | tr '|' '\t'
+}
+
+crlf() {
+	sed $'s/$/\r/'
+}
+
+tree() {
+	tabs 'Weight|Self Weight|Symbol Name' '1.50 s  100.0%|500.00 ms|main' '1.00 s   66.6%|1.00 s| f(a, b)'
+}
+
+@test "every kind of input may have CRLF, a BOM and blank lines, and be gzipped" {
+	local file
+	"$TOOLS/write_export.py" 16 "$DATA/demo.json" >xml
+	xt-samples xml >tsv
+	xt-samples --json xml >ndjson
+	xt-fold xml >folded
+	tree >copy
+	printf 'app 1 1.0: 7 cycles:\n\t10 f (/app)\n\t20 main (/app)\n' >perf
+	jq -n '{nodes: [{id: 1, callFrame: {functionName: "f"}}], samples: [1, 1], timeDeltas: [5, 5]}' >v8
+	for file in xml tsv ndjson folded copy perf v8; do
+		xt-fold $file >expected
+		{ printf '\357\273\277' && cat $file && echo; } | crlf | gzip | xt-fold | diff - expected
+	done
+}
+
+@test "UTF-16 XML is read, and other wide text is named" {
+	local encoding
+	"$TOOLS/write_export.py" 16 "$DATA/demo.json" >xml
+	iconv -f UTF-8 -t UTF-16 xml | xt-samples | diff - <(xt-samples xml)
+	for encoding in UTF-16 UTF-16LE UTF-16BE UTF-32 UTF-32LE UTF-32BE; do
+		tree | iconv -f UTF-8 -t $encoding >wide
+		refuses "iconv -f $encoding -t UTF-8" xt-top wide
+	done
+}
+
+@test "bare carriage returns are named, even before a last newline" {
+	printf 'a;b 1\ra;c 2\r\n' >folded
+	refuses 'bare carriage return' xt-fold folded
+}
+
+@test "rows that jq has spread out or put in an array are named" {
+	xt-samples --json "$DATA/demo.trace" >rows
+	refuses 'jq -c writes' xt-top <(jq . rows)
+	refuses "jq -c '.[]'" xt-top <(jq -s . rows)
+	refuses "jq -c '.[]'" xt-top <(jq -s -c . rows)
+}
+
+@test "tabs that pad every line change nothing, and trimmed ones are named" {
+	samples '1 a;b' '2 a;c' >clean
+	sed $'s/$/\t\t/' clean >padded
+	xt-samples padded | diff - clean
+	xt-symbolize padded | diff - clean
+	tabs 'metric|value|item' 'a|1' >trimmed
+	refuses 'tabs at the ends of its lines' xt-check 'value < 2' trimmed
+}
+
+@test "a header in quotes, with blanks, or with an unnamed index is named" {
+	refuses 'header is in quotes' xt-summary <(tabs '"duration"|"schema"' '5|"hitches"')
+	refuses "'function ' has blanks" xt-top <(tabs 'weight|function ' '5|f ')
+	refuses 'column 1 has no name' xt-top <(tabs '|weight|stack' '0|5|f')
+}
+
+@test "a spreadsheet's quotes are named, and a recording's own are kept" {
+	tabs 'weight|function' '5|"f(a, b)"' >rows
+	refuses 'line 2: field 2 is in quotes' xt-top <(crlf <rows)
+	same "$(xt-top rows | columns function)" '"f(a, b)"'
+	same "$(tabs 'weight|function' '5|"a", "b"' | crlf | xt-top | columns function)" '"a", "b"'
+}
+
+@test "weights, ids and addresses that a spreadsheet took for numbers" {
+	refuses 'spreadsheet has rounded' xt-top <(samples '1E+06 a')
+	refuses 'tid is "1.23457E+11"' xt-top <(samples '1 a' | with tid 1.23457E+11)
+	refuses 'pc is "4096"' xt-top <(samples '1 a' | with pc 4096)
+}
+
+@test "CSV is named, also where it looks like folded stacks" {
+	refuses 'parted by commas' xt-check 'self < 1' <(xt-top "$DATA/demo.trace" | tr '\t' ,)
+	refuses 'parted by semicolons' xt-top <(samples '1 a' | tr '\t' ';')
+	refuses 'parted by semicolons' xt-top <(seq 20 | sed 's/$/;1000;0x10;f;40 4770/')
+	[ "$(seq 20 | sed 's/.*/70;&;main 2/' | xt-top 0 | sum self)" = 40 ]
+}
+
+@test "a call tree may have decimal commas, but needs its names as they were" {
+	same "$(tree | tr . , | xt-fold)" 'main 500000000' 'main;f(a, b) 1000000000'
+	refuses 'no column of names' xt-top <(tree | cut -f 1,2)
+	refuses 'no column of names' xt-top <(tree | cut -f 1,2 | sed 1d)
+	refuses 'keep the blanks before the names' xt-top <(tree | sed 's/ f(/f(/')
+	refuses 'name is in quotes' xt-top <(tree | sed 's/ f(.*/"&"/')
+	same "$({ tree && tree; } | xt-fold)" 'main 1000000000' 'main;f(a, b) 2000000000'
+}
+
+@test "a bundle may be read-only, have any name, and end in a slash" {
+	local program name='é 日本 *.trace'
+	mkdir copy
+	cp -R "$DATA/demo.trace" "copy/$name"
+	cp -R "$DATA/demo.trace" "$name"
+	chmod -R a-w "$name"
+	for program in xt-export xt-samples xt-top xt-flame xt-timeline xt-summary; do
+		$program "$name/" | diff - <(cd copy && $program "$name")
+	done
+	chmod -R u+w "$name"
+	diff -r "$name" "copy/$name"
+}
+
+@test "the locale changes no figure and no order" {
+	local locale
+	samples '1500 é' '1500 Z' '1500 a' >in.tsv
+	for locale in $(locale -a | grep -i 'utf-*8' | grep -E '^(C|de_DE|en_US|tr_TR)') xx_XX.unknown; do
+		same "$(env LC_ALL="$locale" xt-top in.tsv | columns self_pct function)" '33.33|Z' '33.33|a' '33.33|é'
+	done
+}
