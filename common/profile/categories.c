@@ -13,10 +13,18 @@ const struct option rules_option_table[] = {
 
 enum { STACKS_REMEMBERED = 1 << 19 };
 
+/* Neighbouring rules of one kind, which are tried together. */
+struct rule_run {
+	size_t first;
+	size_t end;
+	LIST(uint32_t) found; /* by function: 0 untried, else what first_to_hold gives + 1 */
+};
+
 struct rule_set {
 	struct category_rules rules;
-	uint32_t *numbers; /* of each rule's category, once the set has been used */
-	bool remembers;	   /* its rules walk whole stacks, and see nothing else */
+	LIST(struct rule_run) runs; /* all but the last rule */
+	uint32_t *numbers;	    /* of each rule's category, once the set has been used */
+	bool remembers;		    /* its rules walk whole stacks, and see nothing else */
 };
 
 /* Numbers of texts, + 1. */
@@ -81,6 +89,9 @@ void categories_free(struct categories *categories)
 	for (size_t i = 0; i < RULE_SETS; i++) {
 		category_rules_free(&categories->sets[i].rules);
 		free(categories->sets[i].numbers);
+		for (size_t j = 0; j < categories->sets[i].runs.count; j++)
+			free(categories->sets[i].runs.items[j].found.items);
+		free(categories->sets[i].runs.items);
 	}
 	intern_free(&categories->names);
 	intern_free(&categories->texts);
@@ -117,6 +128,11 @@ static NOINLINE void prepare_set(struct categories *categories, enum built_in_ru
 		set->numbers[i] = intern_add(&categories->names, rules->items[i].category);
 		set->remembers |= rules->items[i].nearest && !rules->uses[FIELD_THREAD] &&
 				  !rules->uses[FIELD_FILE];
+	}
+	for (size_t i = 0; i + 1 < rules->count; i++) {
+		if (!i || rules->items[i].nearest != rules->items[i - 1].nearest)
+			LIST_PUSH(set->runs, (struct rule_run){i, i});
+		set->runs.items[set->runs.count - 1].end++;
 	}
 }
 
@@ -188,27 +204,45 @@ static bool rule_holds(struct categories *categories, const struct category_rule
 	return true;
 }
 
-/* Neighbouring rules of one kind are tried together, frame by frame. The last always holds. */
+/* The end of the run if none does. */
+static size_t first_to_hold(struct categories *categories, struct rule_run *run,
+			    const struct subject *subject, size_t at, bool is_leaf)
+{
+	const struct category_rules *rules = &categories->set->rules;
+	bool by_function = !rules->uses[FIELD_THREAD] && !(is_leaf && subject->leaf_image.size) &&
+			   !rules->uses[FIELD_FILE];
+	function_id function = function_of(subject, at);
+	size_t i = run->first;
+
+	GROW(run->found.items, run->found.capacity, function + 1);
+	if (by_function && run->found.items[function])
+		return run->found.items[function] - 1;
+	while (i < run->end &&
+	       !rule_holds(categories, &rules->items[i], subject, function, is_leaf))
+		i++;
+	if (by_function)
+		run->found.items[function] = (uint32_t)i + 1;
+	return i;
+}
+
+/* Each run is tried frame by frame. The last rule always holds. */
 static uint32_t sort_subject(struct categories *categories, const struct subject *subject)
 {
 	const struct rule_set *set = categories->set;
-	const struct category_rule *rules = set->rules.items;
 	const size_t leaf = subject->depth ? subject->depth - 1 : 0;
-	const size_t last = set->rules.count - 1;
 
-	for (size_t first = 0, end = 0; first < last; first = end) {
-		while (end < last && rules[end].nearest == rules[first].nearest)
-			end++;
-		for (size_t at = leaf + 1; at-- > (rules[first].nearest ? 0 : leaf);) {
-			function_id function = function_of(subject, at);
+	for (size_t i = 0; i < set->runs.count; i++) {
+		struct rule_run *run = &set->runs.items[i];
 
-			for (size_t i = first; i < end; i++)
-				if (rule_holds(categories, &rules[i], subject, function,
-					       at == leaf))
-					return set->numbers[i];
+		for (size_t at = leaf + 1;
+		     at-- > (set->rules.items[run->first].nearest ? 0 : leaf);) {
+			size_t rule = first_to_hold(categories, run, subject, at, at == leaf);
+
+			if (rule < run->end)
+				return set->numbers[rule];
 		}
 	}
-	return set->numbers[last];
+	return set->numbers[set->rules.count - 1];
 }
 
 uint32_t categories_sort(struct categories *categories, const struct sample *sample)

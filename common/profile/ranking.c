@@ -49,6 +49,7 @@ struct ranking {
 	struct counter_sums counters;
 	uint32_t *frame_keys; /* by frame: its key + 1 */
 	size_t frame_capacity;
+	LIST(uint32_t) function_keys; /* likewise */
 	uint64_t samples;
 
 	/* These are only for a portable ranking. */
@@ -129,6 +130,7 @@ void ranking_free(struct ranking *ranking)
 	free(ranking->slots.items);
 	counter_sums_free(&ranking->counters);
 	free(ranking->frame_keys);
+	free(ranking->function_keys.items);
 	free(ranking->excesses.items);
 	free(ranking->pools.items);
 	free(ranking->key_images.items);
@@ -185,8 +187,14 @@ static void note_image(struct ranking *ranking, const struct sample *sample, fra
 static NOINLINE uint32_t frame_key(struct ranking *ranking, const struct sample *sample,
 				   frame_id id)
 {
-	const struct function *function = function_at(frame_at(id)->function);
-	uint32_t key = function_key(ranking, function);
+	function_id number = frame_at(id)->function;
+	const struct function *function = function_at(number);
+
+	GROW(ranking->function_keys.items, ranking->function_keys.capacity, number + 1);
+	if (!ranking->function_keys.items[number])
+		ranking->function_keys.items[number] = function_key(ranking, function) + 1;
+
+	uint32_t key = ranking->function_keys.items[number] - 1;
 
 	if (!ranking->spec->portable)
 		return key;

@@ -16,6 +16,7 @@ struct frame_tables frame_tables;
 static size_t frame_count = 1;
 static size_t function_count = 1;
 
+static LIST(bool) unnamed_functions; /* by function, so that a new frame need not read its name */
 static struct intern files;
 static struct intern labels; /* of images */
 static struct buf scratch;
@@ -83,6 +84,9 @@ function_id function_keep(struct str name, struct str image)
 	name.data = arena_copy(&names, name.data, name.size);
 	frame_tables.functions[function_count] = (struct function){name, str_keep(image)};
 	frame_tables.spellings[function_count] = without_semicolons(name);
+	GROW(unnamed_functions.items, unnamed_functions.capacity, function_count + 1);
+	unnamed_functions.items[function_count] =
+		function_is_unnamed(&frame_tables.functions[function_count]);
 	index_add(&ids, hash, function_count);
 	return (function_id)function_count++;
 }
@@ -131,7 +135,7 @@ static frame_id find_frame(struct frame frame, struct frame_place place)
 	GROW(frame_tables.unnamed, capacities[2], frame_count / 8 + 1);
 	frame_tables.frames[frame_count] = frame;
 	frame_tables.places[frame_count] = place;
-	if (function_is_unnamed(function_at(frame.function)))
+	if (unnamed_functions.items[frame.function])
 		frame_tables.unnamed[frame_count / 8] |= (uint8_t)(1U << frame_count % 8);
 	index_add(&ids, hash, frame_count);
 	return (frame_id)frame_count++;
