@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "bundle/member.h"
+#include "bundle/plist_size.h"
 
 struct nodes {
 	plist_t *items;
@@ -53,7 +54,7 @@ struct archive *archive_open(const char *root, const char *name, struct error *e
 	bool sound = member_load(root, name, &bytes, error);
 
 	/* Unlike plist_from_memory, this takes the same arguments in every version. */
-	if (sound && bytes.size)
+	if (sound && plist_size_is_sound(buf_str(&bytes)))
 		plist_from_bin(bytes.data, (uint32_t)bytes.size, &archive->root);
 	buf_free(&bytes);
 	archive->objects = array_nodes(child(archive->root, "$objects"));

@@ -9,7 +9,7 @@
 #include "table/escape.h"
 
 /* Parts can hold parts, so a damaged text could go on for ever. */
-enum { MOST_PARTS = 1 << 16 };
+enum { MOST_PARTS = 1 << 16, LONGEST_TEXT = 64 << 20 };
 
 struct texts {
 	struct run *run;
@@ -236,13 +236,15 @@ static bool add_part(struct texts *texts, struct buf *to, struct typed_value par
 
 bool texts_add(struct texts *texts, struct buf *to, struct typed_value value, struct error *error)
 {
+	size_t start = to->size;
+
 	texts->pending.count = 0;
 	if (!add_part(texts, to, value, error))
 		return false;
 	for (size_t done = 0; texts->pending.count; done++) {
 		struct typed_value part = texts->pending.items[--texts->pending.count];
 
-		if (done + texts->pending.count > MOST_PARTS)
+		if (done + texts->pending.count > MOST_PARTS || to->size - start > LONGEST_TEXT)
 			return fail_damaged(error, "text %" PRIu64 " has no end", value.value);
 		if (value_is_absent(part))
 			buf_add(to, STR("n/a"));

@@ -7,6 +7,8 @@
 
 /* A real chain is an instance, its origin and that one's declaration. A damaged one may loop. */
 enum { MOST_NAME_STEPS = 16 };
+/* Of all the sections. Compilers and dsymutil share few tables. */
+enum { MOST_READINGS = 16 };
 
 /* Mach-O cuts names at 16 bytes. */
 static const char *const section_names[DEBUG_SECTION_COUNT] = {
@@ -46,8 +48,10 @@ struct dwarf *dwarf_open(const struct macho *macho)
 	struct dwarf *dwarf = NEW(struct dwarf);
 
 	dwarf->is_object = macho->type == MACHO_OBJECT;
-	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++)
+	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++) {
 		dwarf->sections.bytes[i] = macho_section_bytes(macho, "__DWARF", section_names[i]);
+		dwarf->sections.allowance += dwarf->sections.bytes[i].size * MOST_READINGS;
+	}
 	return dwarf;
 }
 
@@ -80,6 +84,8 @@ static bool start_unit(struct dwarf *dwarf, struct dwarf_unit *unit)
 {
 	if (unit->abbreviations)
 		return true;
+	if (dwarf->sections.damaged)
+		return false;
 
 	uint64_t key[] = {unit->abbreviations_offset, unit->format.version,
 			  unit->format.offset_size};
@@ -88,7 +94,8 @@ static bool start_unit(struct dwarf *dwarf, struct dwarf_unit *unit)
 	if (number == dwarf->abbreviations.count) {
 		struct cursor table = cursor_at(dwarf->sections.bytes[DEBUG_ABBREV], key[0]);
 
-		LIST_PUSH(dwarf->abbreviations, abbreviations_read(table, unit->format));
+		LIST_PUSH(dwarf->abbreviations, abbreviations_read(&table, unit->format));
+		sections_pay(&dwarf->sections, DEBUG_ABBREV, key[0], table);
 	}
 	if (dwarf->abbreviations.items[number])
 		unit_start(unit, dwarf->abbreviations.items[number]);

@@ -1,5 +1,8 @@
 #include "symbol/dwarf_entry.h"
 
+/* More than there are attributes. A field may take no bytes, but it takes time in every entry. */
+enum { MOST_FIELDS = 256 };
+
 struct field {
 	uint64_t constant;
 	uint32_t form;
@@ -71,7 +74,8 @@ static void read_fields(struct abbreviations *abbreviations, struct cursor *tabl
 		};
 
 		LIST_PUSH(abbreviations->fields, field);
-		shape->field_count++;
+		if (++shape->field_count > MOST_FIELDS)
+			cursor_fail(table);
 		if (shape->size != SIZE_VARIES)
 			shape->size =
 				field.size == SIZE_VARIES ? SIZE_VARIES : shape->size + field.size;
@@ -84,20 +88,20 @@ static int compare_codes(const void *a, const void *b)
 		       ((const struct abbreviation *)b)->code);
 }
 
-struct abbreviations *abbreviations_read(struct cursor table, struct dwarf_format format)
+struct abbreviations *abbreviations_read(struct cursor *table, struct dwarf_format format)
 {
 	struct abbreviations *abbreviations = NEW(struct abbreviations);
 
 	abbreviations->format = format;
-	for (uint64_t code; (code = cursor_uleb(&table));) {
+	for (uint64_t code; (code = cursor_uleb(table));) {
 		struct abbreviation shape = {code, abbreviations->fields.count};
 
-		shape.tag = meaning_of(tags, cursor_uleb(&table));
-		shape.has_children = cursor_u8(&table);
-		read_fields(abbreviations, &table, &shape);
+		shape.tag = meaning_of(tags, cursor_uleb(table));
+		shape.has_children = cursor_u8(table);
+		read_fields(abbreviations, table, &shape);
 		LIST_PUSH(abbreviations->shapes, shape);
 	}
-	if (table.failed || !abbreviations->shapes.count) {
+	if (table->failed || !abbreviations->shapes.count) {
 		abbreviations_free(abbreviations);
 		return NULL;
 	}

@@ -38,7 +38,7 @@ struct abbreviations {
 };
 
 /* NULL if the table is damaged. */
-struct abbreviations *abbreviations_read(struct cursor table, struct dwarf_format format);
+struct abbreviations *abbreviations_read(struct cursor *table, struct dwarf_format format);
 void abbreviations_free(struct abbreviations *abbreviations);
 
 /* Damage fails the cursor. */

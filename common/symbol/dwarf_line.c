@@ -238,6 +238,7 @@ void line_table_read(struct line_table *table, const struct dwarf_unit *unit)
 	run_program(table, &program, &header);
 	spans_finish(&table->rows);
 	sections_check(unit->sections, DEBUG_LINE, &program);
+	sections_pay(unit->sections, DEBUG_LINE, unit->lines_offset, section);
 }
 
 void line_table_free(struct line_table *table)

@@ -13,6 +13,18 @@ enum {
 	RANGE_START_LENGTH,
 };
 
+bool sections_pay(struct dwarf_sections *sections, enum dwarf_section section, uint64_t offset,
+		  struct cursor cursor)
+{
+	uint64_t size = sections->bytes[section].size - cursor_left(&cursor) - offset;
+
+	if (size > sections->allowance)
+		cursor_fail(&cursor);
+	else
+		sections->allowance -= size;
+	return sections_check(sections, section, &cursor);
+}
+
 bool unit_read_header(struct dwarf_unit *unit, struct dwarf_sections *sections, struct cursor *info)
 {
 	*unit = (struct dwarf_unit){sections};
@@ -195,7 +207,7 @@ static void add_listed_ranges(const struct dwarf_unit *unit, struct dwarf_value 
 		add_range_pairs(unit, &list, spans, value);
 	else
 		add_range_list(unit, &list, spans, value);
-	sections_check(unit->sections, section, &list);
+	sections_pay(unit->sections, section, offset, list);
 }
 
 void unit_add_ranges(const struct dwarf_unit *unit, const struct dwarf_entry *entry,
@@ -205,6 +217,8 @@ void unit_add_ranges(const struct dwarf_unit *unit, const struct dwarf_entry *en
 	const struct dwarf_value *low = &entry->values[AT_LOW_PC];
 	const struct dwarf_value *high = &entry->values[AT_HIGH_PC];
 
+	if (unit->sections->damaged)
+		return;
 	if (ranges->kind == VALUE_NUMBER || ranges->kind == VALUE_RANGES_INDEX) {
 		add_listed_ranges(unit, *ranges, spans, value);
 	} else if (is_address(*low)) {

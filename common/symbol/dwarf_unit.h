@@ -13,6 +13,7 @@ struct dwarf_sections {
 	struct str bytes[DEBUG_SECTION_COUNT];
 	bool damaged;
 	enum dwarf_section damaged_one; /* the first */
+	uint64_t allowance;		/* see sections_pay */
 };
 
 /* Records it if the cursor, which was reading that section, has failed. True if it has not. */
@@ -25,6 +26,13 @@ static inline bool sections_check(struct dwarf_sections *sections, enum dwarf_se
 	}
 	return !cursor->failed;
 }
+
+/*
+ * As sections_check, after reading a table that began at `offset`. Any number of entries can point
+ * at one table, so it is also damage if all such reading comes to many times the sections' size.
+ */
+bool sections_pay(struct dwarf_sections *sections, enum dwarf_section section, uint64_t offset,
+		  struct cursor cursor);
 
 struct dwarf_unit {
 	struct dwarf_sections *sections;

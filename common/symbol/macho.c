@@ -89,11 +89,15 @@ static bool refuse_cut_off(struct error *error)
 	return fail(error, "the Mach-O file is cut off; copy or build it again");
 }
 
+/* A byte is in a segment, and in a section or table. Many more would each cost time and memory. */
+enum { MOST_CLAIMS = 8 };
+
 /* A slice while it is read. */
 struct reading {
 	struct macho *macho;
 	struct str bytes;
 	bool cut_off;
+	uint64_t claimed; /* by all of its parts */
 };
 
 static struct str part_of(struct reading *reading, uint64_t offset, uint64_t size)
@@ -102,6 +106,7 @@ static struct str part_of(struct reading *reading, uint64_t offset, uint64_t siz
 	struct str part = cursor_bytes(&cursor, size);
 
 	reading->cut_off |= cursor.failed;
+	reading->claimed += part.size;
 	return part;
 }
 
@@ -143,10 +148,10 @@ static void read_section(struct reading *reading, struct cursor *command, bool s
 	section.first_stub = cursor_u32(command);
 	section.stub_size = cursor_u32(command);
 	cursor_u32(command);
-	if ((flags & SECTION_TYPE_MASK) != SECTION_STUBS)
-		section.stub_size = 0;
 	if (offset && segment_has_bytes)
 		section.bytes = part_of(reading, offset, section.size);
+	if ((flags & SECTION_TYPE_MASK) != SECTION_STUBS || !section.bytes.size)
+		section.stub_size = 0;
 	LIST_PUSH(reading->macho->sections, section);
 }
 
@@ -263,7 +268,8 @@ static bool read_slice(struct str bytes, struct macho_slices *slices, struct err
 	if (header.failed)
 		return refuse_cut_off(error);
 	while (count--)
-		if (!read_load_command(&reading, &commands))
+		if (!read_load_command(&reading, &commands) ||
+		    reading.claimed > bytes.size * MOST_CLAIMS)
 			return fail(error,
 				    "a Mach-O load command is damaged; copy or build it again");
 	return !reading.cut_off || refuse_cut_off(error);
