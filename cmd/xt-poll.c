@@ -33,6 +33,7 @@ struct options {
 	const char *output;
 	const char *label;
 	bool force;
+	bool dry_run;
 };
 
 static const struct option option_table[] = {
@@ -54,6 +55,8 @@ static const struct option option_table[] = {
 	{"label", "TEXT", OPTION_TEXT, offsetof(struct options, label), "describe that run"},
 	{"force", NULL, OPTION_FLAG, offsetof(struct options, force),
 	 "replace a run directory that exists", 'f'},
+	{"dry-run", NULL, OPTION_FLAG, offsetof(struct options, dry_run),
+	 "check the endpoints' spelling, and fetch nothing"},
 	{0},
 };
 
@@ -192,9 +195,9 @@ int main(int argc, char **argv)
 
 	add_requests(poller, endpoints, options.headers);
 	poller_stop_on_signals();
-	if (options.output)
+	if (options.output && !options.dry_run)
 		poll_to_run(poller, &options);
-	else
+	else if (!options.dry_run)
 		poll_to_output(poller, &options);
 	poller_free(poller);
 	return finish(STATUS_OK);

@@ -130,7 +130,7 @@ _xt() {
 		esac
 		;;
 	xt-poll)
-		options='--interval --duration --timeout --max-size --header --format --json --output --label --force --help --version'
+		options='--interval --duration --timeout --max-size --header --format --json --output --label --force --dry-run --help --version'
 		case $option in
 		--interval) how=(-W '') ;;
 		-d | --duration) how=(-W '') ;;

@@ -152,6 +152,7 @@ complete -c xt-poll -l json -d 'short for --format json'
 complete -c xt-poll -s o -l output -x -a '(__fish_complete_directories)' -d 'make a run directory of the snapshots, and print its path'
 complete -c xt-poll -l label -x -d 'describe that run'
 complete -c xt-poll -s f -l force -d 'replace a run directory that exists'
+complete -c xt-poll -l dry-run -d 'check the endpoints\' spelling, and fetch nothing'
 complete -c xt-poll -s h -l help -d 'show this text'
 complete -c xt-poll -l version -d 'show the version'
 

@@ -179,6 +179,7 @@ xt-poll)
 		'*--label=[describe that run]:TEXT: ' \
 		'-f[replace a run directory that exists]' \
 		'--force[replace a run directory that exists]' \
+		'--dry-run[check the endpoints'\'' spelling, and fetch nothing]' \
 		'-h[show this text]' \
 		'--help[show this text]' \
 		'--version[show the version]' \

@@ -105,6 +105,7 @@ is_good() {
 	refuses 'no such template file' xt-record -t my.tracetemplate --all
 	refuses 'no such program' xt-record -- ./missing
 	refuses 'NAME=URL' xt-record --all --poll 'http://me:pw@127.0.0.1/?a=b'
+	refuses 'refused one' xt-record --all --poll 'a=http://127.0.0.1:port/'
 	[ ! -e mock/log ]
 	refuses 'list templates' xt-record -t Nonsense --all
 	same "$(ls)" mock tmp

@@ -248,10 +248,7 @@ static bool holds_snapshots(const char *path)
 	struct str bytes = reader && reader_peek(reader, LONGEST_FIRST_LINE, &unreadable)
 				   ? reader_bytes(reader)
 				   : STR("");
-	struct str line = str_cut(&bytes, '\n');
-
-	line = str_skip(line, str_starts(line, UTF8_BOM) ? strlen(UTF8_BOM) : 0);
-
+	struct str line = without_bom(str_cut(&bytes, '\n'));
 	json_t *first = str_starts(line, "{") && line.size < LONGEST_FIRST_LINE
 				? json_loadb(line.data, line.size, JSON_DECODE_INT_AS_REAL, NULL)
 				: NULL;
@@ -284,8 +281,11 @@ static void open_run(struct report *report)
 	struct error error = {0};
 	struct stat status;
 
-	if (options->path && strcmp(options->path, "-") != 0)
+	if (options->path && strcmp(options->path, "-") != 0) {
+		if (stat(options->path, &status) != 0)
+			fail(&error, "%s", strerror(errno));
 		report->run_dir = run_dir_open(options->path, &error);
+	}
 	error_prefix(&error, "%s", options->path ? options->path : "");
 	die_on(&error);
 

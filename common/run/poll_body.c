@@ -74,8 +74,7 @@ bool body_add_compact(struct buf *to, struct str body, const struct secrets *sec
 	struct buf hidden = {0};
 	int depth = 0;
 
-	if (str_starts(body, UTF8_BOM))
-		body = str_skip(body, strlen(UTF8_BOM));
+	body = without_bom(body);
 	if (!str_trim(body).size)
 		return fail(error, "not JSON: the body is empty");
 	if (memchr(body.data, 0, body.size))

@@ -116,6 +116,9 @@ static void take_header_line(struct recording *recording, struct str value)
 	if (str_is(key, "# perf version")) {
 		json_object_set_new(recording->run->metadata, "recorder_version",
 				    json_of_text(str_trim(value)));
+	} else if (str_is(key, "# event") && counts_cycles(recording->request) &&
+		   str_find(value, STR("-clock"))) {
+		note("this machine has no counter of cycles, so perf sampled by time");
 	} else if (str_is(key, "# reference time")) {
 		str_cut(&value, '=');
 		if (parse_scaled(str_trim(str_cut(&value, '(')), NS_PER_SECOND, &date))

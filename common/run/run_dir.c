@@ -12,7 +12,7 @@ static json_t *load_metadata(const char *directory, struct error *error)
 	struct str bytes;
 
 	if (path_is_file(path) && file_map(path, &bytes, error)) {
-		struct str text = str_skip(bytes, str_starts(bytes, UTF8_BOM) ? 3 : 0);
+		struct str text = without_bom(bytes);
 
 		metadata = json_loadb(text.size ? text.data : "", text.size, 0, &problem);
 		if (!metadata)

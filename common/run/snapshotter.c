@@ -34,46 +34,46 @@ static const char *find_program(void)
 	return kept;
 }
 
-static struct str name_of(const char *endpoint)
+/* The endpoints go through a pipe, which keeps their credentials out of ps. -1 on an error. */
+static pid_t start_poller(const struct snapshotter *snapshotter, const char *option, int out,
+			  struct error *error)
 {
-	return (struct str){endpoint, strcspn(endpoint, "=")};
-}
+	const char *argv[] = {snapshotter->program, option, "-", NULL};
+	int ends[2];
 
-static bool is_endpoint(const char *endpoint)
-{
-	struct str url = str_of(endpoint);
-	struct str name = str_cut(&url, '=');
-	struct str scheme = str_cut(&url, ':');
+	if (!child_pipe(ends)) {
+		fail(error, "cannot make a pipe: %s", strerror(errno));
+		return -1;
+	}
 
-	return name.size && !str_find(name, STR("://")) && !strpbrk(endpoint, "\r\n") &&
-	       (str_eq_nocase(scheme, STR("http")) || str_eq_nocase(scheme, STR("https")));
+	pid_t pid = child_start(argv, ends[0], out, STDERR_FILENO);
+
+	if (pid < 0)
+		fail(error, "cannot run %s: %s", argv[0], strerror(errno));
+	for (size_t i = 0; pid > 0 && i < snapshotter->endpoints.count; i++) {
+		write_all(ends[1], str_of(snapshotter->endpoints.items[i]));
+		write_all(ends[1], STR("\n"));
+	}
+	close(ends[0]);
+	close(ends[1]);
+	return pid;
 }
 
 bool snapshotter_prepare(struct snapshotter *snapshotter, struct words endpoints,
 			 uint64_t interval_ns, struct error *error)
 {
 	*snapshotter = (struct snapshotter){.endpoints = endpoints, .interval_ns = interval_ns};
-	for (size_t i = 0; i < endpoints.count; i++) {
-		if (!is_endpoint(endpoints.items[i]))
-			return fail(error, "--poll takes NAME=URL with http or https, as in "
-					   "status=http://localhost:8080/status");
-
-		struct str name = name_of(endpoints.items[i]);
-
-		for (size_t j = 0; j < i; j++)
-			if (str_eq(name, name_of(endpoints.items[j])))
-				return fail(error, "--poll names %.*s twice", STR_ARG(name));
-		if (str_is(name, "ts") || str_is(name, "errors"))
-			return fail(error,
-				    "--poll: every snapshot has a key %.*s; choose another name",
-				    STR_ARG(name));
-	}
 	if (!endpoints.count)
 		return true;
 	snapshotter->program = find_program();
-	return snapshotter->program ||
-	       fail(error,
-		    "--poll needs " PROGRAM ", which is neither beside this program nor on PATH");
+	if (!snapshotter->program)
+		return fail(error, "--poll needs " PROGRAM
+				   ", which is neither beside this program nor on PATH");
+
+	pid_t check = start_poller(snapshotter, "--dry-run", CHILD_NULL, error);
+
+	return check > 0 && (child_wait(check) == 0 ||
+			     fail(error, "--poll takes NAME=URL, and " PROGRAM " refused one"));
 }
 
 void snapshotter_start(struct snapshotter *snapshotter, struct new_run *run)
@@ -82,31 +82,16 @@ void snapshotter_start(struct snapshotter *snapshotter, struct new_run *run)
 		return;
 
 	struct error error = {0};
-	char *interval = format_new("%" PRIu64 "ns", snapshotter->interval_ns);
-	const char *argv[] = {snapshotter->program, "--interval", interval, "-", NULL};
+	char *interval = format_new("--interval=%" PRIu64 "ns", snapshotter->interval_ns);
 	int out = new_run_create(run, RUN_SNAPSHOTS, &error);
-	int ends[2];
+	pid_t pid = out < 0 ? -1 : start_poller(snapshotter, interval, out, &error);
 
-	if (out >= 0 && child_pipe(ends)) {
-		pid_t pid = child_start(argv, ends[0], out, STDERR_FILENO);
-
-		if (pid < 0)
-			fail(&error, "cannot run %s: %s", argv[0], strerror(errno));
-		else
-			snapshotter->pid = pid;
-		close(ends[0]);
-		for (size_t i = 0; i < snapshotter->endpoints.count; i++) {
-			write_all(ends[1], str_of(snapshotter->endpoints.items[i]));
-			write_all(ends[1], STR("\n"));
-		}
-		close(ends[1]);
-	}
-	if (snapshotter->pid) {
+	if (pid > 0) {
+		snapshotter->pid = pid;
 		new_run_set_text(run, "snapshots", RUN_SNAPSHOTS);
 		new_run_set_number(run, "poll_interval_ns", (int64_t)snapshotter->interval_ns);
 	} else {
-		note("there will be no snapshots: %s",
-		     error.message ? error.message : strerror(errno));
+		note("there will be no snapshots: %s", error.message);
 	}
 	if (out >= 0)
 		close(out);

@@ -64,8 +64,7 @@ static bool holds_xml(int fd)
 
 	struct str text = buf_str(&head);
 
-	if (str_starts(text, UTF8_BOM))
-		text = str_skip(text, strlen(UTF8_BOM));
+	text = without_bom(text);
 
 	bool is_xml = str_starts(str_trim(text), "<");
 
