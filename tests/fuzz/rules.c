@@ -8,7 +8,7 @@
 /* In place of the library's, as regcomp is not xt's own and can take very long. */
 bool pattern_compile(regex_t *pattern, const char *text, struct error *error)
 {
-	return (text[0] != '(' && regcomp(pattern, text[0] == '^' ? "^m" : "a", REG_NOSUB) == 0) ||
+	return (text[0] != ')' && regcomp(pattern, text[0] == '^' ? "^m" : "a", REG_NOSUB) == 0) ||
 	       fail(error, "bad pattern");
 }
 
