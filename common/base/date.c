@@ -67,7 +67,8 @@ bool parse_date(struct str text, int64_t *ns)
 	    !take_digits(&text, 2, &second) || !take_fraction(&text, &fraction) ||
 	    !parse_zone(str_trim(text), &zone))
 		return false;
-	if (parts.tm_year < 1900 || parts.tm_year > 2261 || second > 60)
+	/* So that the time between any two dates, and half as much again, fits in 64 bits. */
+	if (parts.tm_year < 1960 || parts.tm_year > 2139 || second > 60)
 		return false;
 
 	parts.tm_year -= 1900;

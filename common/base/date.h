@@ -10,7 +10,7 @@
 #define NS_PER_SECOND INT64_C(1000000000)
 
 /*
- * ISO 8601, as in "2026-03-01T12:00:00.25+01:00", for the years 1900 to 2261. A space may stand for
+ * ISO 8601, as in "2026-03-01T12:00:00.25+01:00", for the years 1960 to 2139. A space may stand for
  * the T and before the zone, which is Z, +HH, +HHMM or +HH:MM. With no zone it fails.
  */
 bool parse_date(struct str text, int64_t *ns);
