@@ -47,7 +47,7 @@ static void unescape_frames(struct buf *to, struct str text)
 {
 	size_t start = 0;
 
-	for (size_t i = 0; i + 1 < text.size; i++) {
+	for (size_t i = 0; i + 1 < text.size; i += 2) {
 		const char *escape = memchr(text.data + i, '\\', text.size - 1 - i);
 
 		if (!escape)
@@ -61,7 +61,6 @@ static void unescape_frames(struct buf *to, struct str text)
 			buf_add(to, real ? STR("\\x5c") : STR("\\"));
 			start = i + 1 + real;
 		}
-		i++;
 	}
 	unescape_add(to, str_skip(text, start));
 }

@@ -16,6 +16,8 @@
 #include "base/number.h"
 #include "base/utf8.h"
 
+enum { MOST_EVENT_WORDS = 16 * 1024 };
+
 /* For a literal of fewer than 8 bytes. */
 #define IS_AT(at, literal) \
 	(first_bytes(load_u64(at), sizeof(literal) - 1) == load_u64(literal "\0\0\0\0\0\0\0"))
@@ -342,7 +344,11 @@ void xml_recognise(struct xml_scanner *scanner)
 	struct position now = {reader->at, xml_event_room(scanner, 4 * reader_bytes(reader).size),
 			       scanner->expected};
 
-	while (*now.at == '<' && scanner->depth < XML_DEEPEST &&
+	/* Several blocks of events are in memory at once, and names would make them large. */
+	const uint64_t *first = now.to;
+
+	while (*now.at == '<' && now.to - first < MOST_EVENT_WORDS &&
+	       scanner->depth < XML_DEEPEST &&
 	       (now.at[1] == '/' ? take_end(scanner, &now) : take_element(scanner, &now)))
 		now.at = skip_space(now.at);
 	scanner->childless &= now.at == reader->at;

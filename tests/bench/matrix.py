@@ -56,7 +56,8 @@ COMMANDS = (
     Command("top 0", "app.xml", FORMATS),
     Command("top 0 --by thread", "threads.xml"),
     Command("top --tree", "app.xml", ("--invert --min-pct 0.01",), "stacks"),
-    Command("fold", f"{FORMS} {SHAPES} {PROFILERS}", ("--threads --images", "--format pprof")),
+    Command("fold", f"{FORMS} {SHAPES} {PROFILERS}", ("--threads --images", "--format pprof"),
+            "stacks"),
     Command("flame", f"{FORMS} {SHAPES} app.folded", ("--invert", "--diff {}"), "stacks"),
     Command("timeline", FORMS, (*FORMATS, "--format svg", "--by function")),
     Command("timeline --by thread", "threads.xml"),
@@ -153,10 +154,10 @@ def judge(cell: Cell, large: Run, largest: Run) -> str:
         return "MISSED: time is worse than linear"
     if grown <= FLAT_BYTES:
         return "flat"
-    if not streams and grown <= FLAT_BYTES + largest.written - large.written:
-        return "holds its output"
     if cell.holds and grown <= 3 * (largest.read - large.read):
         return f"holds the {cell.holds}"
+    if not streams and grown <= FLAT_BYTES + largest.written - large.written:
+        return "holds its output"
     return "MISSED: memory grows"
 
 
