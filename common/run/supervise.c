@@ -249,6 +249,9 @@ bool supervise(struct recording *recording, struct error *error)
 		return false;
 	while (watch.pid > 0 && !child_ends_within(watch.pid, 0, &recording->status))
 		step(&watch);
+	/* perf sees a program end a moment before its status can be had. */
+	if (recorder->greeting && recording->began && !watch.signalled)
+		launch_ends_within(&recording->launch, NS_PER_SECOND);
 
 	/* What is left is read only for the log: there is nobody to start or stop any more. */
 	watch.signalled = true;
