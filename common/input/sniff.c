@@ -96,7 +96,7 @@ enum file_kind sniff(struct reader *reader, profile_opener **open_profile, struc
 		return FILE_UNUSABLE;
 
 	struct str bytes = reader_bytes(reader);
-	struct str text = str_trim(str_skip(bytes, str_starts(bytes, UTF8_BOM) ? 3 : 0));
+	struct str text = str_trim(without_bom(bytes));
 	const char *wide = wide_encoding(bytes);
 
 	if (wide) {
