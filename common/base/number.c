@@ -70,7 +70,7 @@ bool parse_hex(struct str text, uint64_t *value)
 	return text.size > 0;
 }
 
-static size_t count_digits(struct str text)
+size_t count_digits(struct str text)
 {
 	size_t count = 0;
 

@@ -43,6 +43,8 @@ static inline char *put_hex(char *to, uint64_t value)
 	return put_hex_word(to, (uint32_t)value, count > 8 ? 8 : count);
 }
 
+/* How many digits the text starts with. */
+size_t count_digits(struct str text);
 bool parse_u64(struct str text, uint64_t *value);
 /* With or without "0x". */
 bool parse_hex(struct str text, uint64_t *value);

@@ -63,15 +63,6 @@ size_t shown_skip_blanks(struct str *text)
 	return count;
 }
 
-static size_t count_digits(struct str text)
-{
-	size_t count = 0;
-
-	while (count < text.size && is_digit(text.data[count]))
-		count++;
-	return count;
-}
-
 /* The size of a mark between thousands. No figure has three decimals, so they settle what a comma
  * is. */
 static size_t group_mark(struct str text)
