@@ -138,3 +138,8 @@ void shell_quote(struct buf *to, struct str word)
 			buf_add_char(to, word.data[i]);
 	buf_add_char(to, '\'');
 }
+
+char *path_as_operand(struct str path, const char *suffix)
+{
+	return format_new("%s%.*s%s", str_starts(path, "-") ? "./" : "", STR_ARG(path), suffix);
+}

@@ -29,4 +29,7 @@ bool child_pipe(int ends[2]);
 /* Adds `word` so that a shell would read it back as one word: for commands shown to the user. */
 void shell_quote(struct buf *to, struct str word);
 
+/* The path and a suffix, in a form that cannot be taken for an option. To be freed. */
+char *path_as_operand(struct str path, const char *suffix);
+
 #endif

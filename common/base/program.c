@@ -6,9 +6,9 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/date.h"
 #include "base/file.h"
 #include "base/utf8.h"
 
@@ -155,14 +155,12 @@ void die_out_of_memory(void)
 void progress(const char *what, uint64_t done, uint64_t total)
 {
 	static _Atomic int64_t due_ms;
-	struct timespec now;
 	struct buf line = {0};
 
 	if (due_ms < 0)
 		return;
-	clock_gettime(CLOCK_MONOTONIC, &now);
 
-	int64_t now_ms = (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+	int64_t now_ms = steady_now() / NS_PER_MS;
 
 	if (!due_ms)
 		due_ms = isatty(STDERR_FILENO) ? now_ms + 1000 : -1;

@@ -56,14 +56,6 @@ static void take_rows(struct search *search, struct any_rows *rows)
 	signposts_free(events);
 }
 
-static const struct toc_table *find_table(const struct toc_run *run, struct str schema)
-{
-	for (size_t i = 0; i < run->tables.count; i++)
-		if (str_eq(run->tables.items[i].schema, schema))
-			return &run->tables.items[i];
-	return NULL;
-}
-
 /* Returns whether the run has any of the tables. */
 static bool search_run(struct search *search, struct input *input, const struct toc_run *run,
 		       struct error *error)
@@ -72,7 +64,7 @@ static bool search_run(struct search *search, struct input *input, const struct 
 
 	for (struct str rest = search->hangs ? STR("potential-hangs") : STR(SIGNPOST_TABLES);
 	     rest.size && !error->message;) {
-		const struct toc_table *table = find_table(run, str_cut(&rest, ' '));
+		const struct toc_table *table = toc_find_table(run, str_cut(&rest, ' '));
 
 		if (!table)
 			continue;

@@ -73,16 +73,12 @@ static void close_reader(struct sample_reader *base)
 /* A stream may not say which table it is from, so there the best that has counters speaks. */
 static const struct toc_table *find_settings(const struct toc_run *run, const struct source *source)
 {
-	for (const char *const *schema = cpu_table_schemas; *schema; schema++)
-		for (size_t i = 0; i < run->tables.count; i++) {
-			const struct toc_table *table = &run->tables.items[i];
+	const struct toc_table *table = NULL;
 
-			if (str_is(table->schema, *schema) &&
-			    (source ? str_eq(table->schema, source->schema)
-				    : is_counter_table(table->schema)))
-				return table;
-		}
-	return NULL;
+	for (const char *const *schema = cpu_table_schemas; *schema && !table; schema++)
+		if (source ? str_is(source->schema, *schema) : is_counter_table(str_of(*schema)))
+			table = toc_find_table(run, str_of(*schema));
+	return table;
 }
 
 /* An export does not show which of two such tables it is. */

@@ -186,10 +186,7 @@ static struct str best_schema(const struct toc_run *run, const struct family *fa
 
 static bool is_in_template(const struct toc_run *run, const struct family *family)
 {
-	for (struct str rest = str_of(family->templates); rest.size;)
-		if (str_eq(str_cut(&rest, ' '), run->facts[TOC_TEMPLATE]))
-			return true;
-	return false;
+	return str_has_word(str_of(family->templates), run->facts[TOC_TEMPLATE]);
 }
 
 /* A bundle does not list its tracks, so not finding one is no error. */

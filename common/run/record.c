@@ -33,7 +33,7 @@ static const char *lasting(char *text)
 
 static const char *as_operand(const char *path)
 {
-	return lasting(format_new("%s%s", path[0] == '-' ? "./" : "", path));
+	return lasting(path_as_operand(str_of(path), ""));
 }
 
 /* The file that runs when a command or an application is launched, or NULL. */

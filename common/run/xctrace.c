@@ -50,12 +50,6 @@ struct attempt {
 	int status;
 };
 
-/* The path in a form that cannot be taken for an option. To be freed. */
-static char *as_operand(struct str path, const char *suffix)
-{
-	return format_new("%s%.*s%s", str_starts(path, "-") ? "./" : "", STR_ARG(path), suffix);
-}
-
 static bool holds_xml(int fd)
 {
 	struct buf head = {0};
@@ -189,7 +183,7 @@ static bool attempt_run(struct attempt *attempt, const char *input, const char *
 
 int xctrace_export(const char *trace, const char *xpath, struct error *error)
 {
-	char *input = as_operand(str_of(trace), "");
+	char *input = path_as_operand(str_of(trace), "");
 	struct attempt attempt = {.out = -1, .errors = -1};
 	bool ran = attempt_run(&attempt, input, xpath, error);
 	int export = -1;
@@ -268,8 +262,8 @@ char *xctrace_command(const char *trace, const char *xpath)
 	if (str_ends(name, ".trace"))
 		name.size -= strlen(".trace");
 
-	char *input = as_operand(str_of(trace), "");
-	char *saved = as_operand(name, xpath ? ".xml" : "-toc.xml");
+	char *input = path_as_operand(str_of(trace), "");
+	char *saved = path_as_operand(name, xpath ? ".xml" : "-toc.xml");
 
 	buf_add(&command, STR("xcrun xctrace export"));
 	add_option(&command, "--input", input);

@@ -84,6 +84,14 @@ struct toc_table *toc_add_detail_named(struct toc_run *run, struct str name)
 	return NULL;
 }
 
+const struct toc_table *toc_find_table(const struct toc_run *run, struct str schema)
+{
+	for (size_t i = 0; i < run->tables.count; i++)
+		if (str_eq(run->tables.items[i].schema, schema))
+			return &run->tables.items[i];
+	return NULL;
+}
+
 bool toc_table_answers_to(const struct toc_table *table, struct str name)
 {
 	struct str detail = name;

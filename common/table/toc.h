@@ -65,6 +65,8 @@ struct toc_table *toc_add_detail(struct toc_run *run, struct str track, struct s
 struct toc_table *toc_add_detail_with(struct toc_run *run, struct str attribute);
 /* The same for a name that a user gave: NULL if it is not one of the well-known details. */
 struct toc_table *toc_add_detail_named(struct toc_run *run, struct str name);
+/* The first of that schema, or NULL. */
+const struct toc_table *toc_find_table(const struct toc_run *run, struct str schema);
 /* Whether a user means this table: by its schema, track, detail or "track/detail", in any case. */
 bool toc_table_answers_to(const struct toc_table *table, struct str name);
 struct str toc_setting(const struct toc_table *table, const char *name);
