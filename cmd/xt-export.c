@@ -49,9 +49,8 @@ static bool print_toc(const struct toc *toc, const struct export_options *option
 /* Rows without a schema would all be counted, so of a profile only running threads are written. */
 static void write_samples(struct input *input, bool json, struct error *error)
 {
-	struct sample_reader *reader =
-		recorded_samples_new(input, input->source, (struct words){0},
-				     input->source ? SAMPLES_KEEP_SCHEMA : 0, error);
+	struct sample_reader *reader = recorded_samples_new(
+		input, (struct words){0}, input->source ? SAMPLES_KEEP_SCHEMA : 0, error);
 	struct sample_writer writer = sample_writer_new(json);
 	uint64_t left_out = 0;
 

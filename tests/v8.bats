@@ -119,6 +119,15 @@ profile() {
 		xt-top | columns function samples)" 'f|3'
 }
 
+@test "a tree 100,000 deep with every node sampled is refused, and one 3,000 deep is not" {
+	chain() {
+		profile ".nodes = [range(1; $1 + 1) | {id: ., hitCount: 1, callFrame: {functionName: \"f\"}} +
+			if . > 1 then {parent: (. - 1)} else {} end] | del(.samples, .timeDeltas)"
+	}
+	refuses 'come to over 100000000 frames' xt-flame <(chain 100000)
+	same "$(chain 3000 | xt-top | columns function samples)" 'f|3000'
+}
+
 @test "real profiles have as many samples as they say" {
 	need_corpus
 	local file

@@ -106,3 +106,13 @@ void sort_array(void *array, size_t count, size_t size, int (*compare)(const voi
 	if (count > 1)
 		qsort(array, count, size, compare);
 }
+
+static int compare_numbers(const void *a, const void *b)
+{
+	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+void sort_numbers(uint64_t *numbers, size_t count)
+{
+	sort_array(numbers, count, sizeof(*numbers), compare_numbers);
+}

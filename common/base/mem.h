@@ -3,6 +3,7 @@
 #define XT_BASE_MEM_H
 
 #include <stddef.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 __attribute__((returns_nonnull)) void *xmalloc(size_t size);
@@ -56,6 +57,8 @@ void arena_free(struct arena *arena);
 
 /* qsort that also takes an empty array at NULL. */
 void sort_array(void *array, size_t count, size_t size, int (*compare)(const void *, const void *));
+/* The smallest first. */
+void sort_numbers(uint64_t *numbers, size_t count);
 
 /* -1, 0 or 1, for comparison functions. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

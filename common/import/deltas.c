@@ -57,11 +57,6 @@ struct deltas *deltas_new(uint64_t interval, bool timed)
 	return deltas;
 }
 
-static int compare_gaps(const void *a, const void *b)
-{
-	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 /*
  * The lower quartile of recent gaps: missed samples only lengthen them, and jitter goes both ways.
  * A timer keeps its rate when the program falls idle, and between rare events other work runs
@@ -75,7 +70,7 @@ static void estimate_interval(struct deltas *deltas, uint64_t gap)
 
 	size_t count = deltas->gap_count < GAPS_KEPT ? (size_t)deltas->gap_count : GAPS_KEPT;
 
-	sort_array(deltas->gaps, count, sizeof(*deltas->gaps), compare_gaps);
+	sort_numbers(deltas->gaps, count);
 
 	uint64_t quartile = deltas->gaps[count / 4];
 	uint64_t most = !deltas->timed			? USUAL_INTERVAL
@@ -131,9 +126,8 @@ static bool subtract(struct deltas *deltas, struct core *core, struct sample *sa
 
 bool deltas_take(struct deltas *deltas, struct sample *sample, size_t count, struct error *error)
 {
-	struct str state = sample->fields[SAMPLE_STATE];
 	uint32_t thread = intern_add(&deltas->thread_names, sample->fields[SAMPLE_TID]);
-	bool runs = !state.size || str_eq(state, STR("Running"));
+	bool runs = sample_is_running(sample);
 	enum outcome outcome = RESET;
 
 	GROW(deltas->threads.items, deltas->threads.capacity, thread + 1);

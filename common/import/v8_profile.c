@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/map.h"
+#include "stack/stack.h"
 
 #define DAMAGED "; the profile is damaged"
 
@@ -168,11 +169,6 @@ static uint64_t duration(const struct v8_profile *profile)
 	return length > 0 && length < V8_LONGEST ? (uint64_t)llround(length * 1000) : 0;
 }
 
-static int compare_gaps(const void *first, const void *second)
-{
-	return COMPARE(*(const uint64_t *)first, *(const uint64_t *)second);
-}
-
 /*
  * Bun takes no samples while it waits, so whatever ran last would be given the wait. Its profiles
  * are known by a clock that counts from 1970, and by having no node for the engine.
@@ -189,7 +185,7 @@ static void find_pauses(const struct v8_profile *profile, struct v8_ticks *ticks
 
 	for (size_t i = 0; i < count; i++)
 		ticks->paused += gaps[i] = v8_tick_weight(ticks, i);
-	sort_array(gaps, count, sizeof(*gaps), compare_gaps);
+	sort_numbers(gaps, count);
 	ticks->usual = gaps[(count - 1) / 2];
 	for (size_t i = 0; i < count; i++)
 		ticks->paused -= v8_tick_weight(ticks, i);
@@ -255,6 +251,28 @@ static bool take_hits(const struct v8_profile *profile, struct v8_ticks *ticks, 
 	return true;
 }
 
+/* A node takes a few bytes of the file, but each stage walks its whole stack. */
+static bool check_depths(const struct v8_profile *profile, const struct v8_ticks *ticks,
+			 struct error *error)
+{
+	bool *counted = xcalloc(profile->nodes.count, sizeof(*counted));
+	uint64_t frames = 0;
+
+	for (size_t i = 0; i < ticks->count && !error->message; i++) {
+		uint32_t node = ticks->items[i].node;
+		uint32_t depth = counted[node] ? 0 : profile->nodes.items[node].depth;
+
+		counted[node] = true;
+		frames += depth > STACK_DEEP ? depth : 0;
+		if (depth > STACK_DEEPEST)
+			fail(error, STACK_TOO_DEEP);
+		else if (frames > STACK_MOST_DEEP_FRAMES)
+			fail(error, STACKS_TOO_DEEP "; record less of the deep recursion");
+	}
+	free(counted);
+	return !error->message;
+}
+
 static void use_up(struct v8_numbers *numbers)
 {
 	free(numbers->items);
@@ -271,6 +289,7 @@ bool v8_profile_ticks(struct v8_profile *profile, struct v8_ticks *ticks, struct
 			take_samples(profile, &places, ticks, error);
 		else
 			take_hits(profile, ticks, error);
+		check_depths(profile, ticks, error);
 	}
 	map_free(&places);
 	use_up(&profile->samples);

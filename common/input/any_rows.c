@@ -1,16 +1,12 @@
 #include "input/any_rows.h"
 
-#include "bundle/bundle.h"
 #include "import/cpu_table.h"
-#include "import/overlap.h"
 #include "import/table_rows.h"
 #include "input/recorded_samples.h"
 
 struct any_rows {
 	struct input *input;
 	struct input own_input;
-	struct source *source;
-	bool owns_source;
 	struct error error;
 	struct sample_reader *samples;
 	const struct sample *sample;
@@ -22,25 +18,18 @@ struct any_rows {
 	struct fields fields;
 };
 
-static void start_table(struct any_rows *rows, struct source *source)
-{
-	rows->source = source;
-	if (is_cpu_table(source->schema))
-		rows->samples = recorded_samples_new(rows->input, source, (struct words){0},
-						     SAMPLES_KEEP_SCHEMA, &rows->error);
-	else
-		rows->flattener = flattener_new(source);
-}
-
 static void start(struct any_rows *rows)
 {
 	struct input *input = rows->input;
 
 	if (input->open_profile)
-		rows->samples = recorded_samples_new(input, NULL, (struct words){0},
-						     SAMPLES_WITH_STACKS, &rows->error);
+		rows->samples = recorded_samples_new(input, (struct words){0}, SAMPLES_WITH_STACKS,
+						     &rows->error);
+	else if (input->source && is_cpu_table(input->source->schema))
+		rows->samples = recorded_samples_new(input, (struct words){0}, SAMPLES_KEEP_SCHEMA,
+						     &rows->error);
 	else if (input->source)
-		start_table(rows, input->source);
+		rows->flattener = flattener_new(input->source);
 	else if (!input->rows)
 		fail(&rows->error,
 		     "this is only a table of contents; xt-export --toc makes rows of it");
@@ -68,25 +57,11 @@ struct any_rows *any_rows_of(struct input *input)
 struct any_rows *any_rows_of_table(struct input *input, uint64_t run, struct str schema)
 {
 	struct input_options options = input->options;
-	struct error direct = {0};
-	struct source *source = input->bundle ? bundle_read(input->bundle, run, schema,
-							    cpu_table_needs(schema), &direct)
-					      : NULL;
 
-	/* Opening it afresh meets the same fault, and knows what to do about it. */
-	if (!source) {
-		error_clear(&direct);
-		options.request.table = schema.data;
-		options.request.run = (struct optional_number){true, run};
-		return any_rows_open(input->path, &options);
-	}
-
-	struct any_rows *rows = NEW(struct any_rows);
-
-	rows->input = input;
-	rows->owns_source = true;
-	start_table(rows, source->may_have_parts ? overlap_remove(source) : source);
-	return rows;
+	options.request.table = schema.data;
+	options.request.run = (struct optional_number){true, run};
+	options.bundle = input->bundle;
+	return any_rows_open(input->path, &options);
 }
 
 void any_rows_hold_stacks(struct any_rows *rows)
@@ -106,7 +81,7 @@ bool any_rows_failed(const struct any_rows *rows)
 
 const struct source *any_rows_source(const struct any_rows *rows)
 {
-	return rows->source;
+	return rows->input->source;
 }
 
 const struct columns *any_rows_header(const struct any_rows *rows)
@@ -134,7 +109,7 @@ static const struct columns *next_sample(struct any_rows *rows)
 
 static const struct columns *next_of_table(struct any_rows *rows)
 {
-	if (!rows->source->next(rows->source, &rows->error))
+	if (!rows->input->source->next(rows->input->source, &rows->error))
 		return NULL;
 
 	const struct columns *columns = flattener_columns(rows->flattener);
@@ -168,14 +143,11 @@ struct error any_rows_close(struct any_rows *rows)
 {
 	struct error error = rows->error;
 
-	if (!rows->owns_source)
-		input_confirm(rows->input, &error);
+	input_confirm(rows->input, &error);
 	error_prefix(&error, "%s", rows->input->name);
 	if (rows->samples)
 		rows->samples->close(rows->samples);
 	flattener_free(rows->flattener);
-	if (rows->owns_source)
-		rows->source->close(rows->source);
 	input_close(&rows->own_input);
 	buf_free(&rows->line);
 	buf_free(&rows->scratch);

@@ -102,6 +102,7 @@ static bool add_recording(struct view *view, struct words file, struct samples_o
 	const struct toc *toc = input_open_toc(&input, file.items[0], &options.input, &unlisted);
 	const struct toc_run *run = toc ? choose_run(toc, request->run, &unlisted) : NULL;
 
+	options.input.bundle = input.bundle;
 	for (const char *const *schema = cpu_table_schemas; run && *schema; schema++) {
 		request->table = *schema;
 		if (table_has_rows(run, str_of(*schema), !path_is_file(file.items[0])))

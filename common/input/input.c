@@ -147,7 +147,7 @@ void input_close(struct input *input)
 {
 	if (input->source)
 		input->source->close(input->source);
-	if (input->bundle)
+	if (input->bundle != input->options.bundle)
 		bundle_close(input->bundle);
 	row_reader_free(input->rows);
 	reader_close(input->reader);

@@ -25,6 +25,8 @@ struct input_options {
 	bool hasty;
 	/* If set, an export is read as if this came before it. */
 	const struct toc *described;
+	/* If set, the same recording as another input has it open. It stays that one's. */
+	struct bundle *bundle;
 };
 
 /* --table, --run and --via. */

@@ -2,10 +2,9 @@
 
 #include "base/program.h"
 #include "import/cpu_table.h"
+#include "input/stage.h"
 
 struct naming {
-	struct sample_reader reader; /* first, so that a sample_reader is also this */
-	struct sample_reader *inner;
 	const char *path;
 	struct sampling sampling;
 	const struct columns *numbered; /* the last columns that came, and what they become */
@@ -45,13 +44,11 @@ static bool name_columns(struct naming *naming, const struct columns *columns, s
 		    count, naming->path, sampling->counter_count);
 }
 
-static struct sample *next_sample(struct sample_reader *base, struct error *error)
+static struct sample *name_sample(void *state, struct sample *sample, struct error *error)
 {
-	struct naming *naming = (struct naming *)base;
-	struct sample *sample = naming->inner->next(naming->inner, error);
+	struct naming *naming = state;
 
-	if (!sample ||
-	    (sample->columns != naming->numbered && !name_columns(naming, sample->columns, error)))
+	if (sample->columns != naming->numbered && !name_columns(naming, sample->columns, error))
 		return NULL;
 	naming->sample = *sample;
 	naming->sample.columns = naming->named;
@@ -60,14 +57,6 @@ static struct sample *next_sample(struct sample_reader *base, struct error *erro
 		naming->sample.line.size = 0;
 	}
 	return &naming->sample;
-}
-
-static void close_reader(struct sample_reader *base)
-{
-	struct naming *naming = (struct naming *)base;
-
-	naming->inner->close(naming->inner);
-	free(naming);
 }
 
 /* A stream may not say which table it is from, so there the best that has counters speaks. */
@@ -99,22 +88,18 @@ const struct toc *naming_read_toc(const char *path, const struct input_options *
 				  struct error *error)
 {
 	static struct toc kept;
-	static const char *kept_path;
 	struct input listing;
 
-	if (path == kept_path)
+	if (kept.runs.count)
 		return &kept;
 
 	const struct toc *toc = input_open_toc(&listing, path, options, error);
 
-	if (toc) {
-		toc_free(&kept);
+	if (toc)
 		toc_add_tables_of(&kept, toc);
-		kept_path = path;
-	}
 	error_prefix(error, "--toc %s", path);
 	input_close(&listing);
-	return path == kept_path ? &kept : NULL;
+	return error->message ? NULL : &kept;
 }
 
 struct sample_reader *naming_reader_new(struct sample_reader *reader, const struct input *input,
@@ -125,7 +110,7 @@ struct sample_reader *naming_reader_new(struct sample_reader *reader, const stru
 	const struct toc_run *run = choose_run(input->options.described, wanted, error);
 	const struct toc_table *table = run ? find_settings(run, input->source) : NULL;
 
-	*naming = (struct naming){{next_sample, close_reader}, reader, path};
+	naming->path = path;
 	if (table)
 		naming->sampling = sampling_of(table);
 	else
@@ -136,5 +121,5 @@ struct sample_reader *naming_reader_new(struct sample_reader *reader, const stru
 		     "its tables %.*s name different counters; without --toc they are numbered",
 		     STR_ARG(table->schema));
 	error_prefix(error, "--toc %s", path);
-	return &naming->reader;
+	return stage_after(reader, (struct stage){naming, name_sample});
 }

@@ -5,7 +5,7 @@
 #include "input/input.h"
 #include "profile/sample.h"
 
-/* It is read once for all inputs, as it may be a pipe, and lasts. */
+/* The program's one --toc. It may be a pipe, so only the first call reads it, and it lasts. */
 const struct toc *naming_read_toc(const char *path, const struct input_options *options,
 				  struct error *error);
 /*

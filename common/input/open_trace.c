@@ -90,13 +90,20 @@ static bool read_with_xctrace(struct input *input, struct error *error)
 	return !error->message;
 }
 
+static bool open_bundle(struct input *input, struct error *error)
+{
+	input->bundle = input->options.bundle ? input->options.bundle
+					      : bundle_open(input->recording, error);
+	return input->bundle != NULL;
+}
+
 /* Fills in as much of `choice` as it gets to. */
 static bool read_directly(struct input *input, struct table_choice *choice, struct error *error)
 {
 	const struct table_request *request = &input->options.request;
 
-	input->bundle = bundle_open(input->recording, error);
-	if (!input->bundle || !choose_table(bundle_toc(input->bundle), request, choice, error))
+	if (!open_bundle(input, error) ||
+	    !choose_table(bundle_toc(input->bundle), request, choice, error))
 		return false;
 	input->run = choice->run->number;
 	input->schema = choice->table->schema;
@@ -184,9 +191,7 @@ const struct toc *open_trace_toc(struct input *input, struct error *error)
 {
 	struct error direct = {0};
 
-	if (input->options.via != VIA_XCTRACE)
-		input->bundle = bundle_open(input->recording, &direct);
-	if (input->bundle)
+	if (input->options.via != VIA_XCTRACE && open_bundle(input, &direct))
 		return bundle_toc(input->bundle);
 	if (!falls_back(input, NULL, &direct, error))
 		return NULL;

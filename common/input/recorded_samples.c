@@ -7,11 +7,10 @@
 #include "import/cpu_table.h"
 #include "input/kinds.h"
 #include "input/run_names.h"
+#include "input/stage.h"
 #include "profile/nearest.h"
 
 struct borrower {
-	struct sample_reader reader; /* first, so that a sample_reader is also this */
-	struct sample_reader *events;
 	const struct input *input;
 	struct words files;
 	unsigned flags;
@@ -80,8 +79,10 @@ static bool borrow_stack(struct borrower *borrower, struct sample *sample, struc
 	return true;
 }
 
-static void note_loans(const struct borrower *borrower)
+static void note_loans(void *state)
 {
+	const struct borrower *borrower = state;
+
 	if (borrower->lent)
 		note("%s: of %" PRIu64 " samples without a stack, %" PRIu64
 		     " took that of the nearest time sample",
@@ -95,52 +96,45 @@ static void note_loans(const struct borrower *borrower)
 			       "a file with both tables and not a pipe");
 }
 
-static struct sample *next_sample(struct sample_reader *base, struct error *error)
+static struct sample *complete_sample(void *state, struct sample *sample, struct error *error)
 {
-	struct borrower *borrower = (struct borrower *)base;
-	struct sample *sample = borrower->events->next(borrower->events, error);
+	struct borrower *borrower = state;
 
-	if (!sample) {
-		if (!error->message)
-			note_loans(borrower);
-		return NULL;
-	}
 	borrower->samples++;
 	return sample->stack.depth || borrow_stack(borrower, sample, error) ? sample : NULL;
 }
 
-static void close_reader(struct sample_reader *base)
+static void release_borrower(void *state)
 {
-	struct borrower *borrower = (struct borrower *)base;
+	struct borrower *borrower = state;
 
-	borrower->events->close(borrower->events);
 	nearest_free(borrower->times);
 	free(borrower->frames.items);
-	free(borrower);
 }
 
-static struct sample_reader *read_table(const struct input *input, struct source *source,
-					struct words files, unsigned flags)
+static struct sample_reader *read_table(const struct input *input, struct words files,
+					unsigned flags)
 {
-	struct sample_reader *events = cpu_table_reader_new(source, flags);
+	struct sample_reader *events = cpu_table_reader_new(input->source, flags);
 
-	if (!is_counter_table(source->schema))
+	if (!is_counter_table(input->source->schema))
 		return events;
 
 	struct borrower *borrower = NEW(struct borrower);
 
-	*borrower = (struct borrower){{next_sample, close_reader}, events, input, files, flags};
-	return &borrower->reader;
+	*borrower = (struct borrower){input, files, flags};
+	return stage_after(events,
+			   (struct stage){borrower, complete_sample, note_loans, release_borrower});
 }
 
-struct sample_reader *recorded_samples_new(const struct input *input, struct source *source,
-					   struct words files, unsigned flags, struct error *error)
+struct sample_reader *recorded_samples_new(const struct input *input, struct words files,
+					   unsigned flags, struct error *error)
 {
 	flags |= input->run_dir ? SAMPLES_WITH_STACKS : 0;
 
 	struct sample_reader *reader = input->open_profile
 					       ? input->open_profile(input->reader, flags)
-					       : read_table(input, source, files, flags);
+					       : read_table(input, files, flags);
 
 	return input->run_dir ? run_names_reader_new(reader, input->run_dir, error) : reader;
 }

@@ -9,8 +9,8 @@
 #include "input/input.h"
 #include "profile/sample.h"
 
-/* `source` is a table of the input, or NULL. `flags` are sample_flags. All must outlast it. */
-struct sample_reader *recorded_samples_new(const struct input *input, struct source *source,
-					   struct words files, unsigned flags, struct error *error);
+/* `flags` are sample_flags. The input and the files must outlast the reader. */
+struct sample_reader *recorded_samples_new(const struct input *input, struct words files,
+					   unsigned flags, struct error *error);
 
 #endif

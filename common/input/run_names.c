@@ -2,11 +2,10 @@
 
 #include "base/file.h"
 #include "base/intern.h"
+#include "input/stage.h"
 #include "profile/symbolize.h"
 
 struct namer {
-	struct sample_reader reader; /* first, so that a sample_reader is also this */
-	struct sample_reader *inner;
 	struct finder *finder;
 	struct placement placement; /* nothing, as the recorders of a Mac name their images */
 	struct symbolizer *symbolizer;
@@ -22,22 +21,19 @@ static const char *binaries_of(const char *directory)
 	return kept;
 }
 
-static struct sample *next_sample(struct sample_reader *base, struct error *error)
+static struct sample *name_sample(void *state, struct sample *sample, struct error *error)
 {
-	struct namer *namer = (struct namer *)base;
-	struct sample *sample = namer->inner->next(namer->inner, error);
+	struct namer *namer = state;
 
-	return sample && symbolizer_apply(namer->symbolizer, sample, error) ? sample : NULL;
+	return symbolizer_apply(namer->symbolizer, sample, error) ? sample : NULL;
 }
 
-static void close_reader(struct sample_reader *base)
+static void release_namer(void *state)
 {
-	struct namer *namer = (struct namer *)base;
+	struct namer *namer = state;
 
-	namer->inner->close(namer->inner);
 	symbolizer_close(namer->symbolizer);
 	finder_close(namer->finder);
-	free(namer);
 }
 
 struct sample_reader *run_names_reader_new(struct sample_reader *reader, const struct run_dir *run,
@@ -56,9 +52,9 @@ struct sample_reader *run_names_reader_new(struct sample_reader *reader, const s
 
 	struct namer *namer = NEW(struct namer);
 
-	*namer = (struct namer){{next_sample, close_reader}, reader, finder};
+	namer->finder = finder;
 	namer->symbolizer = symbolizer_new(finder, &namer->placement, true);
-	return &namer->reader;
+	return stage_after(reader, (struct stage){namer, name_sample, .release = release_namer});
 }
 
 void run_names_offer(struct finder_options *options, struct words files)

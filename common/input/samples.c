@@ -73,8 +73,8 @@ static bool open_file(struct samples *samples, const char *path)
 		samples->reader = alloc_list_reader_new(input->source);
 	else if (input->source || input->open_profile)
 		samples->reader = recorded_samples_new(
-			input, input->source, samples->files,
-			samples->flags & ~(unsigned)SAMPLES_KEEP_SCHEMA, &samples->error);
+			input, samples->files, samples->flags & ~(unsigned)SAMPLES_KEEP_SCHEMA,
+			&samples->error);
 	if (samples->reader && samples->options->toc)
 		samples->reader = naming_reader_new(samples->reader, input, samples->options->toc,
 						    &samples->error);

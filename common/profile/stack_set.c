@@ -9,8 +9,6 @@
 
 #define NO_THREAD_NAME "[thread]"
 
-enum { DEEP = 2000, MOST_DEEP_WORDS = 100000000 };
-
 struct stack_set {
 	const struct stack_set_spec *spec;
 	struct summed_stacks stacks;
@@ -141,10 +139,9 @@ static const function_id *keep_deep_list(struct stack_set *set)
 	    memcmp(set->deepest, set->list.items, shared * sizeof(function_id)) != 0) {
 		set->deepest_room = 2 * count;
 		set->deep_words += count;
-		if (set->deep_words > MOST_DEEP_WORDS)
-			die("the distinct stacks of over %d frames come to over %d frames; xt-top "
-			    "ranks them, and xt-samples --hide shortens them",
-			    DEEP, MOST_DEEP_WORDS);
+		if (set->deep_words > STACK_MOST_DEEP_FRAMES)
+			die(STACKS_TOO_DEEP
+			    "; xt-top ranks them, and xt-samples --hide shortens them");
 		set->deepest = arena_alloc(&set->lists, set->deepest_room * sizeof(function_id));
 		set->deepest_count = shared = 0;
 	}
@@ -169,8 +166,9 @@ static struct summed_stack *find_stack(struct stack_set *set, size_t depth)
 			return known;
 	}
 
-	const function_id *list =
-		depth > DEEP ? keep_deep_list(set) : arena_copy(&set->lists, set->list.items, size);
+	const function_id *list = depth > STACK_DEEP
+					  ? keep_deep_list(set)
+					  : arena_copy(&set->lists, set->list.items, size);
 
 	LIST_PUSH(set->stacks,
 		  (struct summed_stack){list, depth, 0, 0, inlined ? list + depth : NULL});

@@ -8,6 +8,9 @@
 /* Readers refuse deeper stacks, which take many times the room of their text. */
 enum { STACK_DEEPEST = 1 << 20 };
 #define STACK_TOO_DEEP "a stack has over 1048576 frames"
+/* Also the limit on all distinct deep stacks together, whose frames grow with the depth squared. */
+enum { STACK_DEEP = 2000, STACK_MOST_DEEP_FRAMES = 100000000 };
+#define STACKS_TOO_DEEP "the distinct stacks of over 2000 frames come to over 100000000 frames"
 
 struct stack {
 	const frame_id *frames;
