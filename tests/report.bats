@@ -68,6 +68,22 @@ teardown() {
 	contains "$(xt-report run | section Findings)" 'While it was rising, **`compact`**'
 }
 
+@test "a running total that pauses is not blamed, and a queue that never drains is" {
+	make_run run
+	# served DEPTHS TOTALS: the findings on those two fields.
+	served() {
+		jq -c --argjson depth "[$1]" --argjson served "[$2]" '(input_line_number - 1) as $at |
+			.status = {served: $served[$at], depth: $depth[$at]}' run/snapshots.ndjson >state
+		xt-report run --state state | section Findings | grep status | grep -o '\*\*`[^`]*' | cut -c 4-
+	}
+	same "$(served 90,90,90,90,90,190,290,390,90,90,90 0,1,2,3,4,4,4,4,8,9,10)" status.depth compact
+	same "$(served 1,2,3,4,5,9,13,17,18,19,20 1,2,3,4,5,5,5,5,6,7,8)" status.depth
+	profile 0 4 >run/profile.tsv
+	same "$(served 5,6,7,8,9,8,7,6,5,5,5 0,0,0,0,0,2,4,6,8,9,10)" status.depth compact
+	profile 6 10 >run/profile.tsv
+	same "$(served 9,9,9,9,9,9,9,10,11,12,13 0,1,2,3,4,5,6,6,6,6,6)" status.depth compact
+}
+
 @test "a field that rises at other times is blamed on nothing" {
 	make_run run
 	snapshots 0 50 0 50 0 50 0 50 0 50 0 >other
@@ -267,7 +283,7 @@ teardown() {
 	need perf
 	perf record -q -N -e cpu-clock -o probe.data true || skip "not permitted: perf may not record here"
 	mkfifo said
-	queue-server 0 1500 1500 >said 3>&- &
+	queue-server 8 >said 3>&- &
 	server=$!
 	local port
 	read -r port <said

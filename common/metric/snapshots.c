@@ -31,18 +31,21 @@ struct field_figures field_figures(const struct field *field)
 	const struct point *first = field->points.items;
 	const struct point *last = first + field->points.count - 1;
 	struct field_figures figures = {*first, *first, last->value - first->value, NAN};
-	size_t rises = 0;
 	bool fell = false;
 
 	for (const struct point *point = first + 1; point <= last; point++) {
 		figures.least = point->value < figures.least.value ? *point : figures.least;
 		figures.most = point->value > figures.most.value ? *point : figures.most;
-		rises += point->value > point[-1].value;
+		figures.travel += fabs(point->value - point[-1].value);
+		figures.rises += point->value > point[-1].value;
 		fell |= point->value < point[-1].value;
 	}
 	if (last->time > first->time)
 		figures.per_s = figures.change / ((double)(last->time - first->time) / 1e9);
-	figures.is_counter = !fell && rises * 4 > (field->points.count - 1) * 3;
+	figures.course = fell						   ? COURSE_FALLS
+			 : first == last || first[1].value == first->value ? COURSE_RISES_LATE
+			 : last[-1].value == last->value		   ? COURSE_RISES_EARLY
+									   : COURSE_RISES_ON;
 	return figures;
 }
 
@@ -109,20 +112,17 @@ static double interest_of(const struct field *field)
 {
 	struct field_figures figures = field_figures(field);
 	double swing = figures.most.value - figures.least.value;
-	double travel = 0;
+	bool is_counter = figures.course == COURSE_RISES_ON ||
+			  (figures.course != COURSE_FALLS &&
+			   figures.rises * 4 > (field->points.count - 1) * 3);
 
 	if (!(swing > 0))
 		return 0;
-	for (size_t i = 1; i < field->points.count; i++)
-		travel += fabs(field->points.items[i].value - field->points.items[i - 1].value);
 
 	double share = swing / (fabs(figures.most.value) + fabs(figures.least.value) + 1) *
-		       fmin(1, 2 * swing / travel);
+		       fmin(1, 2 * swing / figures.travel);
 
-	return (field->endpoint == DERIVED ? 3
-		: figures.is_counter	   ? 1
-					   : 2) +
-	       (share > 0 ? share : 0);
+	return (field->endpoint == DERIVED ? 3 : is_counter ? 1 : 2) + (share > 0 ? share : 0);
 }
 
 static int compare_rated(const void *first, const void *second)

@@ -67,12 +67,22 @@ static inline bool snapshots_have_gap(const struct snapshots *snapshots, int64_t
 /* The point of that very time, or NULL. */
 const struct point *field_point_at(const struct field *field, int64_t time);
 
+/* Only its course tells a running total from a level. The later ones are the likelier totals. */
+enum course {
+	COURSE_FALLS,	   /* at some step */
+	COURSE_RISES_LATE, /* not at the first step */
+	COURSE_RISES_EARLY,
+	COURSE_RISES_ON, /* at the first step and the last, whatever pause lies between */
+};
+
 struct field_figures {
 	struct point least; /* the first of each */
 	struct point most;
-	double change;	 /* from the first point to the last */
-	double per_s;	 /* of that; NAN for a single point */
-	bool is_counter; /* it rose at most steps and fell at none */
+	double change; /* from the first point to the last */
+	double per_s;  /* of that; NAN for a single point */
+	double travel; /* all its steps, up or down */
+	size_t rises;  /* how many steps went up */
+	enum course course;
 };
 
 struct field_figures field_figures(const struct field *field);

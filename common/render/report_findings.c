@@ -151,32 +151,27 @@ static void say_rise(const struct report *report, const struct rise *rise)
 	say("%s, against ", event_unit(report->cpu.whole.event) == UNIT_NS ? " of a core" : "");
 	report_add_rate(&output, report, excess->outside);
 	say(" otherwise.");
-	for (const struct rise *other = rise + 1; other < end && others < MOST_NAMES; other++)
-		if (suspect_of(other) == excess->function) {
+	for (const struct rise *other = report->cpu.rises.items; other < end && others < MOST_NAMES;
+	     other++)
+		if (other != rise && suspect_of(other) == excess->function) {
 			say("%s", others++ ? ", " : " It also ran more with ");
 			say_name(other->field->name);
 		}
 	say("%s\n", others ? " rising." : "");
 }
 
-/* It started at its least and ended at its most. */
-static bool may_be_counter(const struct field *field)
-{
-	struct field_figures figures = field_figures(field);
-
-	return figures.change == figures.most.value - figures.least.value;
-}
-
 /* It moves further than it would by going up and down once. */
 static bool wanders(const struct field *field)
 {
 	struct field_figures figures = field_figures(field);
-	const struct point *points = field->points.items;
-	double way = 0;
 
-	for (size_t i = 1; i < field->points.count; i++)
-		way += fabs(points[i].value - points[i - 1].value);
-	return way > 2.5 * (figures.most.value - figures.least.value);
+	return figures.travel > 2.5 * (figures.most.value - figures.least.value);
+}
+
+/* Whoever derives a field wants to hear of it. */
+static enum course course_of(const struct field *field)
+{
+	return field->endpoint == DERIVED ? COURSE_FALLS : field_figures(field).course;
 }
 
 static const struct rise *rise_of(const struct report *report, const struct field *field)
@@ -187,33 +182,49 @@ static const struct rise *rise_of(const struct report *report, const struct fiel
 	return NULL;
 }
 
-/* Fields that point to the same function share a bullet. */
-static void find_in_fields(const struct report *report)
+/*
+ * Fields that point to the same function share a bullet. What ran while a running total rose is
+ * only the work that it counts, so a field that may be one yields to any that is less like one.
+ */
+static size_t find_in_rises(const struct report *report)
 {
 	const struct rise *rises = report->cpu.rises.items;
-
 	function_id said[MOST_RISES];
 	size_t count = 0;
+	bool explained = false;
 
-	for (size_t i = 0; i < report->cpu.rises.count && count < MOST_RISES; i++) {
-		bool is_new = suspect_of(&rises[i]);
+	for (enum course course = COURSE_FALLS; course < COURSE_RISES_ON && !explained; course++)
+		for (size_t i = 0; i < report->cpu.rises.count && count < MOST_RISES; i++) {
+			bool is_new = suspect_of(&rises[i]) && course_of(rises[i].field) == course;
 
-		for (size_t j = 0; j < count; j++)
-			is_new &= said[j] != suspect_of(&rises[i]);
-		if (is_new) {
-			said[count++] = suspect_of(&rises[i]);
-			say_rise(report, &rises[i]);
+			for (size_t j = 0; j < count; j++)
+				is_new &= said[j] != suspect_of(&rises[i]);
+			if (is_new) {
+				said[count++] = suspect_of(&rises[i]);
+				explained |= !wanders(rises[i].field);
+				say_rise(report, &rises[i]);
+			}
 		}
-	}
+	return count;
+}
+
+static void find_in_fields(const struct report *report)
+{
+	size_t count = find_in_rises(report);
+
 	for (size_t i = 0; report->state && i < MOST_RISES && report->fields[i]; i++) {
 		const struct field *field = report->fields[i];
 		const struct rise *rise = rise_of(report, field);
+		bool has_suspect = rise && suspect_of(rise);
+		bool adds_little = has_suspect || field_figures(field).course != COURSE_FALLS ||
+				   wanders(field);
 
-		if ((rise && suspect_of(rise)) ||
-		    (count && (may_be_counter(field) || wanders(field))) || count++ >= MOST_RISES)
+		if ((count && adds_little) || count++ >= MOST_RISES)
 			continue;
 		say_climb(&report->snapshots, field, 0);
-		say("%s\n", rise ? " No function clearly ran more while it was rising." : "");
+		say("%s\n", rise && !has_suspect
+				    ? " No function clearly ran more while it was rising."
+				    : "");
 	}
 	if (report->snapshots.fields.count && !report->fields[0])
 		say("- No field of the snapshots changed.\n");

@@ -1,69 +1,67 @@
 /*
- * queue-server PORT CALM_MS BUSY_MS: a server on 127.0.0.1 whose queue backs up in a known
- * phase. Jobs arrive steadily. It serves them for CALM_MS, then only runs rebuild_index for
- * BUSY_MS, then serves for CALM_MS again and ends. Any request gets its counters as JSON. It prints
- * its port, which for 0 is a free one.
+ * queue-server STEPS: a server on 127.0.0.1 whose queue backs up in a known phase. It prints its
+ * port. A request gets its counters as JSON, and brings more jobs. It serves those for STEPS
+ * requests, runs only rebuild_index for as many, serves for as many again, and ends.
+ *
+ * Nothing goes by the clock, so a late recorder or a busy machine changes no phase.
  */
 #include <arpa/inet.h>
-#include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/compiler.h"
-#include "base/date.h"
 #include "base/file.h"
 #include "base/program.h"
 
-static int64_t start;
-static _Atomic int64_t served;
-static volatile uint64_t sink;
+enum { JOBS_A_REQUEST = 50 };
 
-/* One job comes each millisecond. */
-static int64_t arrived(void)
-{
-	return (steady_now() - start) / NS_PER_MS;
-}
+static _Atomic long requests;
+static _Atomic bool rebuilding;
+static _Thread_local volatile uint64_t sink;
 
 static NOINLINE void serve_job(void)
 {
-	for (int i = 0; i < 100000; i++)
+	for (int i = 0; i < 20000; i++)
 		sink += 1;
-	served++;
 }
 
-static NOINLINE void rebuild_index(int64_t until_ms)
+/* It also goes on until it has had the CPU time for some hundred samples. */
+static NOINLINE void rebuild_index(long steps)
 {
-	while (arrived() < until_ms)
+	clock_t enough = clock() + CLOCKS_PER_SEC / 4;
+
+	for (long until = requests + steps; requests < until || clock() < enough;)
 		for (int i = 0; i < 1000000; i++)
 			sink ^= 3;
 }
 
-static NOINLINE void serve(int64_t until_ms)
+static void await_requests(long steps)
 {
-	while (arrived() < until_ms)
-		if (served < arrived())
-			serve_job();
-		else
-			usleep(5000);
+	for (long until = requests + steps; requests < until;)
+		usleep(5000);
 }
 
 static void *answer(void *listener)
 {
-	for (int fd; (fd = accept(*(int *)listener, NULL, NULL)) >= 0; close(fd)) {
+	long arrived = 0;
+	long served = 0;
+
+	for (int fd; (fd = accept(*(int *)listener, NULL, NULL)) >= 0; requests++) {
 		char request[4096];
-		int64_t done = served;
-		int64_t now = arrived();
-		char *reply = format_new("HTTP/1.0 200 OK\r\n\r\n{\"queue\":{\"depth\":%" PRId64
-					 ",\"limit\":10000},\"arrived\":%" PRId64
-					 ",\"served\":\"%" PRId64 "\"}",
-					 now - done, now, done);
+		char *reply = format_new("HTTP/1.0 200 OK\r\n\r\n{\"queue\":{\"depth\":%ld,"
+					 "\"limit\":10000},\"arrived\":%ld,\"served\":\"%ld\"}",
+					 arrived - served, arrived, served);
 
 		if (read(fd, request, sizeof(request)) > 0)
 			write_all(fd, str_of(reply));
+		close(fd);
 		free(reply);
+		for (arrived += JOBS_A_REQUEST; served < arrived && !rebuilding; served++)
+			serve_job();
 	}
 	return NULL;
 }
@@ -76,14 +74,12 @@ int main(int argc, char **argv)
 	pthread_t thread;
 
 	program_init("queue-server");
-	if (argc != 4)
-		die("give PORT CALM_MS BUSY_MS");
+	if (argc != 2)
+		die("give STEPS");
 
-	int64_t calm = strtol(argv[2], NULL, 10);
-	int64_t busy = strtol(argv[3], NULL, 10);
+	long steps = strtol(argv[1], NULL, 10);
 
 	address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-	address.sin_port = htons((uint16_t)strtol(argv[1], NULL, 10));
 	listener = socket(AF_INET, SOCK_STREAM, 0);
 	if (listener < 0 || bind(listener, (struct sockaddr *)&address, size) != 0 ||
 	    listen(listener, 8) != 0 ||
@@ -91,11 +87,12 @@ int main(int argc, char **argv)
 		die("cannot listen");
 	printf("%d\n", ntohs(address.sin_port));
 	fflush(stdout);
-	start = steady_now();
 	pthread_create(&thread, NULL, answer, &listener);
 	pthread_detach(thread);
-	serve(calm);
-	rebuild_index(calm + busy);
-	serve(2 * calm + busy);
+	await_requests(steps);
+	rebuilding = true;
+	rebuild_index(steps);
+	rebuilding = false;
+	await_requests(steps);
 	return 0;
 }
