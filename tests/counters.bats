@@ -52,6 +52,12 @@ toc() {
 	printf '<trace-toc><run number="1"><data><table schema="%s" %s/></data></run></trace-toc>\n' "$1" "$2"
 }
 
+@test "a report takes the facts of the run from --toc, which may be a pipe" {
+	samples '5 main' >in.tsv
+	contains "$(xt-report in.tsv --toc <(toc counters-profile '' |
+		sed 's|<data>|<info><summary><start-date>2024-03-10T07:00:00Z</start-date></summary></info>&|'))" 2024-03-10
+}
+
 # Each thread counts 10 and 20 a millisecond, and so does whatever runs in the gaps.
 switching() {
 	table kdebug-counters-with-time-sample "$RAW" \
@@ -149,6 +155,11 @@ recording() {
 		'l1d_store_miss|event||1|1|25.00|SamplingModeSamples'
 	same "$(switching | xt-samples --events --thread 3 | columns name weight pct)" \
 		'samples|4|100.00' 'counter1|20|50.00' 'counter2|40|50.00'
+}
+
+@test "a list of events says once which run it is of" {
+	{ recording && RUN=2 recording; } >all.xml
+	same "$(xt-samples --events all.xml 2>&1 >/dev/null | grep -c 'taking run 2')" 1
 }
 
 @test "a trigger that only the table of contents names finds its table" {

@@ -104,9 +104,12 @@ static bool add_recording(struct view *view, struct words file, struct samples_o
 
 	options.input.bundle = input.bundle;
 	for (const char *const *schema = cpu_table_schemas; run && *schema; schema++) {
+		if (!table_has_rows(run, str_of(*schema), !path_is_file(file.items[0])))
+			continue;
+		note_chosen_run(input.name, toc, request, run);
+		request->run = (struct optional_number){true, run->number};
 		request->table = *schema;
-		if (table_has_rows(run, str_of(*schema), !path_is_file(file.items[0])))
-			add_table(view, file, &options, filter);
+		add_table(view, file, &options, filter);
 	}
 	error_clear(&unlisted);
 	input_close(&input);

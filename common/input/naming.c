@@ -97,6 +97,9 @@ const struct toc *naming_read_toc(const char *path, const struct input_options *
 
 	if (toc)
 		toc_add_tables_of(&kept, toc);
+	for (size_t i = 0; toc && i < toc->runs.count; i++)
+		memcpy(toc_run(&kept, toc->runs.items[i].number)->facts, toc->runs.items[i].facts,
+		       sizeof(kept.runs.items->facts));
 	error_prefix(error, "--toc %s", path);
 	input_close(&listing);
 	return error->message ? NULL : &kept;
