@@ -151,6 +151,12 @@ headline() {
 	refuses 'line 4: "oops main+0x23 (/opt/app)" is neither' xt-top foreign
 }
 
+@test "a headline of only a command may end where a block of the input does" {
+	# Samples of 16 bytes after one of 28 put the end of a headline at every multiple of 16.
+	awk 'BEGIN { print "app\n\t10 g234567890123 (/a)\n"; for (i = 0; i < 40000; i++) print "app\n\t1 f (/ab)\n" }' >bare
+	same "$(xt-fold bare)" 'f 40000' 'g234567890123 1'
+}
+
 @test "a stack may be 100,000 deep" {
 	awk 'BEGIN { print "app 71 1.0: 1 cycles: "; for (i = 0; i < 100000; i++) printf "\t%x f%d (/app)\n", i, i }' >deep
 	same "$(xt-fold deep | tr ';' '\n' | sed -n '1p; $p; $=')" f99999 'f0 1' 100000

@@ -273,6 +273,21 @@ static struct sample *finish_input(struct perf_reader *reader, struct error *err
 	return NULL;
 }
 
+/* As text_next_line, but the first byte of the line after it is at hand too. */
+static inline bool next_line(struct text_reader *text, struct str *line, struct error *error)
+{
+	struct reader *bytes = text->bytes;
+	uint64_t start = reader_offset(bytes);
+
+	if (!text_next_line(text, line, error))
+		return false;
+	if (LIKELY(bytes->at < bytes->end) || bytes->ended)
+		return true;
+	bytes->at -= reader_offset(bytes) - start;
+	return reader_peek(bytes, reader_bytes(bytes).size + 1, error) &&
+	       reader_line(bytes, line, &text->unterminated, error);
+}
+
 static struct sample *next_sample(struct sample_reader *base, struct error *error)
 {
 	struct perf_reader *reader = (struct perf_reader *)base;
@@ -285,7 +300,7 @@ static struct sample *next_sample(struct sample_reader *base, struct error *erro
 			reader->has_next = false;
 			start_sample(reader, &reader->next);
 		}
-		if (!text_next_line(&reader->text, &line, error))
+		if (!next_line(&reader->text, &line, error))
 			return finish_input(reader, error);
 		if (UNLIKELY(is_cut(reader, line))) {
 			fail(error, CUT_SHORT);
