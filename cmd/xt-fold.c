@@ -50,7 +50,8 @@ static function_id folded_label(function_id id, const void *context)
 		buf_add_char(&text, '`');
 	}
 	unescape_add(&text, function->name);
-	for (size_t i = 0; i < text.size; i++)
+	for (size_t i = is_plain_ascii(buf_str(&text), ';', ';') ? text.size : 0; i < text.size;
+	     i++)
 		if (text.data[i] == ';' || is_space(text.data[i]))
 			text.data[i] = text.data[i] == ';' ? ':' : ' ';
 

@@ -42,6 +42,7 @@ usual() {
 	same "$(weigh '1.50 min')" 'cpu-ns|90000000000'
 	same "$(weigh '1.002,50 ms')" 'cpu-ns|1002500000'
 	same "$(weigh $'1\342\200\211002,5 ms')" 'cpu-ns|1002500000'
+	same "$(weigh "1'002.5ms")" 'cpu-ns|1002500000'
 	same "$(weigh '96.08 Gc')" 'cycles|96080000000'
 	same "$(weigh '1,023 Bytes')" 'bytes|1023'
 	same "$(weigh '1.50 KiB')" 'bytes|1536'

@@ -18,7 +18,8 @@ const char *str_find(struct str text, struct str part)
 const char *str_find_last(struct str text, struct str part)
 {
 	for (size_t end = text.size; end >= part.size && end > 0; end--)
-		if (memcmp(text.data + end - part.size, part.data, part.size) == 0)
+		if (!part.size || (text.data[end - 1] == part.data[part.size - 1] &&
+				   memcmp(text.data + end - part.size, part.data, part.size) == 0))
 			return text.data + end - part.size;
 	return NULL;
 }

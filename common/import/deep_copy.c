@@ -1,6 +1,8 @@
 #include "import/deep_copy.h"
 
+#include "base/hash.h"
 #include "base/intern.h"
+#include "base/memo.h"
 #include "base/program.h"
 #include "import/shown.h"
 #include "import/text_reader.h"
@@ -47,6 +49,7 @@ struct copy_reader {
 	bool has_next;
 	LIST(struct actor) actors;
 	struct frames frames;
+	struct memo named; /* frames, by the text of their row */
 	uint64_t folded_rows;
 	bool any_weight;
 	bool any_child;
@@ -88,8 +91,7 @@ static void take_header(struct copy_reader *reader)
 	}
 }
 
-/* Without a header that says, the second column is a count beside bytes, and else the self weight.
- */
+/* Without a header, the second column is a count beside bytes, and else the self weight. */
 static void guess_columns(struct copy_reader *reader, const struct shown *total)
 {
 	struct shown second;
@@ -98,14 +100,14 @@ static void guess_columns(struct copy_reader *reader, const struct shown *total)
 	    reader->count_column != NO_COLUMN || reader->cells.count < 3 ||
 	    !shown_parse(reader->cells.items[1], 1, &second))
 		return;
-	if (str_is(str_of(total->event), "bytes") && second.value && !second.event)
+	if (total->event == shown_bytes && second.value && !second.event)
 		reader->count_column = 1;
 	else
 		reader->self_column = 1;
 }
 
-static bool read_cell(struct copy_reader *reader, size_t column, uint64_t plain_unit,
-		      struct shown *figure, struct error *error)
+static inline bool read_cell(struct copy_reader *reader, size_t column, uint64_t plain_unit,
+			     struct shown *figure, struct error *error)
 {
 	*figure = (struct shown){0};
 	if (column == NO_COLUMN)
@@ -159,7 +161,7 @@ static bool take_row(struct copy_reader *reader, struct error *error)
 		guess_columns(reader, &row->total);
 
 	/* Before Xcode 8 a self time is a bare number of milliseconds. */
-	uint64_t plain_unit = str_is(str_of(reader->event), "cpu-ns") ? 1000000 : 1;
+	uint64_t plain_unit = reader->event == shown_time ? 1000000 : 1;
 	size_t name =
 		reader->name_column == NO_COLUMN ? reader->cells.count - 1 : reader->name_column;
 
@@ -200,7 +202,7 @@ static bool read_row(struct copy_reader *reader, struct error *error)
 			break;
 		reader->started = true;
 	}
-	if (!reader->ended)
+	if (error->message && !reader->ended)
 		text_blame_line(&reader->text, error);
 	return !error->message;
 }
@@ -251,7 +253,7 @@ static bool take_state(struct str name, struct actor *actor)
 	return false;
 }
 
-static frame_id frame_named(struct str name)
+static frame_id make_frame(struct str name)
 {
 	unsigned flags = text_drop_suffix(&name, " [inlined]") ? FRAME_INLINED : 0;
 	uint64_t address;
@@ -259,6 +261,18 @@ static frame_id frame_named(struct str name)
 	if (str_starts(name, "0x") && parse_hex(name, &address))
 		return frame_keep(NULL, address, 0, (struct location){0});
 	return frame_keep(NULL, 0, flags | FRAME_NO_ADDRESS, (struct location){.function = name});
+}
+
+static frame_id frame_named(struct copy_reader *reader, struct str name)
+{
+	uint64_t hash = hash_padded(name.data, name.size, 0);
+	frame_id frame = memo_get(&reader->named, hash);
+
+	if (!frame) {
+		frame = make_frame(name);
+		memo_put(&reader->named, hash, frame);
+	}
+	return frame;
 }
 
 static uint64_t excess(uint64_t a, uint64_t b)
@@ -308,7 +322,7 @@ static bool open_row(struct copy_reader *reader, struct row *parent, struct erro
 		row.actor = reader->actors.count;
 		LIST_PUSH(reader->actors, actor);
 	} else {
-		LIST_PUSH(reader->frames, frame_named(name));
+		LIST_PUSH(reader->frames, frame_named(reader, name));
 		row.depth++;
 	}
 	LIST_PUSH(reader->path, row);
@@ -413,6 +427,7 @@ static void close_reader(struct sample_reader *base)
 	free(reader->path.items);
 	free(reader->actors.items);
 	free(reader->frames.items);
+	memo_free(&reader->named);
 	free(reader);
 }
 

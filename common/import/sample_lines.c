@@ -99,11 +99,10 @@ bool sample_parse_thread(struct str label, struct str *tid, struct str *name)
 	return true;
 }
 
-/* The number after `mark`, which ends at a comma, a bracket or a space. */
-static struct str number_after(struct str text, struct str mark)
+/* The number after `mark`, if the text starts with that. */
+static inline struct str number_after(struct str text, const char *mark)
 {
-	const char *at = str_find(text, mark);
-	struct str rest = at ? str_between(at + mark.size, text.data + text.size) : STR("");
+	struct str rest = str_starts(text, mark) ? str_skip(text, strlen(mark)) : STR("");
 	struct str number = {rest.data, 0};
 
 	while (number.size < rest.size && hex_digit(rest.data[number.size]) >= 0)
@@ -122,7 +121,7 @@ static void take_addresses(struct str *label, struct sample_site *site)
 	struct str source = str_between(open, label->data + label->size);
 	struct str list = str_cut(&source, ']');
 
-	if (!parse_hex(number_after(list, STR("[0x")), &site->address))
+	if (!parse_hex(number_after(list, "  [0x"), &site->address))
 		return;
 	site->merged = str_find(list, STR(","));
 	source = str_trim(source);
@@ -139,19 +138,19 @@ void sample_parse_site(struct str label, struct sample_site *site)
 	*site = (struct sample_site){0};
 	take_addresses(&label, site);
 
-	const char *split = str_find(label, in);
+	const char *split = str_find_last(label, in);
 	struct str rest = split ? str_between(split + in.size, label.data + label.size) : STR("");
 	const char *close = str_find_last(rest, STR(")"));
 	struct str name = split ? str_between(label.data, split) : label;
 
 	if (close) {
 		site->image = text_base_name(str_between(rest.data, close));
-		rest = str_between(close, rest.data + rest.size);
+		rest = str_trim(str_between(close + 1, rest.data + rest.size));
 	}
 	if (str_is(site->image, "<unknown binary>") || str_is(site->image, "???"))
 		site->image = STR("");
-	if (!parse_hex(number_after(rest, STR("load address 0x")), &site->load) &&
-	    parse_u64(number_after(rest, STR(") + ")), &offset) && offset < site->address)
+	if (!parse_hex(number_after(rest, "load address 0x"), &site->load) &&
+	    parse_u64(number_after(rest, "+ "), &offset) && offset < site->address)
 		site->start = site->address - offset;
 	/* The linker gives that one name to every function that it merged. */
 	if (!str_is(name, "???") && !(site->start && str_is(name, "<deduplicated_symbol>")))

@@ -6,18 +6,17 @@
 #define KIB UINT64_C(1024)
 #define GIGA UINT64_C(1000000000)
 
-static const char cpu_time[] = "cpu-ns";
+const char shown_time[] = "cpu-ns";
 static const char cycles[] = "cycles";
-static const char bytes[] = "bytes";
+const char shown_bytes[] = "bytes";
 
-/* Besides those of duration_unit. Instruments counts bytes in powers of two however it spells them.
- */
+/* Besides those of duration_unit. Instruments counts bytes in powers of two, however spelled. */
 static const struct {
 	const char *name;
 	uint64_t scale;
 	const char *event;
 } units[] = {
-	{"\xce\xbcs", 1000, cpu_time},
+	{"\xce\xbcs", 1000, shown_time},
 	{"cycles", 1, cycles},
 	{"cycle", 1, cycles},
 	{"c", 1, cycles},
@@ -25,53 +24,90 @@ static const struct {
 	{"Mc", 1000000, cycles},
 	{"Gc", GIGA, cycles},
 	{"Tc", 1000 * GIGA, cycles},
-	{"Bytes", 1, bytes},
-	{"Byte", 1, bytes},
-	{"B", 1, bytes},
-	{"KB", KIB, bytes},
-	{"KiB", KIB, bytes},
-	{"MB", KIB << 10, bytes},
-	{"MiB", KIB << 10, bytes},
-	{"GB", KIB << 20, bytes},
-	{"GiB", KIB << 20, bytes},
-	{"TB", KIB << 30, bytes},
-	{"TiB", KIB << 30, bytes},
+	{"Bytes", 1, shown_bytes},
+	{"Byte", 1, shown_bytes},
+	{"B", 1, shown_bytes},
+	{"KB", KIB, shown_bytes},
+	{"KiB", KIB, shown_bytes},
+	{"MB", KIB << 10, shown_bytes},
+	{"MiB", KIB << 10, shown_bytes},
+	{"GB", KIB << 20, shown_bytes},
+	{"GiB", KIB << 20, shown_bytes},
+	{"TB", KIB << 30, shown_bytes},
+	{"TiB", KIB << 30, shown_bytes},
 };
 
 /* The size of the no-break, figure, thin or other wide space that the text starts with, or 0. */
-static size_t wide_blank(struct str text)
+static inline size_t wide_blank(struct str text)
 {
 	const uint8_t *at = (const uint8_t *)text.data;
 
-	if (text.size >= 2 && at[0] == 0xc2 && at[1] == 0xa0)
+	if (LIKELY(text.size < 2 || at[0] < 0x80))
+		return 0;
+	if (at[0] == 0xc2 && at[1] == 0xa0)
 		return 2;
 	return text.size >= 3 && at[0] == 0xe2 && at[1] == 0x80 && (at[2] <= 0x8a || at[2] == 0xaf)
 		       ? 3
 		       : 0;
 }
 
+/* Removes `size` bytes, which the text has. */
+static inline void advance(struct str *text, size_t size)
+{
+	text->data += size;
+	text->size -= size;
+}
+
+static inline bool cut_char(struct str *text, char c)
+{
+	if (!text->size || text->data[0] != c)
+		return false;
+	advance(text, 1);
+	return true;
+}
+
+static ALWAYS_INLINE size_t cut_blanks(struct str *text)
+{
+	size_t count = 0;
+
+	for (size_t size; text->size && (size = text->data[0] == ' ' ? 1 : wide_blank(*text));
+	     count++)
+		advance(text, size);
+	return count;
+}
+
 size_t shown_skip_blanks(struct str *text)
 {
 	struct str rest = *text;
-	size_t count = 0;
 
-	for (; rest.size >= 8 && load_u64(rest.data) == EACH_BYTE(' '); count += 8)
-		rest = str_skip(rest, 8);
-	for (size_t size; rest.size && (size = rest.data[0] == ' ' ? 1 : wide_blank(rest)); count++)
-		rest = str_skip(rest, size);
+	for (unsigned size = 8; size == 8 && rest.size >= 8; advance(&rest, size)) {
+		uint64_t others = load_u64(rest.data) ^ EACH_BYTE(' ');
+
+		size = others ? first_mark(others) : 8;
+	}
+
+	size_t count = text->size - rest.size;
+
+	count += cut_blanks(&rest);
 	*text = rest;
 	return count;
 }
 
-/* The size of a mark between thousands. No figure has three decimals, so they settle what a comma
- * is. */
-static size_t group_mark(struct str text)
+/* The size of a mark between thousands. No figure has three decimals, which settles a comma. */
+static inline size_t group_mark(struct str text)
 {
-	size_t size = text.size && text.data[0] && strchr(".,'", text.data[0]) ? 1
-		      : str_starts(text, "\xe2\x80\x99")		       ? 3
-									       : wide_blank(text);
+	if (text.size < 4)
+		return 0;
 
-	return size && count_digits(str_skip(text, size)) == 3 ? size : 0;
+	char first = text.data[0];
+	size_t size = first == '.' || first == ',' || first == '\'' ? 1
+		      : str_starts(text, "\xe2\x80\x99")	    ? 3
+								    : wide_blank(text);
+
+	return size && size + 2 < text.size && is_digit(text.data[size + 2]) &&
+			       count_digits(str_skip(text, size)) == 3
+		       ? size
+		       : 0;
 }
 
 /* The number is `digits` / `divisor`. */
@@ -82,60 +118,56 @@ struct decimal {
 
 static ALWAYS_INLINE bool cut_digits(struct str *text, struct decimal *number, bool fraction)
 {
-	size_t count = count_digits(*text);
+	const char *start = text->data;
 
-	for (size_t i = 0; i < count; i++) {
+	for (; text->size && is_digit(text->data[0]); advance(text, 1)) {
 		if (number->digits >= UINT64_MAX / 10 || number->divisor >= UINT64_MAX / 10)
 			return false;
-		number->digits = number->digits * 10 + (uint64_t)(text->data[i] - '0');
+		number->digits = number->digits * 10 + (uint64_t)(text->data[0] - '0');
 		number->divisor *= fraction ? 10 : 1;
 	}
-	*text = str_skip(*text, count);
-	return count;
+	return text->data > start;
 }
 
+/* This and the other parts of a figure take the blanks after them along. */
 static ALWAYS_INLINE bool cut_decimal(struct str *text, struct decimal *number)
 {
 	size_t mark = 0;
 
 	*number = (struct decimal){0, 1};
 	do {
-		*text = str_skip(*text, mark);
+		advance(text, mark);
 		if (!cut_digits(text, number, false))
 			return false;
 	} while (number->digits && (mark = group_mark(*text)));
-	if (!str_starts(*text, ".") && !str_starts(*text, ","))
-		return true;
-	*text = str_skip(*text, 1);
-	return cut_digits(text, number, true);
-}
-
-static bool cut_share(struct str *text, uint64_t *percent)
-{
-	struct str rest = *text;
-	struct decimal number;
-
-	shown_skip_blanks(&rest);
-	if (!cut_decimal(&rest, &number))
+	if ((cut_char(text, '.') || cut_char(text, ',')) && !cut_digits(text, number, true))
 		return false;
-	shown_skip_blanks(&rest);
-	if (!str_starts(rest, "%"))
-		return false;
-	*text = str_skip(rest, 1);
-	*percent = number.digits / number.divisor;
+	cut_blanks(text);
 	return true;
 }
 
-static struct str cut_word(struct str *text)
+/* If a percent sign follows, the number was the share. */
+static ALWAYS_INLINE bool cut_percent(struct str *text, struct decimal number, struct shown *figure)
+{
+	if (!cut_char(text, '%'))
+		return false;
+	cut_blanks(text);
+	figure->has_share = true;
+	figure->percent = number.digits / number.divisor;
+	return true;
+}
+
+static ALWAYS_INLINE struct str cut_word(struct str *text)
 {
 	const char *start = text->data;
-	size_t size = 0;
 
-	while (size < text->size && start[size] != ' ' && !is_digit(start[size]) &&
-	       !wide_blank(str_skip(*text, size)))
-		size++;
-	*text = str_skip(*text, size);
-	return (struct str){start, size};
+	while (text->size && text->data[0] != ' ' && !is_digit(text->data[0]) && !wide_blank(*text))
+		advance(text, 1);
+
+	struct str word = str_between(start, text->data);
+
+	cut_blanks(text);
+	return word;
 }
 
 /* 0 if it is unknown. */
@@ -143,7 +175,7 @@ static uint64_t find_unit(struct str name, const char **event)
 {
 	uint64_t ns = duration_unit(name);
 
-	*event = cpu_time;
+	*event = shown_time;
 	for (size_t i = 0; !ns && i < COUNT_OF(units); i++)
 		if (str_eq_nocase(name, str_of(units[i].name))) {
 			*event = units[i].event;
@@ -154,25 +186,31 @@ static uint64_t find_unit(struct str name, const char **event)
 
 bool shown_parse(struct str text, uint64_t plain_unit, struct shown *figure)
 {
-	struct decimal number = {0, 1};
+	struct decimal number;
+	struct decimal share;
 	const char *event = NULL;
 
 	*figure = (struct shown){0};
-	figure->has_share = cut_share(&text, &figure->percent);
-	shown_skip_blanks(&text);
-	if (str_starts(text, "-"))
-		text = str_skip(text, 1);
-	else if (!cut_decimal(&text, &number))
-		return false;
-	shown_skip_blanks(&text);
+	cut_blanks(&text);
+	do {
+		number = (struct decimal){0, 1};
+		if (cut_char(&text, '-')) {
+			cut_blanks(&text);
+			break;
+		}
+		if (!cut_decimal(&text, &number))
+			return false;
+	} while (!figure->has_share && cut_percent(&text, number, figure));
 
 	struct str name = cut_word(&text);
 	uint64_t unit = name.size ? find_unit(name, &event) : plain_unit;
 
-	figure->has_share |= cut_share(&text, &figure->percent);
-	shown_skip_blanks(&text);
+	if (text.size && !(cut_decimal(&text, &share) && cut_percent(&text, share, figure)))
+		return false;
 	if (text.size || !unit || __builtin_mul_overflow(number.digits, unit, &figure->value))
 		return false;
+	if (!figure->value)
+		return true;
 	figure->value /= number.divisor;
 	figure->doubt = figure->value && unit > 1 ? unit / number.divisor + 1 : 0;
 	figure->event = figure->value ? event : NULL;

@@ -6,6 +6,10 @@
 
 #include "base/str.h"
 
+/* Events are told apart by address. */
+extern const char shown_time[];
+extern const char shown_bytes[];
+
 struct shown {
 	uint64_t value;
 	uint64_t doubt; /* what its last digit is worth, and so how far rounding took it at most */

@@ -136,7 +136,7 @@ json_t *json_walk_value(struct json_walk *walk)
 		fail(walk->error, CUT_OFF);
 	else if (json_error_code(&problem) == json_error_stack_overflow)
 		fail(walk->error, "the JSON is nested more deeply than jansson reads; a profile "
-				  "with a flat list of nodes may have any depth");
+				  "with a flat list of nodes may be deeper");
 	else
 		refuse(walk, problem.text);
 	return NULL;

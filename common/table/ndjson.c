@@ -135,6 +135,7 @@ static const struct str *keys_of(struct ndjson_keys *keys, const struct columns 
 		add_string(&keys->text, columns->names[i], COLUMN_TEXT);
 		buf_add_char(&keys->text, ':');
 	}
+	memset(buf_reserve(&keys->text, 8), 0, 8);
 	fields_split(&keys->each, buf_str(&keys->text));
 	keys->columns = columns;
 	return keys->each.items;
@@ -266,13 +267,13 @@ static void take_object(struct ndjson_row *row, json_t *object)
 		row->columns = columns_keep(buf_str(&row->header), buf_str(&row->types));
 }
 
-static size_t digits_at(struct str text, size_t start)
+static inline size_t digits_at(struct str text, size_t start)
 {
 	size_t at = start;
 
-	while (at < text.size && is_digit(text.data[at]))
-		at++;
-	return at - start;
+	for (unsigned count = 8; count == 8 && at < text.size; at += count)
+		count = word_digit_count(load_u64(text.data + at));
+	return (at < text.size ? at : text.size) - start;
 }
 
 /* Removes a number that add_value would write with the same digits, less zeros at the end. */
@@ -348,12 +349,30 @@ static char *move_value(struct str *rest, char type, char *to)
 		       : NULL;
 }
 
-/* Python writes a space after each comma and colon. */
-static bool cut_part(struct str *rest, struct str part)
+/* Keys are short, and a call of memcmp would take longer than the comparison. */
+static inline bool starts_alike(const char *text, struct str part)
 {
-	if (rest->size <= part.size || memcmp(rest->data, part.data, part.size) != 0)
+	size_t at = 0;
+
+	for (; at + 8 <= part.size; at += 8)
+		if (load_u64(text + at) != load_u64(part.data + at))
+			return false;
+	return !first_bytes(load_u64(text + at) ^ load_u64(part.data + at),
+			    (unsigned)(part.size - at));
+}
+
+/* Python writes a space after each comma and colon. */
+static inline bool cut_key(struct str *rest, struct str key)
+{
+	if (rest->size <= key.size + 1 || rest->data[0] != key.data[0])
 		return false;
-	*rest = str_skip(*rest, part.size + (rest->data[part.size] == ' '));
+
+	size_t size = rest->data[1] == ' ';
+
+	if (!starts_alike(rest->data + size + 1, (struct str){key.data + 1, key.size - 1}))
+		return false;
+	size += key.size;
+	*rest = str_skip(*rest, size + (rest->data[size] == ' '));
 	return true;
 }
 
@@ -372,8 +391,7 @@ static bool take_plain_row(struct ndjson_row *row, struct str rest)
 	char *at = buf_reserve(&row->line, rest.size);
 
 	for (size_t i = 0; i < row->columns->count; i++) {
-		if (!cut_part(&rest, (struct str){keys[i].data, 1}) ||
-		    !cut_part(&rest, str_skip(keys[i], 1)))
+		if (!cut_key(&rest, keys[i]))
 			return false;
 		if (i)
 			*at++ = '\t';

@@ -25,6 +25,7 @@ struct ndjson_row {
 	struct ndjson_keys keys;
 };
 
+/* Eight bytes after the text must be readable. */
 bool ndjson_parse_row(struct ndjson_row *row, struct str text, struct error *error);
 void ndjson_row_free(struct ndjson_row *row);
 
