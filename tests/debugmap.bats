@@ -251,6 +251,18 @@ loses_sort() {
 	done
 }
 
+@test "an object or a library with one long name for everything is unreadable" {
+	compile arm64
+	llvm llvm-ar rc libsort.a sort.o
+	links arm64 primes.o libsort.a
+	perl -e 'sub member { printf "%-48s%-10d`\n%s", $_[0], length $_[1], $_[1] }
+		print "!<arch>\n"; member("//", "n" x 100000); member("/0", "") for 1 .. 1000' >libsort.a
+	loses_sort app unreadable
+	links arm64 primes.o sort.o
+	python3 "$ROOT/tests/tools/write_shared_name.py" symbol 1000 100000 >sort.o
+	loses_sort app unreadable
+}
+
 @test "no damage to an object or a library makes a crash" {
 	compile arm64 -gdwarf-5
 	llvm llvm-ar rcs whole.a sort.o

@@ -75,6 +75,12 @@ need_no_swift_library() {
 	keeps _Z1fIXsr1aUxEEv _Z1gIXsr1aUxEEv
 }
 
+@test "a huge name that the runtime refuses comes back as it is" {
+	perl -e 'print "_Z1fI", "TnN1a4typeELi0E" x 500000, "E\n"' >name
+	(ulimit -t 10 && demangle <name >actual)
+	cmp name actual
+}
+
 @test "blocks and the parts of a function say what they belong to" {
 	gives ___Z3fooi_block_invoke 'invocation function for block in foo(int)'
 	gives ____Z3fooi_block_invoke_2 'invocation function for block in foo(int)'

@@ -319,6 +319,32 @@ open("primes", "wb").write(b)' "$start"
 	refuses "$DWARF/primes: __debug_abbrev is damaged" lookup --binary primes <addresses
 }
 
+# sharing KIND COUNT SIZE: looks up every function, with 10 s of CPU; see write_shared_name.py.
+sharing() {
+	python3 "$ROOT/tests/tools/write_shared_name.py" "$@" >shared
+	awk -v count="$2" 'BEGIN { while (i < count) printf "%x\n", 4096 + 4 * i++ }' >addresses
+	(ulimit -t 10 && lookup --binary shared <addresses >actual)
+}
+
+@test "entries may share a long name, but not without end" {
+	while IFS='|' read -r kind part; do
+		sharing "$kind" 20 100000
+		same "$(awk 'length > 99999' actual | wc -l | tr -d ' ')" 20
+		refuses "shared: $part is damaged" sharing "$kind" 20000 100000
+	done <<-END
+		string|__debug_str
+		declaration|__debug_info
+		directory|__debug_line
+		symbol|its symbol table
+		stub|its symbol table
+	END
+}
+
+@test "the columns of a line table's files are read once" {
+	sharing column 100000 1000000
+	same "$(sort -u actual)" "" d/f:1 g
+}
+
 @test "no damage to a binary or its dSYM makes a crash" {
 	need_llvm llvm-objdump
 	for version in 4 5; do

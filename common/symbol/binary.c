@@ -61,6 +61,31 @@ static void name_outermost(struct resolution *found, const struct symbol *symbol
 		found->chain.count = 0;
 }
 
+struct symbols *binary_symbols(struct binary *binary)
+{
+	if (binary->symbols_read)
+		return &binary->symbols;
+	binary->symbols_read = true;
+	if (binary->dsym.macho && !macho_names_are_sound(binary->dsym.macho))
+		binary->damaged_path = binary->dsym.path;
+	else if (binary->image.macho && !macho_names_are_sound(binary->image.macho))
+		binary->damaged_path = binary->image.path;
+	else
+		symbols_read(&binary->symbols, binary->image.macho, binary->dsym.macho);
+	return &binary->symbols;
+}
+
+static bool look_in_dsym(struct binary *binary, uint64_t address, struct resolution *found,
+			 struct error *error)
+{
+	if (!binary->dwarf)
+		binary->dwarf = dwarf_open(binary->dsym.macho);
+	if (dwarf_lookup(binary->dwarf, address, found, error))
+		return true;
+	error_prefix(error, "%s", binary->dsym.path);
+	return false;
+}
+
 static bool look_in_objects(struct binary *binary, uint64_t address, struct resolution *found,
 			    struct error *error)
 {
@@ -75,30 +100,24 @@ bool binary_lookup(struct binary *binary, uint64_t offset, struct resolution *fo
 {
 	uint64_t address = binary->info.text_address + offset;
 	struct symbol symbol;
+	struct symbols *symbols = binary_symbols(binary);
 
-	if (!binary->symbols_read) {
-		binary->symbols_read = true;
-		symbols_read(&binary->symbols, binary->image.macho, binary->dsym.macho);
-		binary->dwarf = binary->dsym.macho ? dwarf_open(binary->dsym.macho) : NULL;
-	}
 	*found = (struct resolution){.chain = found->chain};
 	found->chain.count = 0;
+	if (binary->damaged_path)
+		return fail(error, "%s: its symbol table is damaged; copy or build it again",
+			    binary->damaged_path);
 	if (offset >= binary->info.text_size)
 		return true;
-	spans_prefetch(&binary->symbols.functions, address);
-	if (binary->dwarf && !dwarf_lookup(binary->dwarf, address, found, error)) {
-		found->chain.count = 0;
-		error_prefix(error, "%s", binary->dsym.path);
-		return false;
-	}
-	if (!binary->dsym.macho && !look_in_objects(binary, address, found, error)) {
+	spans_prefetch(&symbols->functions, address);
+	if (!(binary->dsym.macho ? look_in_dsym : look_in_objects)(binary, address, found, error)) {
 		found->chain.count = 0;
 		return false;
 	}
 
 	bool in_dwarf = found->chain.count;
 
-	found->has_start = symbols_find(&binary->symbols, address, &symbol);
+	found->has_start = symbols_find(symbols, address, &symbol);
 	found->start = found->has_start ? symbol.start - binary->info.text_address : 0;
 	name_outermost(found, &symbol);
 	found->detailed = in_dwarf && found->chain.count;

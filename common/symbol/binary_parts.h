@@ -18,6 +18,7 @@ struct binary {
 	struct binary_part dsym;
 	bool symbols_read;
 	struct symbols symbols;
+	const char *damaged_path; /* of the part whose names are not sound */
 	struct dwarf *dwarf;
 	struct debug_map *debug_map; /* only without a dSYM */
 	struct words object_folders; /* where else its object files may be */
@@ -28,6 +29,8 @@ struct binary {
  * keeps the first dSYM, and the copy of the image that was stripped least.
  */
 void binary_add_part(struct binary *binary, struct binary_part part);
+/* Read when first wanted. They are empty if damaged, which binary_lookup reports. */
+struct symbols *binary_symbols(struct binary *binary);
 /* Says which object files were wanted and could not be used. */
 void binary_free(struct binary *binary);
 

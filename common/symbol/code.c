@@ -2,24 +2,11 @@
 
 #include "symbol/binary_parts.h"
 
-/* The first look-up reads them. Damage is for the look-ups that follow to report. */
-static struct symbols *symbols_of(struct binary *binary)
-{
-	struct resolution found = {0};
-	struct error error = {0};
-
-	if (!binary->symbols_read)
-		binary_lookup(binary, binary->info.text_size, &found, &error);
-	free(found.chain.items);
-	error_clear(&error);
-	return &binary->symbols;
-}
-
 bool code_function_at(struct binary *binary, uint64_t offset, struct symbol *function)
 {
 	uint64_t base = binary->info.text_address;
 
-	if (!symbols_find(symbols_of(binary), base + offset, function))
+	if (!symbols_find(binary_symbols(binary), base + offset, function))
 		return false;
 	function->start -= base;
 	function->end -= base;
@@ -31,7 +18,7 @@ bool code_function_at(struct binary *binary, uint64_t offset, struct symbol *fun
 
 bool code_function_number(struct binary *binary, size_t number, struct symbol *function)
 {
-	const struct spans *all = &symbols_of(binary)->functions;
+	const struct spans *all = &binary_symbols(binary)->functions;
 
 	return number < all->count &&
 	       code_function_at(binary, all->items[number].start - binary->info.text_address,

@@ -16,6 +16,9 @@ char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status
 #define RUNTIME_IS_APPLES false
 #endif
 
+/* Mending a symbol for an older runtime takes time by the square of its size. */
+enum { LONGEST_MENDED = 64 * 1024 };
+
 /* Bytes that no symbol holds. */
 #define CUT_FROM "\1"
 #define CUT_TO "\2"
@@ -284,12 +287,15 @@ static bool add_demangled(struct str mangled, struct buf *to)
 	static struct buf symbol;
 	static struct buf tag;
 	size_t start = to->size;
+	bool mendable = mangled.size <= LONGEST_MENDED;
 
 	symbol.size = tag.size = 0;
 	buf_add(&symbol, mangled);
-	if (!RUNTIME_IS_APPLES)
+	if (!RUNTIME_IS_APPLES && mendable)
 		take_constructor_tag(&symbol, &tag);
 	if (!run_runtime(&symbol, to)) {
+		if (!mendable)
+			return false;
 		drop_plain_parameter_types(&symbol);
 		hide_parameter_types(&symbol);
 		if (!run_runtime(&symbol, to))

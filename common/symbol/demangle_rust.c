@@ -151,8 +151,7 @@ bool demangle_rust_v0(const char *symbol, struct buf *to)
 		if (!explained &&
 		    (str_starts(str_of(symbol), "_RNv") || str_starts(str_of(symbol), "_RINv"))) {
 			note("Rust names stay mangled; put a c++filt from binutils 2.36, LLVM 13 "
-			     "or "
-			     "later on PATH");
+			     "or later on PATH");
 			explained = true;
 		}
 		return false;

@@ -74,11 +74,6 @@ void dwarf_close(struct dwarf *dwarf)
 	free(dwarf);
 }
 
-static void mark_damaged(struct dwarf *dwarf, enum dwarf_section section)
-{
-	sections_check(&dwarf->sections, section, &(struct cursor){.failed = true});
-}
-
 /* dsymutil gives all units one table of abbreviations, so it is read once. */
 static bool start_unit(struct dwarf *dwarf, struct dwarf_unit *unit)
 {
@@ -100,7 +95,7 @@ static bool start_unit(struct dwarf *dwarf, struct dwarf_unit *unit)
 	if (dwarf->abbreviations.items[number])
 		unit_start(unit, dwarf->abbreviations.items[number]);
 	else
-		mark_damaged(dwarf, DEBUG_ABBREV);
+		sections_fail(&dwarf->sections, DEBUG_ABBREV);
 	return unit->abbreviations;
 }
 
@@ -161,7 +156,7 @@ static void index_units(struct dwarf *dwarf)
 	read_unit_headers(dwarf);
 	while (cursor_left(&aranges))
 		if (!read_arange_set(dwarf, &aranges))
-			mark_damaged(dwarf, DEBUG_ARANGES);
+			sections_fail(&dwarf->sections, DEBUG_ARANGES);
 	for (size_t i = 0; i < dwarf->units.count; i++)
 		if (!dwarf->units.items[i].has_aranges)
 			add_own_ranges(dwarf, i);
@@ -176,7 +171,7 @@ static const struct dwarf_unit *read_function_at(struct dwarf *dwarf, uint64_t p
 	struct dwarf_unit *unit = span ? &dwarf->units.items[span->value].unit : NULL;
 
 	if (!unit || !start_unit(dwarf, unit)) {
-		mark_damaged(dwarf, DEBUG_INFO);
+		sections_fail(&dwarf->sections, DEBUG_INFO);
 		return NULL;
 	}
 
@@ -185,6 +180,7 @@ static const struct dwarf_unit *read_function_at(struct dwarf *dwarf, uint64_t p
 	cursor_take(&cursor, place - unit_place(unit, &cursor));
 	entry_read(&cursor, unit->abbreviations, entry);
 	sections_check(&dwarf->sections, DEBUG_INFO, &cursor);
+	sections_pay_text(&dwarf->sections, DEBUG_INFO, unit_place(unit, &cursor) - place);
 	return entry->tag == TAG_FUNCTION || entry->tag == TAG_INLINED ? unit : NULL;
 }
 
@@ -193,7 +189,7 @@ static struct str find_name(struct dwarf *dwarf, uint64_t place)
 {
 	struct str plain = STR("");
 
-	for (int step = 0; place && step < MOST_NAME_STEPS; step++) {
+	for (int step = 0; place && step < MOST_NAME_STEPS && !dwarf->sections.damaged; step++) {
 		struct dwarf_entry entry;
 		const struct dwarf_unit *unit = read_function_at(dwarf, place, &entry);
 
@@ -245,7 +241,7 @@ static void add_chain(struct dwarf *dwarf, struct known_unit *known, uint64_t ad
 
 	if (line_table_find(&known->lines, address, &location) && index == NO_SCOPE)
 		LIST_PUSH(found->chain, location);
-	while (index != NO_SCOPE) {
+	while (index != NO_SCOPE && !dwarf->sections.damaged) {
 		const struct scope *scope = &known->scopes.scopes.items[index];
 
 		__builtin_prefetch(scope->name.data);

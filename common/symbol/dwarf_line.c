@@ -77,26 +77,27 @@ static void read_list(struct line_table *table, struct cursor *cursor, struct dw
 		      bool of_files)
 {
 	uint8_t column_count = cursor_u8(cursor);
-	const struct cursor first_column = *cursor;
+	uint64_t contents[UINT8_MAX];
+	uint64_t forms[UINT8_MAX];
 
-	for (int i = 0; i < 2 * column_count; i++)
-		cursor_uleb(cursor);
+	for (int i = 0; i < column_count; i++) {
+		contents[i] = cursor_uleb(cursor);
+		forms[i] = cursor_uleb(cursor);
+	}
 
 	uint64_t count = cursor_uleb(cursor);
 
 	if (count > cursor_left(cursor))
 		cursor_fail(cursor);
 	while (count-- && !cursor->failed) {
-		struct cursor columns = first_column;
 		struct line_file file = {0};
 
 		for (int i = 0; i < column_count; i++) {
-			uint64_t content = cursor_uleb(&columns);
-			struct dwarf_value value = form_read(cursor, cursor_uleb(&columns), format);
+			struct dwarf_value value = form_read(cursor, forms[i], format);
 
-			if (content == CONTENT_PATH)
+			if (contents[i] == CONTENT_PATH)
 				file.name = value;
-			if (content == CONTENT_DIRECTORY && value.kind == VALUE_NUMBER)
+			if (contents[i] == CONTENT_DIRECTORY && value.kind == VALUE_NUMBER)
 				file.directory = value.number;
 		}
 		if (of_files)
@@ -275,6 +276,8 @@ static void make_path(const struct line_table *table, struct line_file *file)
 		extend_path(&file->path, unit->directory);
 	extend_path(&file->path, directory);
 	extend_path(&file->path, name);
+	sections_pay_text(unit->sections, DEBUG_LINE,
+			  unit->directory.size + directory.size + name.size);
 }
 
 struct str line_table_file(struct line_table *table, uint64_t number)

@@ -13,16 +13,27 @@ enum {
 	RANGE_START_LENGTH,
 };
 
-bool sections_pay(struct dwarf_sections *sections, enum dwarf_section section, uint64_t offset,
+enum { TEXT_DISCOUNT = 16 };
+
+static void spend(struct dwarf_sections *sections, enum dwarf_section section, uint64_t cost)
+{
+	if (cost > sections->allowance)
+		sections_fail(sections, section);
+	else
+		sections->allowance -= cost;
+}
+
+void sections_pay(struct dwarf_sections *sections, enum dwarf_section section, uint64_t offset,
 		  struct cursor cursor)
 {
-	uint64_t size = sections->bytes[section].size - cursor_left(&cursor) - offset;
+	if (sections_check(sections, section, &cursor))
+		spend(sections, section,
+		      sections->bytes[section].size - cursor_left(&cursor) - offset);
+}
 
-	if (size > sections->allowance)
-		cursor_fail(&cursor);
-	else
-		sections->allowance -= size;
-	return sections_check(sections, section, &cursor);
+void sections_pay_text(struct dwarf_sections *sections, enum dwarf_section section, size_t size)
+{
+	spend(sections, section, size / TEXT_DISCOUNT);
 }
 
 bool unit_read_header(struct dwarf_unit *unit, struct dwarf_sections *sections, struct cursor *info)
@@ -107,6 +118,7 @@ static struct str text_at(const struct dwarf_unit *unit, enum dwarf_section sect
 	struct str text = cursor_text(&cursor);
 
 	sections_check(unit->sections, section, &cursor);
+	sections_pay_text(unit->sections, section, text.size);
 	return text;
 }
 

@@ -16,14 +16,19 @@ struct dwarf_sections {
 	uint64_t allowance;		/* see sections_pay */
 };
 
+static inline void sections_fail(struct dwarf_sections *sections, enum dwarf_section section)
+{
+	if (!sections->damaged)
+		sections->damaged_one = section;
+	sections->damaged = true;
+}
+
 /* Records it if the cursor, which was reading that section, has failed. True if it has not. */
 static inline bool sections_check(struct dwarf_sections *sections, enum dwarf_section section,
 				  const struct cursor *cursor)
 {
-	if (UNLIKELY(cursor->failed) && !sections->damaged) {
-		sections->damaged = true;
-		sections->damaged_one = section;
-	}
+	if (UNLIKELY(cursor->failed))
+		sections_fail(sections, section);
 	return !cursor->failed;
 }
 
@@ -31,8 +36,10 @@ static inline bool sections_check(struct dwarf_sections *sections, enum dwarf_se
  * As sections_check, after reading a table that began at `offset`. Any number of entries can point
  * at one table, so it is also damage if all such reading comes to many times the sections' size.
  */
-bool sections_pay(struct dwarf_sections *sections, enum dwarf_section section, uint64_t offset,
+void sections_pay(struct dwarf_sections *sections, enum dwarf_section section, uint64_t offset,
 		  struct cursor cursor);
+/* The same for so many bytes of names, which real entries share far more than they do tables. */
+void sections_pay_text(struct dwarf_sections *sections, enum dwarf_section section, size_t size);
 
 struct dwarf_unit {
 	struct dwarf_sections *sections;

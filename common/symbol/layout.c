@@ -1,5 +1,6 @@
 #include "symbol/layout.h"
 
+#include <limits.h>
 #include <sys/stat.h>
 
 #include "base/buf.h"
@@ -182,7 +183,7 @@ void layout_cargo_dsyms(const char *image, struct names *paths)
 static void add_endings(struct str folder, struct str recorded, struct names *paths)
 {
 	for (struct str ending = recorded; ending.size; str_cut(&ending, '/'))
-		if (ending.data[0] != '/')
+		if (ending.data[0] != '/' && ending.size < PATH_MAX)
 			add_if_file(paths,
 				    format_new("%.*s/%.*s", STR_ARG(folder), STR_ARG(ending)));
 }

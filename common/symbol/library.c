@@ -4,6 +4,8 @@
 #include "symbol/macho.h"
 
 enum { NAME_FIELD = 16, TIME_FIELD = 12, OWNER_AND_MODE_FIELD = 20, SIZE_FIELD = 10 };
+/* Any number of members can share a long name. */
+enum { MOST_NAME_READINGS = 64 };
 
 static uint64_t read_decimal(struct cursor *cursor, size_t width)
 {
@@ -40,6 +42,7 @@ static bool read_members(struct str bytes, struct library_members *members, stru
 {
 	struct cursor cursor = cursor_over(bytes);
 	struct str long_names = {0};
+	uint64_t names_size = 0;
 
 	if (!str_is(cursor_bytes(&cursor, 8), "!<arch>\n"))
 		return fail(error, "not a static library that holds its members");
@@ -54,12 +57,13 @@ static bool read_members(struct str bytes, struct library_members *members, stru
 		bool has_end = str_is(cursor_bytes(&cursor, 2), "`\n");
 
 		member.bytes = cursor_bytes(&cursor, size);
-		if (!has_end || cursor.failed)
+		if (!has_end || cursor.failed || names_size > bytes.size * MOST_NAME_READINGS)
 			return fail(error, "the static library is damaged or cut off");
 		cursor_take(&cursor, size % 2 && cursor_left(&cursor));
 		if (str_is(member.name, "//"))
 			long_names = member.bytes;
 		resolve_name(&member, long_names);
+		names_size += member.name.size;
 		LIST_PUSH(*members, member);
 	}
 	return true;

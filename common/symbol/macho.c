@@ -21,6 +21,8 @@ enum {
 	NAME_SIZE = 16,
 	/* Java classes share the universal magic, and have a version of 45 or more after it. */
 	MOST_SLICES = 44,
+	/* A real name serves a symbol, its stab and its stub. */
+	MOST_NAME_READINGS = 64,
 };
 
 static const struct arch {
@@ -354,6 +356,44 @@ struct str macho_symbol_name(const struct macho *macho, struct macho_symbol symb
 	struct cursor strings = cursor_at(macho->strings, symbol.name);
 
 	return cursor_text(&strings);
+}
+
+bool macho_stub_symbol(const struct macho *macho, const struct macho_section *section,
+		       uint64_t number, struct macho_symbol *symbol)
+{
+	struct cursor indexes = cursor_at(macho->indirect_symbols,
+					  (section->first_stub + number) * sizeof(uint32_t));
+	struct cursor table =
+		cursor_at(macho->symbols, (uint64_t)cursor_u32(&indexes) * MACHO_SYMBOL_SIZE);
+
+	*symbol = macho_next_symbol(&table);
+	return section->stub_size && number < section->size / section->stub_size && !indexes.failed;
+}
+
+/* The bytes that macho_symbol_name goes through, also where the name has no end. */
+static size_t name_cost(const struct macho *macho, struct macho_symbol symbol)
+{
+	struct str rest = str_skip(macho->strings, symbol.name);
+
+	return strnlen(rest.data, rest.size);
+}
+
+bool macho_names_are_sound(const struct macho *macho)
+{
+	uint64_t most = (macho->symbols.size + macho->strings.size) * MOST_NAME_READINGS;
+	uint64_t cost = 0;
+	struct macho_symbol stub;
+
+	for (struct cursor table = cursor_over(macho->symbols);
+	     cursor_left(&table) && cost <= most;)
+		cost += name_cost(macho, macho_next_symbol(&table));
+	for (size_t i = 0; i < macho->sections.count; i++)
+		for (uint64_t number = 0;
+		     cost <= most &&
+		     macho_stub_symbol(macho, &macho->sections.items[i], number, &stub);
+		     number++)
+			cost += name_cost(macho, stub);
+	return cost <= most;
 }
 
 const struct macho_section *macho_symbol_section(const struct macho *macho,

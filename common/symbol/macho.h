@@ -86,7 +86,13 @@ static inline struct macho_symbol macho_next_symbol(struct cursor *table)
 		  : (struct macho_symbol){0};
 }
 
+/* The symbol of the stub with that number: a zeroed one if it has none. False after the last. */
+bool macho_stub_symbol(const struct macho *macho, const struct macho_section *section,
+		       uint64_t number, struct macho_symbol *symbol);
+
 struct str macho_symbol_name(const struct macho *macho, struct macho_symbol symbol);
+/* Any number of symbols can share a name. False if reading them all would take too long. */
+bool macho_names_are_sound(const struct macho *macho);
 /* The section that defines the symbol; NULL if none does, or if the symbol is a stab. */
 const struct macho_section *macho_symbol_section(const struct macho *macho,
 						 struct macho_symbol symbol);

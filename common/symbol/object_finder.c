@@ -152,7 +152,9 @@ static enum verdict try_member(struct object_finder *finder, struct attempt *att
 		verdict = UNREADABLE;
 	error_clear(&ignored);
 	for (size_t i = 0; i < slices.count && verdict == OTHER_CODE; i++) {
-		if (!has_the_code(finder, &slices.items[i], wanted))
+		if (!macho_names_are_sound(&slices.items[i]))
+			verdict = UNREADABLE;
+		if (verdict == UNREADABLE || !has_the_code(finder, &slices.items[i], wanted))
 			continue;
 		/* The same code is no proof: a new comment moves the lines below it. */
 		if (wanted->time)

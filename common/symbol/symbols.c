@@ -60,17 +60,11 @@ static void add_function_starts(struct symbols *symbols, const struct macho *ima
 static void add_stubs(struct symbols *symbols, const struct macho *image,
 		      const struct macho_section *section)
 {
-	struct cursor indexes =
-		cursor_at(image->indirect_symbols, section->first_stub * sizeof(uint32_t));
+	struct macho_symbol entry;
 
-	for (uint64_t i = 0; i < section->size / section->stub_size && cursor_left(&indexes); i++) {
-		uint64_t index = cursor_u32(&indexes);
-		struct cursor table = cursor_at(image->symbols, index * MACHO_SYMBOL_SIZE);
-		struct macho_symbol entry = macho_next_symbol(&table);
-
+	for (uint64_t i = 0; macho_stub_symbol(image, section, i, &entry); i++)
 		add_function(symbols, section, section->address + i * section->stub_size,
-			     table.failed ? 0 : NAMED | STUB | entry.name);
-	}
+			     entry.name ? NAMED | STUB | entry.name : 0);
 }
 
 /* The better of two marks at one address: a name over none, an external over a local. */
@@ -119,8 +113,7 @@ void symbols_read(struct symbols *symbols, const struct macho *image, const stru
 		for (size_t i = 0; !knows_every_start && i < symbols->functions.count; i++)
 			symbols->functions.items[i].end = symbols->functions.items[i].start + 1;
 		for (size_t i = 0; i < image->sections.count; i++)
-			if (image->sections.items[i].stub_size)
-				add_stubs(symbols, image, &image->sections.items[i]);
+			add_stubs(symbols, image, &image->sections.items[i]);
 	}
 	end_each_at_the_next(&symbols->functions);
 	spans_finish(&symbols->functions);
@@ -135,8 +128,7 @@ void symbols_free(struct symbols *symbols)
 static struct str name_of(struct symbols *symbols, uint64_t value)
 {
 	const struct macho *owner = value & FROM_DSYM ? symbols->dsym : symbols->image;
-	struct cursor strings = cursor_at(owner->strings, value & NAME_PLACE);
-	struct str name = cursor_text(&strings);
+	struct str name = macho_symbol_name(owner, (struct macho_symbol){value & NAME_PLACE});
 
 	/* Apple's strip leaves this in place of the local names of system libraries. */
 	if (str_is(name, "<redacted>"))
@@ -158,7 +150,9 @@ bool symbols_find(struct symbols *symbols, uint64_t address, struct symbol *symb
 	if (!span)
 		return false;
 	*symbol = (struct symbol){span->start, span->end, .has_aliases = span->value & ALIASED};
-	if (span->value & NAMED)
-		symbol->name = name_of(symbols, span->value);
+	if (span != symbols->last)
+		symbols->last_name = span->value & NAMED ? name_of(symbols, span->value) : STR("");
+	symbols->last = span;
+	symbol->name = symbols->last_name;
 	return true;
 }

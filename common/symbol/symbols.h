@@ -14,6 +14,9 @@ struct symbols {
 	const struct macho *dsym;
 	struct spans functions;
 	struct buf stub_name;
+	/* A function is often asked for at each of its addresses, and its name may be long. */
+	const struct span *last;
+	struct str last_name;
 };
 
 struct symbol {

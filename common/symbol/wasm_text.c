@@ -61,7 +61,7 @@ static void run(const struct wasm_module *module, struct buf *const *texts, int 
 		return;
 	}
 
-	char *path = format_new("%s%s", module->path[0] == '-' ? "./" : "", module->path);
+	char *path = path_as_operand(str_of(module->path), "");
 	const char *const argv[] = {
 		PROGRAM, "--enable-all", "--no-check", "--ignore-custom-section-errors", path, NULL,
 	};
