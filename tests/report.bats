@@ -84,6 +84,13 @@ teardown() {
 	same "$(served 9,9,9,9,9,9,9,10,11,12,13 0,1,2,3,4,5,6,6,6,6,6)" status.depth compact
 }
 
+@test "a function that got little of the CPU for most of its phase is found" {
+	make_run run
+	profile 2 7 | awk 'NR <= 201 || NR > 601 || NR % 5 == 0' >run/profile.tsv
+	snapshots 0 0 0 100 200 300 400 500 0 0 0 >run/snapshots.ndjson
+	contains "$(xt-report run | section Findings)" 'While it was rising, **`compact`**'
+}
+
 @test "a field that rises at other times is blamed on nothing" {
 	make_run run
 	snapshots 0 50 0 50 0 50 0 50 0 50 0 >other
@@ -101,8 +108,43 @@ teardown() {
 		make_run run $start
 		TZ=Asia/Tokyo xt-report run | grep -v Files: | diff - <(grep -v Files: expected)
 	done
-	contains "$(xt-report run --start 2026-03-01T13:00:00Z)" 'holds 0 of them, which is too few'
+	contains "$(xt-report run --start 2026-03-01T12:00:30Z)" 'holds 0 of them, which is too few'
 	refuses 'with a zone' xt-report run --start 2026-03-01T12:00:00
+}
+
+@test "snapshots from another time are said not to belong, and keep their own times" {
+	make_run run
+	local start
+	for start in 2026-02-27T12:00:00Z 2026-03-01T11:00:00Z 2026-03-01T12:05:00Z 2027-01-01T00:00:00Z; do
+		xt-report run --start $start -o out 2>said
+		contains "$(cat said)" 'from another time'
+		section Findings <out/PROFILE_REPORT.md >found
+		same "$(sed -n 1p found)" \
+			"- **The snapshots are not of this recording:** they begin at 2026-03-01T12:00:00Z, and the recording at $start. Their times count from the first of them."
+		contains "$(cat found)" 'rose from 0 to 300** between 4.0 s and 7.0 s'
+		contains "$(section CPU <out/PROFILE_REPORT.md)" 'in 1000 samples. The snapshots are from another time'
+		contains "$(cat out/*timeline.svg)" 'class="curve" d="M330'
+	done
+}
+
+@test "of a file that was added to on several days, only the recording's day counts" {
+	make_run run
+	snapshots 7000 - 9000 | sed s/03-01/02-28/ >before
+	snapshots 8000 | sed s/03-01/03-02/ >after
+	cat before run/snapshots.ndjson after >state
+	xt-report run --state state >report
+	contains "$(section 'Snapshot health' <report)" 'Left out: 4 more'
+	diff <(xt-report run | grep -v -e '^$') <(grep -v -e '^$' -e 'Left out' -e 'Snapshots:' report)
+	cat before after >state
+	contains "$(xt-report run --state state)" 'in 1000 samples. The snapshots are from another time'
+}
+
+@test "an array sums to 0 also before its first number, and blank lines may lead the file" {
+	{
+		echo
+		snapshots '[]' '[]' '[4]' '[4,5]'
+	} >state
+	contains "$(xt-report state)" '| status.depth.sum | 0 | 9 |'
 }
 
 @test "a bundle is aligned by its own start date" {
@@ -196,6 +238,10 @@ teardown() {
 	contains "$(xt-report run --budget budget)" 'Every budget holds'
 	echo 'field=status.depth: max < 300' >budget
 	run -1 xt-report run --budget budget
+	snapshots 1 300.04 >state
+	echo 'field=status.depth: max <= 300' >budget
+	run -1 xt-report --state state --budget budget
+	contains "$output" 'but it is 300.04'
 	echo 'function=absent: self_pct < 1' >budget
 	refuses 'no row matches' xt-report run --budget budget
 }

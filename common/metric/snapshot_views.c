@@ -23,11 +23,14 @@ void snapshot_time_add(struct buf *to, const struct snapshots *snapshots, int64_
 		   (double)(time - snapshots->origin) / 1e9);
 }
 
-static void add_value(struct view *view, double value)
+static void add_value(struct view *view, double value, bool exact)
 {
 	struct buf text = {0};
 
-	field_value_add(&text, value);
+	if (exact && value != floor(value))
+		buf_printf(&text, "%.15g", value);
+	else
+		field_value_add(&text, value);
 	view_text(view, buf_str(&text));
 	buf_free(&text);
 }
@@ -175,7 +178,7 @@ static void add_tick(struct view *view, const struct snapshots *snapshots,
 	for (size_t i = 0; i < shown->count; i++) {
 		const struct point *point = field_point_at(shown->items[i], time);
 
-		add_value(view, point ? point->value : (double)NAN);
+		add_value(view, point ? point->value : (double)NAN, false);
 	}
 }
 
@@ -219,7 +222,8 @@ void snapshots_view_ticks(const struct snapshots *snapshots, size_t endpoint, si
 	free(shown.items);
 }
 
-size_t snapshots_view_fields(const struct snapshots *snapshots, size_t most, struct view *view)
+size_t snapshots_view_fields(const struct snapshots *snapshots, size_t most, bool exact,
+			     struct view *view)
 {
 	struct fields_shown shown = {0};
 
@@ -234,14 +238,14 @@ size_t snapshots_view_fields(const struct snapshots *snapshots, size_t most, str
 		struct field_figures figures = field_figures(shown.items[i]);
 
 		view_text(view, shown.items[i]->name);
-		add_value(view, figures.least.value);
-		add_value(view, figures.most.value);
+		add_value(view, figures.least.value, exact);
+		add_value(view, figures.most.value, exact);
 		if (figures.most.value > figures.least.value)
 			add_time(view, snapshots, figures.most.time);
 		else
 			view_text(view, STR(""));
-		add_value(view, figures.change);
-		add_value(view, figures.per_s);
+		add_value(view, figures.change, exact);
+		add_value(view, figures.per_s, false);
 	}
 	free(shown.items);
 	return shown.count - view_rows(view);

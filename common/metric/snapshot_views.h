@@ -15,8 +15,12 @@ size_t snapshots_view_incidents(const struct snapshots *snapshots, size_t most, 
  */
 void snapshots_view_ticks(const struct snapshots *snapshots, size_t endpoint, size_t most_rows,
 			  size_t most_fields, struct view *view);
-/* A row for each field, those that changed first. Returns how many more there are. */
-size_t snapshots_view_fields(const struct snapshots *snapshots, size_t most, struct view *view);
+/*
+ * A row for each field, those that changed first. Returns how many more there are. A budget needs
+ * `exact` figures, as a rounded one may hide a breach.
+ */
+size_t snapshots_view_fields(const struct snapshots *snapshots, size_t most, bool exact,
+			     struct view *view);
 
 /* Adds a field's value with all of its whole digits, and a few more if it is small. */
 void field_value_add(struct buf *to, double value);

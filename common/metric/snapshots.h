@@ -44,6 +44,8 @@ struct snapshots {
 	int64_t last_good;
 	bool cut_off;	  /* the last line was not whole, and is left out */
 	bool lost_fields; /* there were too many to keep */
+	bool in_period;	  /* some lie in the period that was asked for */
+	size_t outside;	  /* and this many others are left out */
 	/* What is shown as time 0: the first tick, until the caller sets the recording's start. */
 	int64_t origin;
 
@@ -51,8 +53,14 @@ struct snapshots {
 	struct intern field_names;
 };
 
-/* Free them also after a failure. Errors name the file. */
-bool snapshots_read(struct snapshots *snapshots, const char *path, struct error *error);
+struct period {
+	int64_t from;
+	int64_t to;
+};
+
+/* Keeps those of the period, or all if it has none. Free them also after a failure. */
+bool snapshots_read(struct snapshots *snapshots, const char *path, struct period period,
+		    struct error *error);
 void snapshots_free(struct snapshots *snapshots);
 
 /* Adds the field that a text such as "lag=status.a - status.b" defines, with + - * and /. */

@@ -23,8 +23,16 @@ struct visit {
 	bool in_array;
 };
 
+/* An array that was empty before it had shown whether it holds numbers. */
+struct early_empty {
+	struct str name;
+	int64_t time;
+};
+
 struct reading {
 	struct snapshots *snapshots;
+	struct period period;
+	LIST(struct early_empty) empties;
 	int64_t time;
 	size_t endpoint;
 	struct buf path;
@@ -108,8 +116,8 @@ static void visit_children(struct reading *reading, struct visit visit)
 	}
 }
 
-/* An array that has emptied sums to 0. */
-static void take_empty_array(struct reading *reading)
+/* An empty array of numbers sums to 0. */
+static void take_empty_array(struct reading *reading, bool in_array)
 {
 	size_t size = reading->path.size;
 
@@ -118,9 +126,26 @@ static void take_empty_array(struct reading *reading)
 	bool known = intern_find(&reading->snapshots->field_names, buf_str(&reading->path)) !=
 		     INTERN_ABSENT;
 
+	if (!known && !in_array)
+		LIST_PUSH(reading->empties,
+			  (struct early_empty){str_keep(buf_str(&reading->path)), reading->time});
 	reading->path.size = size;
 	if (known)
 		add_point(reading, ".sum", 0, SUM);
+}
+
+static void take_early_empties(struct reading *reading)
+{
+	struct snapshots *snapshots = reading->snapshots;
+
+	for (size_t i = 0; i < reading->empties.count; i++) {
+		struct early_empty empty = reading->empties.items[i];
+		uint32_t number = intern_find(&snapshots->field_names, empty.name);
+
+		if (number != INTERN_ABSENT)
+			LIST_PUSH(snapshots->fields.items[number].points,
+				  (struct point){empty.time});
+	}
 }
 
 static void take_body(struct reading *reading, json_t *body)
@@ -138,7 +163,7 @@ static void take_body(struct reading *reading, json_t *body)
 			escape_add(&reading->path, str_of(visit.key));
 		}
 		if (json_is_array(visit.value) && !json_array_size(visit.value)) {
-			take_empty_array(reading);
+			take_empty_array(reading, visit.in_array);
 		} else if (!number_of(visit.value, &number)) {
 			visit_children(reading, visit);
 		} else if (visit.in_array) {
@@ -189,6 +214,23 @@ static void take_error(struct reading *reading, const json_t *entry)
 	take_failure(reading, name.size ? name : STR("[unnamed]"), str_trim(cause));
 }
 
+/* The first tick of the period ends the keeping of others, and drops those that were kept. */
+static bool keeps_tick(struct reading *reading)
+{
+	struct snapshots *snapshots = reading->snapshots;
+	bool inside = reading->time >= reading->period.from && reading->time <= reading->period.to;
+
+	if (inside && !snapshots->in_period) {
+		size_t outside = snapshots->ticks.count;
+
+		snapshots_free(snapshots);
+		*snapshots = (struct snapshots){.in_period = true, .outside = outside};
+		reading->last_heard.count = reading->empties.count = 0;
+	}
+	snapshots->outside += snapshots->in_period && !inside;
+	return inside || !snapshots->in_period;
+}
+
 static bool take_tick(struct reading *reading, json_t *tick, struct error *error)
 {
 	struct snapshots *snapshots = reading->snapshots;
@@ -198,6 +240,8 @@ static bool take_tick(struct reading *reading, json_t *tick, struct error *error
 
 	if (!parse_date(str_of(json_string_value(json_object_get(tick, "ts"))), &reading->time))
 		return fail(error, "it has no \"ts\" in ISO 8601 with a zone, as xt-poll writes");
+	if (!keeps_tick(reading))
+		return true;
 	LIST_PUSH(snapshots->ticks, reading->time);
 	for (size_t i = 0; i < json_array_size(errors); i++)
 		take_error(reading, json_array_get(errors, i));
@@ -287,14 +331,16 @@ static void put_in_order(struct snapshots *snapshots)
 	free(steps.items);
 }
 
-bool snapshots_read(struct snapshots *snapshots, const char *path, struct error *error)
+bool snapshots_read(struct snapshots *snapshots, const char *path, struct period period,
+		    struct error *error)
 {
-	struct reading reading = {snapshots};
+	struct reading reading = {snapshots, period};
 	struct reader *reader = reader_open(path, error);
 
 	*snapshots = (struct snapshots){0};
 	if (reader)
 		read_lines(&reading, reader, error);
+	take_early_empties(&reading);
 	if (!snapshots->ticks.count)
 		fail(error, "it holds no snapshot");
 	else
@@ -306,6 +352,7 @@ bool snapshots_read(struct snapshots *snapshots, const char *path, struct error 
 	error_prefix(error, "%s", path);
 	reader_close(reader);
 	buf_free(&reading.path);
+	free(reading.empties.items);
 	free(reading.visits.items);
 	free(reading.last_heard.items);
 	return !error->message;

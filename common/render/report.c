@@ -54,6 +54,10 @@ static void write_health(const struct snapshots *snapshots)
 			 view_rows(&view) ? "" : ", with no failure and no gap",
 			 snapshots->cut_off ? " The last line is cut off, and left out." : "",
 			 snapshots->lost_fields ? " There were too many fields to keep all." : "");
+	if (snapshots->outside)
+		report_paragraph(
+			"Left out: %zu more, from over an hour before or after the recording.",
+			snapshots->outside);
 	if (view_rows(&view)) {
 		struct view endpoints = {0};
 
@@ -101,7 +105,7 @@ static void write_snapshots(const struct report *report)
 	write_ticks(snapshots, DERIVED);
 	report_heading(2, STR("Fields"));
 
-	size_t more = snapshots_view_fields(snapshots, MOST_FIELDS, &view);
+	size_t more = snapshots_view_fields(snapshots, MOST_FIELDS, false, &view);
 
 	report_table(&view);
 	write_more(more, "changed less, or not at all");

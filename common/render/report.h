@@ -32,6 +32,7 @@ enum report_span {
 	SPAN_OF_SNAPSHOTS,
 	SPAN_NO_TIMES,
 	SPAN_NO_START,
+	SPAN_APART,
 	SPAN_TOO_FEW,
 };
 
@@ -95,6 +96,7 @@ struct report {
 
 	char *state; /* the path of the snapshots, or NULL */
 	struct snapshots snapshots;
+	bool apart; /* they are from another time than the recording, and keep their own origin */
 	const struct field **fields; /* from snapshots_rank */
 
 	bool wants_samples; /* the recording is not about something else */
@@ -134,7 +136,7 @@ void report_draw_pictures(struct report *report);
 /* Whether the snapshots and the samples are on one axis of time. */
 static inline bool report_is_aligned(const struct report *report)
 {
-	return report->state && report->has_start && report->cpu.timeline;
+	return report->state && report->has_start && !report->apart && report->cpu.timeline;
 }
 
 static inline const struct view *report_thread_buckets(const struct report *report)

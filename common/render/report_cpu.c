@@ -117,6 +117,8 @@ static void write_span(const struct report *report)
 	} else if (cpu->span == SPAN_NO_START) {
 		buf_add(&output, STR(". The recording has no start date, so they cannot be aligned "
 				     "with the snapshots; `--start` or `--toc` gives one"));
+	} else if (cpu->span == SPAN_APART) {
+		buf_add(&output, STR(". The snapshots are from another time"));
 	} else if (cpu->span == SPAN_TOO_FEW) {
 		buf_printf(&output,
 			   ". The span of good snapshots holds %" PRIu64

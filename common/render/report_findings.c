@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/date.h"
 #include "base/program.h"
 #include "judge/compare_view.h"
 #include "metric/snapshot_views.h"
@@ -240,6 +241,15 @@ static bool failures_matter(const struct snapshots *snapshots)
 	return snapshots->failures.count * 10 > snapshots->ticks.count * snapshots->endpoints.count;
 }
 
+static void say_apart(const struct report *report)
+{
+	say("- **The snapshots are not of this recording:** they begin at ");
+	buf_add_date(&output, report->snapshots.origin, 0);
+	say(", and the recording at ");
+	buf_add_date(&output, report->start, 0);
+	say(". Their times count from the first of them.\n");
+}
+
 static void find_in_health(const struct report *report)
 {
 	const struct snapshots *snapshots = &report->snapshots;
@@ -273,7 +283,7 @@ static void find_in_health(const struct report *report)
 		say("; see [Snapshot health](#snapshot-health).\n");
 	if (snapshots->has_answers && !snapshots->fields.count)
 		say("- The snapshots hold no numbers.\n");
-	if (snapshots->has_answers && report->cpu.span > SPAN_OF_SNAPSHOTS)
+	if (snapshots->has_answers && !report->apart && report->cpu.span > SPAN_OF_SNAPSHOTS)
 		say("- The samples could not be matched with the snapshots, as %s.\n",
 		    report->cpu.span == SPAN_NO_TIMES	? "they have no times"
 		    : report->cpu.span == SPAN_NO_START ? "their start date is unknown"
@@ -472,6 +482,8 @@ void report_write_findings(const struct report *report)
 
 	size_t start = output.size;
 
+	if (report->apart)
+		say_apart(report);
 	find_in_budgets(report);
 	find_in_fields(report);
 	if (report->comparison)

@@ -102,7 +102,7 @@ static void feed(const struct report *report, struct budget *budget, const struc
 	if (target == ON_FIELDS) {
 		struct view fields = {0};
 
-		snapshots_view_fields(&report->snapshots, SIZE_MAX, &fields);
+		snapshots_view_fields(&report->snapshots, SIZE_MAX, true, &fields);
 		budget_add_view(budget, &fields, error);
 		view_free(&fields);
 	} else if (target == ON_RECORDING) {

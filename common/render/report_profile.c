@@ -131,7 +131,8 @@ static void choose_span(struct report *report)
 	struct report_cpu *cpu = &report->cpu;
 	struct edges *edges = &cpu->edges;
 
-	if (!report->has_start || !snapshots->has_answers || snapshots->last_good <= report->start)
+	if (!report->has_start || report->apart || !snapshots->has_answers ||
+	    snapshots->last_good <= report->start)
 		return;
 	if (snapshots->first_good > report->start)
 		cpu->from = (uint64_t)snapshots->first_good - (uint64_t)report->start;

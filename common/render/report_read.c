@@ -16,6 +16,9 @@
 
 enum { MOST_PROCESSES = 3, LONGEST_FIRST_LINE = 1024 * 1024 };
 
+#define MINUTE (60 * NS_PER_SECOND)
+#define HOUR (60 * MINUTE)
+
 static void take_facts(struct report *report, const struct toc_run *run)
 {
 	for (size_t i = 0; i < TOC_FACTS; i++)
@@ -199,23 +202,61 @@ static void settle_start(struct report *report)
 		    STR_ARG(date));
 }
 
+static bool has_own_start(const struct report *report)
+{
+	return report->has_start && (report->path || report->options->start);
+}
+
+/* From that long before the recording to that long after. A `length` of 0 is unknown. */
+static struct period around_recording(const struct report *report, uint64_t length, int64_t margin)
+{
+	enum { HOURS_IF_UNKNOWN = 12 };
+	int64_t most = INT64_MAX / 4;
+	int64_t ns = !length		       ? HOURS_IF_UNKNOWN * HOUR
+		     : length < (uint64_t)most ? (int64_t)length
+					       : most;
+
+	return (struct period){report->start - margin, report->start + ns + margin};
+}
+
 static void read_snapshots(struct report *report)
 {
 	const struct words *derived = &report->options->derived;
+	struct period period = has_own_start(report)
+				       ? around_recording(report, report->duration_ns, HOUR)
+				       : (struct period){INT64_MIN, INT64_MAX};
 	struct error error = {0};
 
 	if (!report->state && derived->count)
 		die("--derive works on snapshots, and there are none; give them with --state");
 	if (!report->state)
 		return;
-	snapshots_read(&report->snapshots, report->state, &error);
+	snapshots_read(&report->snapshots, report->state, period, &error);
 	for (size_t i = 0; i < derived->count && !error.message; i++)
 		snapshots_derive(&report->snapshots, derived->items[i], &error);
 	die_on(&error);
 
-	if (report->has_start && (report->path || report->options->start))
+	report->apart = !report->snapshots.in_period;
+	if (has_own_start(report))
 		report->snapshots.origin = report->start;
 	report->fields = snapshots_rank(&report->snapshots);
+}
+
+/* After the samples, which may be all that tells the recording's length. */
+static void match_snapshots(struct report *report)
+{
+	struct snapshots *snapshots = &report->snapshots;
+	const int64_t *ticks = snapshots->ticks.items;
+	uint64_t length = report->cpu.whole.timed ? report_length(report) : report->duration_ns;
+	struct period near = around_recording(report, length, MINUTE);
+
+	report->apart |= ticks[0] > near.to || ticks[snapshots->ticks.count - 1] < near.from;
+	if (!report->apart)
+		return;
+	snapshots->origin = ticks[0];
+	if (report->cpu.span == SPAN_TOO_FEW)
+		report->cpu.span = SPAN_APART;
+	note("%s: the snapshots are from another time than the recording", report->state);
 }
 
 /* Keeps a pipe in a nameless file, which becomes standard input. */
@@ -248,7 +289,8 @@ static bool holds_snapshots(const char *path)
 	struct str bytes = reader && reader_peek(reader, LONGEST_FIRST_LINE, &unreadable)
 				   ? reader_bytes(reader)
 				   : STR("");
-	struct str line = without_bom(str_cut(&bytes, '\n'));
+	struct str rest = str_trim(without_bom(bytes));
+	struct str line = str_cut(&rest, '\n');
 	json_t *first = str_starts(line, "{") && line.size < LONGEST_FIRST_LINE
 				? json_loadb(line.data, line.size, JSON_DECODE_INT_AS_REAL, NULL)
 				: NULL;
@@ -333,6 +375,8 @@ void report_read(struct report *report, const struct report_options *options)
 	read_snapshots(report);
 	if (has_samples)
 		report_read_cpu(report);
+	if (report->state && has_own_start(report))
+		match_snapshots(report);
 	if (options->baseline)
 		report_compare(report);
 	if (report->rules.count)

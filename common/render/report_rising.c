@@ -89,7 +89,8 @@ struct split {
 
 struct moments {
 	double weight[2];
-	double squares; /* of the rate of each slice, times its seconds */
+	double squares;	 /* of the rate of each slice, times its seconds */
+	double roots[2]; /* the same of its square root */
 };
 
 static struct split split_slices(const struct edges *edges, const struct intervals sides[2],
@@ -147,20 +148,31 @@ static double gain_of(const struct excess *excess)
  * Student's t over the slices. The bar is high because many functions and fields are tried, and
  * higher where few slices show how much the rate varies.
  */
+static bool means_differ(const struct split *split, const double seconds[2], const double sums[2],
+			 double squares, double least_spread)
+{
+	double means[2] = {sums[0] / seconds[0], sums[1] / seconds[1]};
+	double freedom = (double)(split->counts[0] + split->counts[1] - 2);
+	double spread = (squares - sums[0] * means[0] - sums[1] * means[1]) / freedom;
+	double variance = fmax(spread, least_spread) * (1 / seconds[0] + 1 / seconds[1]);
+
+	return means[1] - means[0] >= (3.5 + 2 / freedom) * sqrt(variance);
+}
+
+/*
+ * A few slices at many times the rate of the rest, as when a busy machine frees up, hide any excess
+ * in the rates but not in their roots. The least spread of each is that of counting samples.
+ */
 static bool is_beyond_chance(const struct contrast *contrast, const struct split *split,
-			     const struct excess *excess, double squares, double grain)
+			     const struct excess *excess, const struct moments *of, double grain)
 {
 	const double *seconds = contrast->seconds;
-	double freedom = (double)(split->counts[0] + split->counts[1] - 2);
-	double spread = (squares - seconds[1] * excess->inside * excess->inside -
-			 seconds[0] * excess->outside * excess->outside) /
-			freedom;
-	double variance = fmax(spread, grain * excess->inside) * (1 / seconds[0] + 1 / seconds[1]);
 
 	return gain_of(excess) >= LEAST_SHARE * contrast->all.inside &&
 	       excess->inside >= LEAST_RATIO * excess->outside &&
 	       gain_of(excess) * seconds[1] >= (double)LEAST_SAMPLES * grain &&
-	       gain_of(excess) >= (3.5 + 2 / freedom) * sqrt(variance);
+	       (means_differ(split, seconds, of->weight, of->squares, grain * excess->inside) ||
+		means_differ(split, seconds, of->roots, of->weight[0] + of->weight[1], grain / 4));
 }
 
 bool function_is_own(function_id id)
@@ -221,14 +233,16 @@ struct contrast slices_contrast(const struct slices *slices, const struct interv
 	for (size_t i = 0; slices->weights.slots && i <= slices->weights.mask; i++) {
 		const struct map_slot *slot = &slices->weights.slots[i];
 		double weight = (double)slot->value;
+		size_t slice = slot->key >> 32;
 
-		if (!slot->value || split.seconds[slot->key >> 32] == 0)
+		if (!slot->value || split.seconds[slice] == 0)
 			continue;
 
 		struct moments *of = &moments[(function_id)slot->key];
 
-		of->weight[split.inside[slot->key >> 32]] += weight;
-		of->squares += weight * weight / split.seconds[slot->key >> 32];
+		of->weight[split.inside[slice]] += weight;
+		of->roots[split.inside[slice]] += sqrt(weight * split.seconds[slice]);
+		of->squares += weight * weight / split.seconds[slice];
 	}
 	contrast.testable =
 		split.counts[0] >= LEAST_SLICES && split.counts[1] >= LEAST_SLICES &&
@@ -239,7 +253,7 @@ struct contrast slices_contrast(const struct slices *slices, const struct interv
 		struct excess excess = excess_of(&contrast, moments, id);
 
 		if (gain_of(&excess) > 0 &&
-		    is_beyond_chance(&contrast, &split, &excess, moments[id].squares, grain))
+		    is_beyond_chance(&contrast, &split, &excess, &moments[id], grain))
 			LIST_PUSH(contrast.functions, excess);
 	}
 	drop_callers(slices, &contrast);

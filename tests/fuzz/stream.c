@@ -11,7 +11,7 @@ static void show_snapshots(const struct snapshots *snapshots)
 
 	snapshots_view_endpoints(snapshots, &views[0]);
 	snapshots_view_incidents(snapshots, SHOWN, &views[1]);
-	snapshots_view_fields(snapshots, SHOWN, &views[2]);
+	snapshots_view_fields(snapshots, SHOWN, false, &views[2]);
 	snapshots_view_ticks(snapshots, 0, SHOWN, SHOWN, &views[3]);
 	for (size_t i = 0; i < COUNT_OF(views); i++)
 		view_free(&views[i]);
@@ -34,7 +34,8 @@ void fuzz_one(struct str data)
 
 	fuzz_samples(path);
 	fuzz_add_rows(&rows, any_rows_open(path, &(struct input_options){0}));
-	if (snapshots_read(&snapshots, path, &error) && snapshots.endpoints.count)
+	if (snapshots_read(&snapshots, path, (struct period){0, INT64_MAX}, &error) &&
+	    snapshots.endpoints.count)
 		show_snapshots(&snapshots);
 	snapshots_free(&snapshots);
 	error_clear(&error);
