@@ -79,9 +79,16 @@ static bool meet_columns(struct power *power, const struct row *row, struct erro
 	power->pid = find(columns, "pid");
 	power->process = find(columns, "process");
 	power->row_kind = find(columns, "row-kind");
-	for (size_t i = 0; i < POWER_FIGURES; i++)
-		for (size_t j = 0; j < COUNT_OF(power->sources[i]); j++)
-			power->sources[i][j] = find(columns, power_figures[i].sources[j]);
+	power->present_count = 0;
+	for (uint32_t i = 0; i < POWER_FIGURES; i++) {
+		size_t *sources = power->sources[i];
+
+		sources[0] = find(columns, power_figures[i].sources[0]);
+		sources[1] = find(columns, power_figures[i].sources[1]);
+		if (power_figures[i].table == table &&
+		    (sources[0] != NO_COLUMN || sources[1] != NO_COLUMN))
+			power->present[power->present_count++] = i;
+	}
 	return table != POWER_IMPACT || power->row_kind != NO_COLUMN ||
 	       fail(error, "the column row-kind is missing, without which a count of 0 cannot be "
 			   "told from none");
@@ -168,10 +175,8 @@ bool power_add(struct power *power, const struct row *row, struct error *error)
 	}
 	power->rows++;
 	subject->in_scope |= in;
-	for (uint32_t i = 0; i < POWER_FIGURES; i++) {
-		if (power_figures[i].table != power->table)
-			continue;
-
+	for (size_t at = 0; at < power->present_count; at++) {
+		uint32_t i = power->present[at];
 		double value = read_value(power, row, i, error);
 
 		if (power_figures[i].traits & TRAIT_RUNNING)

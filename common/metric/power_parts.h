@@ -87,6 +87,8 @@ struct power {
 	const struct columns *columns;
 	enum power_table table;
 	size_t sources[POWER_FIGURES][2];
+	uint32_t present[POWER_FIGURES]; /* the figures that these columns can give */
+	size_t present_count;
 	size_t pid, process, row_kind;
 	struct buf key;
 };

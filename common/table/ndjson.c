@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "base/program.h"
+#include "base/reader.h"
 #include "base/utf8.h"
 #include "table/escape.h"
 
@@ -380,7 +381,7 @@ static inline bool cut_key(struct str *rest, struct str key)
  * Nearly every row has the keys of the one before it and plain values, and jansson takes 40 times
  * as long over those as a split does. It still gets every other row.
  */
-static bool take_plain_row(struct ndjson_row *row, struct str rest)
+static bool take_plain_row(struct ndjson_row *row, struct str rest, struct fields *fields)
 {
 	const struct str *keys = keys_of(&row->keys, row->columns);
 
@@ -388,26 +389,30 @@ static bool take_plain_row(struct ndjson_row *row, struct str rest)
 	if (!is_plain_ascii(rest, 0, 0) && utf8_printable_span(rest) < rest.size)
 		return false;
 
-	char *at = buf_reserve(&row->line, rest.size);
+	char *at = buf_reserve(&row->line, rest.size + READER_SLACK);
 
-	for (size_t i = 0; i < row->columns->count; i++) {
-		if (!cut_key(&rest, keys[i]))
+	fields->count = row->columns->count;
+	GROW(fields->items, fields->capacity, fields->count);
+	for (size_t i = 0; i < fields->count; i++) {
+		char *end = cut_key(&rest, keys[i]) ? move_value(&rest, row->columns->types[i], at)
+						    : NULL;
+
+		if (!end)
 			return false;
-		if (i)
-			*at++ = '\t';
-		at = move_value(&rest, row->columns->types[i], at);
-		if (!at)
-			return false;
+		fields->items[i] = str_between(at, end);
+		*end = '\t';
+		at = end + 1;
 	}
-	buf_commit(&row->line, at);
+	buf_commit(&row->line, memset(at - 1, 0, READER_SLACK));
 	return str_eq(rest, STR("}"));
 }
 
-bool ndjson_parse_row(struct ndjson_row *row, struct str text, struct error *error)
+bool ndjson_parse_row(struct ndjson_row *row, struct str text, struct fields *fields,
+		      struct error *error)
 {
 	json_error_t problem;
 
-	if (row->columns && take_plain_row(row, text))
+	if (row->columns && take_plain_row(row, text, fields))
 		return true;
 	enter_row();
 
@@ -421,6 +426,8 @@ bool ndjson_parse_row(struct ndjson_row *row, struct str text, struct error *err
 	else
 		fail(error, "not a JSON object: %s", object ? "it is an array" : problem.text);
 	leave_row();
+	memset(buf_reserve(&row->line, READER_SLACK), 0, READER_SLACK);
+	fields_split(fields, buf_str(&row->line));
 	return !error->message;
 }
 

@@ -25,8 +25,9 @@ struct ndjson_row {
 	struct ndjson_keys keys;
 };
 
-/* Eight bytes after the text must be readable. */
-bool ndjson_parse_row(struct ndjson_row *row, struct str text, struct error *error);
+/* Eight bytes after the text must be readable, as READER_SLACK are after the resulting line. */
+bool ndjson_parse_row(struct ndjson_row *row, struct str text, struct fields *fields,
+		      struct error *error);
 void ndjson_row_free(struct ndjson_row *row);
 
 #endif

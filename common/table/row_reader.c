@@ -209,12 +209,11 @@ static const struct columns *find_columns(struct row_reader *rows, struct error 
 
 static bool take_json(struct row_reader *rows, struct row *row, struct error *error)
 {
-	if (!json_line_fits(row->line, error) || !ndjson_parse_row(&rows->json, row->line, error))
+	if (!json_line_fits(row->line, error) ||
+	    !ndjson_parse_row(&rows->json, row->line, &rows->fields, error))
 		return false;
-	memset(buf_reserve(&rows->json.line, READER_SLACK), 0, READER_SLACK);
 	row->columns = rows->json.columns;
 	row->line = buf_str(&rows->json.line);
-	fields_split(&rows->fields, row->line);
 	return !str_is(row->columns->header, "error") || fail_with_earlier(row->line, error);
 }
 

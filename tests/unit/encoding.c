@@ -47,7 +47,7 @@ static void check_round_trip(struct stack_decoder *decoder, const struct stack *
 
 	ndjson_add_row(&json, columns_keep(STR("stack\taddrs"), STR("")), fields.items);
 	memset(buf_reserve(&json, 8), 0, 8);
-	CHECK(ndjson_parse_row(&parsed, buf_str(&json), &error));
+	CHECK(ndjson_parse_row(&parsed, buf_str(&json), &fields, &error));
 	CHECK(str_eq(buf_str(&parsed.line), buf_str(&line)));
 	ndjson_row_free(&parsed);
 	free(fields.items);

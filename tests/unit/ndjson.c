@@ -25,6 +25,7 @@ int main(void)
 	struct ndjson_row quick = {0};
 	struct ndjson_row plain = {0};
 	struct buf text = {0};
+	struct fields fields = {0};
 	size_t read = 0;
 
 	for (size_t trial = 0; trial < 150000; trial++) {
@@ -35,11 +36,15 @@ int main(void)
 		buf_printf(&text, " {\"%s\":", keys[trial / 1000 % COUNT_OF(keys)]);
 		add_value(&text);
 		buf_add_char(&text, '}');
+		memset(buf_reserve(&text, 8), '7', 8);
 
-		bool sound = ndjson_parse_row(&plain, buf_str(&text), &errors[0]);
+		bool sound = ndjson_parse_row(&plain, buf_str(&text), &fields, &errors[0]);
 
-		CHECK(ndjson_parse_row(&quick, str_skip(buf_str(&text), 1), &errors[1]) == sound);
+		CHECK(ndjson_parse_row(&quick, str_skip(buf_str(&text), 1), &fields, &errors[1]) ==
+		      sound);
 		CHECK(!sound || str_eq(buf_str(&quick.line), buf_str(&plain.line)));
+		CHECK(!sound ||
+		      (fields.count == 1 && str_eq(fields.items[0], buf_str(&plain.line))));
 		CHECK(quick.columns == plain.columns);
 		read += sound;
 		error_clear(&errors[0]);
@@ -48,6 +53,7 @@ int main(void)
 	CHECK(read > 50000);
 	ndjson_row_free(&quick);
 	ndjson_row_free(&plain);
+	free(fields.items);
 	buf_free(&text);
 	return 0;
 }
