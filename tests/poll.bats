@@ -126,6 +126,47 @@ await() {
 	same "$(head -n 1 all | jq -c .a.query)" '{"token":"[redacted]","limit":"10"}'
 }
 
+@test "a credential is hidden however the server respells it" {
+	local password='p@ss "w/ö+rd&?>>😀' token='ab+cd/ef~~~=='
+	python3 - "$password" "$token" >body <<-'END'
+		import base64, html, json, os, sys
+		from urllib.parse import quote, quote_plus
+		def coded(text, how=base64.b64encode):
+		    return how(text.encode()).decode()
+		ways = [lambda s: quote(s, safe=""), quote_plus, lambda s: quote(quote(s, safe="")),
+		        lambda s: "".join(f"%{byte:02x}" for byte in s.encode()),
+		        json.dumps, lambda s: json.dumps(json.dumps(s).replace("/", "\\/")), html.escape,
+		        coded, lambda s: quote(coded(s), safe=""), lambda s: coded(s, base64.urlsafe_b64encode),
+		        lambda s: coded("a" + s + "z"), lambda s: coded("ab" + s + "z"), lambda s: coded("me:" + s)]
+		secrets = [os.fsencode(word).decode() for word in sys.argv[1:]]
+		print(json.dumps({"echoes": [way(s) for s in secrets for way in ways],
+		                  "other": "100%25 \\n &amp; \\ %"}))
+	END
+	local url=$SERVER/file/body
+	once --header "X-Key: $token" \
+		a="${url/\/\////me:$(jq -rn --arg text "$password" '$text | @uri')@}" >lines
+	once --header "Authorization: Basic $(printf 'me:%s' "$password" | base64)" \
+		a="$url?token=$(jq -rn --arg text "$token" '$text | @uri')" >>lines
+	# All that may be left is quotes, padding and the digits shared with what stood around it.
+	same "$(jq '[.a.echoes[] | select(test("^.{0,4}\\[redacted\\].{0,8}$"))] | length' lines)" 26 26
+	same "$(jq -r .a.other lines | uniq)" '100%25 \n &amp; \ %'
+}
+
+@test "https works with a certificate that is trusted, and sends nothing otherwise" {
+	need openssl
+	openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=test \
+		-addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem 2>said
+	cat key.pem cert.pem >both.pem
+	start_server tls both.pem
+	local url=https://me:hunter2@${SERVER#https://}
+	contains "$(CURL_CA_BUNDLE='' once a="$url/echo" | causes)" 'a|the certificate is not trusted'
+	export CURL_CA_BUNDLE=cert.pem
+	contains "$(once a="${url/127.0.0.1/localhost}/echo" | causes)" 'or is for another name'
+	[ ! -s tls.log ]
+	same "$(once a="$url/redirect" b="$url/echo" | jq -c '[.a.state, .b.login, .errors]')" \
+		'["ok","[redacted]",[]]'
+}
+
 @test "figures that happen to equal a short credential or a parameter are kept" {
 	echo '{"depth": 7, "load": "7", "worker01": "pending", "pin": 12345678}' >body
 	contains "$(once --header 'X-Pin: 12345678' \

@@ -115,6 +115,7 @@ struct request *request_new(struct str text, uint64_t max_bytes, struct secrets 
 
 	struct request *request = NEW(struct request);
 	CURL *handle = curl_easy_init();
+	const char *authorities = getenv("CURL_CA_BUNDLE");
 
 	if (!handle)
 		die_out_of_memory();
@@ -126,6 +127,8 @@ struct request *request_new(struct str text, uint64_t max_bytes, struct secrets 
 	/* A proxy would see the credentials, and reach its own loopback and not ours. */
 	if (is_this_machine(url))
 		curl_easy_setopt(handle, CURLOPT_PROXY, "");
+	if (authorities && *authorities)
+		curl_easy_setopt(handle, CURLOPT_CAINFO, authorities);
 	curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, receive);
 	curl_easy_setopt(handle, CURLOPT_WRITEDATA, request);
 	curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "");
@@ -203,6 +206,9 @@ bool request_succeeded(const struct request *request, CURLcode result, struct er
 		return fail(error, "HTTP %ld", status);
 	if (result == CURLE_WRITE_ERROR)
 		return fail(error, "the body is larger than %" PRIu64 " bytes", request->max_bytes);
+	if (result == CURLE_PEER_FAILED_VERIFICATION)
+		return fail(error, "the certificate is not trusted, or is for another name; "
+				   "CURL_CA_BUNDLE names a file of those to trust");
 	if (result == CURLE_COULDNT_CONNECT && cause)
 		return fail(error, "cannot connect: %s", strerror((int)cause));
 	return result == CURLE_OK || fail(error, "%s", curl_easy_strerror(result));

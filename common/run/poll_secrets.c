@@ -1,12 +1,11 @@
 #include "run/poll_secrets.h"
 
 #include <ctype.h>
-#include <curl/curl.h>
 
 #include "base/number.h"
-#include "base/program.h"
+#include "run/poll_codings.h"
 
-enum { LONG_SECRET = 8 };
+enum { LONG_SECRET = 8, MOST_LAYERS = 3 };
 
 static const char *const secret_name_parts[] = {"auth", "code",	  "cred",    "jwt", "key",  "pass",
 						"pw",	"secret", "session", "sig", "token"};
@@ -19,42 +18,70 @@ static int longest_first(const void *a, const void *b)
 	return COMPARE(((const struct str *)b)->size, ((const struct str *)a)->size);
 }
 
+static void add_spelling(struct secrets *secrets, struct str text)
+{
+	if (intern_add(&secrets->texts, text) < secrets->list.count)
+		return;
+	LIST_PUSH(secrets->list, secrets->texts.items[secrets->list.count]);
+	sort_array(secrets->list.items, secrets->list.count, sizeof(text), longest_first);
+	secrets->starts[(uint8_t)text.data[0]] = true;
+}
+
+/* Within a longer text it falls in one of three ways, and shares its end digits with that. */
+static void add_in_base64(struct secrets *secrets, struct str text, const char *last_digits)
+{
+	struct buf coded = {0};
+
+	base64_add(&coded, text, last_digits);
+	add_spelling(secrets, buf_str(&coded));
+	for (size_t skipped = 0; skipped < 3; skipped++) {
+		struct str rest = str_skip(text, skipped);
+
+		coded.size = 0;
+		base64_add(&coded, rest, last_digits);
+		coded.size = rest.size * 8 / 6;
+		if (coded.size >= LONG_SECRET)
+			add_spelling(secrets, buf_str(&coded));
+	}
+	buf_free(&coded);
+}
+
+static void add_replaced(struct buf *to, struct str text, char from, char into)
+{
+	for (size_t i = 0; i < text.size; i++)
+		buf_add_bytes(to, text.data[i] == from ? &into : &text.data[i], 1);
+}
+
 static void add(struct secrets *secrets, struct str text)
 {
+	struct buf as_form = {0};
+
 	/* The 2 of "X-Version: 2" guards nothing, and a counter would pass through it. */
 	if (!text.size || (text.size < 4 && is_plain_number(text)))
 		return;
-	text.data = arena_copy(&secrets->texts, text.data, text.size);
-	LIST_PUSH(secrets->list, text);
-	sort_array(secrets->list.items, secrets->list.count, sizeof(text), longest_first);
-}
-
-static void add_decoded(struct buf *to, struct str text)
-{
-	int size = 0;
-	char *decoded = curl_easy_unescape(NULL, text.size ? text.data : "", (int)text.size, &size);
-
-	if (!decoded)
-		die_out_of_memory();
-	buf_add_bytes(to, decoded, (size_t)size);
-	curl_free(decoded);
+	add_spelling(secrets, text);
+	add_replaced(&as_form, text, ' ', '+');
+	add_spelling(secrets, buf_str(&as_form));
+	add_in_base64(secrets, text, BASE64_USUAL);
+	add_in_base64(secrets, text, BASE64_FOR_URLS);
+	buf_free(&as_form);
 }
 
 /* A server may echo it as it came, decoded, or decoded as a form's field. */
 static void add_url_part(struct secrets *secrets, struct str text)
 {
 	struct buf decoded = {0};
+	struct buf spaced = {0};
 
 	add(secrets, text);
-	add_decoded(&decoded, text);
+	percent_add_decoded(&decoded, text);
 	add(secrets, buf_str(&decoded));
 	decoded.size = 0;
-	for (struct str rest = text; rest.size;) {
-		add_decoded(&decoded, str_cut(&rest, '+'));
-		buf_repeat(&decoded, STR(" "), rest.size ? 1 : 0);
-	}
+	add_replaced(&spaced, text, '+', ' ');
+	percent_add_decoded(&decoded, buf_str(&spaced));
 	add(secrets, buf_str(&decoded));
 	buf_free(&decoded);
+	buf_free(&spaced);
 }
 
 static bool looks_random(struct str text)
@@ -72,23 +99,6 @@ static bool looks_random(struct str text)
 	return capital || (digit && letter);
 }
 
-/* As in the header that curl makes of a login, without the padding. */
-static void add_base64(struct secrets *secrets, struct str text)
-{
-	static const char digits[] =
-		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-	struct buf coded = {0};
-
-	for (size_t bit = 0; bit < text.size * 8; bit += 6) {
-		const uint8_t *at = (const uint8_t *)text.data + bit / 8;
-		unsigned pair = (unsigned)at[0] << 8 | (bit / 8 + 1 < text.size ? at[1] : 0U);
-
-		buf_add_char(&coded, digits[pair >> (10 - bit % 8) & 63]);
-	}
-	add(secrets, buf_str(&coded));
-	buf_free(&coded);
-}
-
 void secrets_add_login(struct secrets *secrets, struct str user, struct str password)
 {
 	struct buf login = {0};
@@ -98,11 +108,10 @@ void secrets_add_login(struct secrets *secrets, struct str user, struct str pass
 	if (!password.size || looks_random(user))
 		add_url_part(secrets, user);
 	add_url_part(secrets, password);
-	add_decoded(&login, user);
+	percent_add_decoded(&login, user);
 	buf_add_char(&login, ':');
-	add_decoded(&login, password);
+	percent_add_decoded(&login, password);
 	add(secrets, buf_str(&login));
-	add_base64(secrets, buf_str(&login));
 	buf_free(&login);
 }
 
@@ -122,6 +131,18 @@ void secrets_add_query(struct secrets *secrets, struct str query)
 	}
 }
 
+static void add_basic(struct secrets *secrets, struct str coded)
+{
+	struct buf login = {0};
+
+	base64_add_decoded(&login, coded);
+
+	struct str password = buf_str(&login), user = str_cut(&password, ':');
+
+	secrets_add_login(secrets, user, password);
+	buf_free(&login);
+}
+
 void secrets_add_header(struct secrets *secrets, struct str name, struct str value)
 {
 	for (size_t i = 0; i < COUNT_OF(public_headers); i++)
@@ -137,15 +158,18 @@ void secrets_add_header(struct secrets *secrets, struct str name, struct str val
 		}
 	} else {
 		/* What follows a word such as "Bearer". */
-		str_cut(&value, ' ');
+		struct str scheme = str_cut(&value, ' ');
+
 		add(secrets, str_trim(value));
+		if (str_eq_nocase(scheme, STR("basic")))
+			add_basic(secrets, str_trim(value));
 	}
 }
 
 void secrets_free(struct secrets *secrets)
 {
 	free(secrets->list.items);
-	arena_free(&secrets->texts);
+	intern_free(&secrets->texts);
 }
 
 static bool is_in_word(struct str text, size_t at)
@@ -158,7 +182,8 @@ static bool is_in_word(struct str text, size_t at)
 static size_t secret_at(const struct secrets *secrets, struct str text, size_t at,
 			enum secret_place place)
 {
-	for (size_t i = 0; i < secrets->list.count; i++) {
+	for (size_t i = 0; secrets->starts[(uint8_t)text.data[at]] && i < secrets->list.count;
+	     i++) {
 		struct str secret = secrets->list.items[i];
 
 		if (secret.data[0] != text.data[at] || secret.size > text.size - at ||
@@ -172,8 +197,8 @@ static size_t secret_at(const struct secrets *secrets, struct str text, size_t a
 	return 0;
 }
 
-bool secrets_hide(const struct secrets *secrets, struct buf *to, struct str text,
-		  enum secret_place place)
+static bool hide_spellings(const struct secrets *secrets, struct buf *to, struct str text,
+			   enum secret_place place)
 {
 	bool found = false;
 
@@ -184,5 +209,33 @@ bool secrets_hide(const struct secrets *secrets, struct buf *to, struct str text
 		found |= size > 0;
 		at += size ? size : 1;
 	}
+	return found;
+}
+
+bool secrets_hide(const struct secrets *secrets, struct buf *to, struct str text,
+		  enum secret_place place)
+{
+	size_t start = to->size;
+	bool found = hide_spellings(secrets, to, text, place);
+	struct buf layer = {0};
+	struct buf decoded = {0};
+
+	if (!secrets->list.count)
+		return false;
+	buf_add(&layer, buf_since(to, start));
+	for (int i = 0; i < MOST_LAYERS; i++) {
+		decoded.size = 0;
+		escapes_add_decoded(&decoded, buf_str(&layer));
+		if (decoded.size == layer.size)
+			break;
+		layer.size = 0;
+		if (hide_spellings(secrets, &layer, buf_str(&decoded), place)) {
+			found = true;
+			to->size = start;
+			buf_add(to, buf_str(&layer));
+		}
+	}
+	buf_free(&layer);
+	buf_free(&decoded);
 	return found;
 }

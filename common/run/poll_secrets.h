@@ -7,13 +7,14 @@
 #define XT_RUN_POLL_SECRETS_H
 
 #include "base/buf.h"
-#include "base/mem.h"
+#include "base/intern.h"
 
 #define REDACTED "[redacted]"
 
 struct secrets {
-	LIST(struct str) list; /* longest first */
-	struct arena texts;
+	LIST(struct str) list; /* their spellings, longest first */
+	struct intern texts;
+	bool starts[UINT8_MAX + 1]; /* by byte: whether one starts with it */
 };
 
 /* These two take parts of a URL as they are written there. */
@@ -25,7 +26,10 @@ void secrets_free(struct secrets *secrets);
 /* A short credential is hidden only as a whole word of prose: elsewhere it is a coincidence. */
 enum secret_place { IN_PROSE, IN_KEY_OR_NUMBER };
 
-/* Adds `text` with REDACTED for each credential, and returns whether there was one. */
+/*
+ * Adds `text` with REDACTED for each credential, and returns whether there was one. If escapes
+ * disguised one, they are undone in all of the text.
+ */
 bool secrets_hide(const struct secrets *secrets, struct buf *to, struct str text,
 		  enum secret_place place);
 

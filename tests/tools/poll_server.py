@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""usage: poll_server.py PORT_FILE
+"""usage: poll_server.py PORT_FILE [PEM]
 
 Serves on 127.0.0.1, at a port that the system chooses and PORT_FILE then holds, until it is ended.
 Each request's path and headers are logged on standard output as a line of JSON.
+With a file that holds a key and its certificate, it speaks https.
 
 /status            counters that rise with each request
 /slow?s=SECONDS    the same, late (default 30)
@@ -24,6 +25,7 @@ import gzip
 import json
 import os
 import socketserver
+import ssl
 import sys
 import time
 from http.server import BaseHTTPRequestHandler
@@ -107,7 +109,7 @@ class Server(socketserver.ThreadingTCPServer):
 
     def handle_error(self, request: object, client_address: object) -> None:
         """A client that gives up is what most routes are for."""
-        if not isinstance(sys.exc_info()[1], ConnectionError):
+        if not isinstance(sys.exc_info()[1], (ConnectionError, ssl.SSLError)):
             raise
 
 
@@ -115,6 +117,10 @@ BOMB = gzip.compress(b"[" + b"0," * (2 << 20) + b"0]", 1)
 
 if __name__ == "__main__":
     with Server(("127.0.0.1", 0), Handler) as server:
+        if len(sys.argv) > 2:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(sys.argv[2])
+            server.socket = context.wrap_socket(server.socket, server_side=True)
         Path(sys.argv[1] + ".new").write_text(f"{server.server_address[1]}\n")
         os.replace(sys.argv[1] + ".new", sys.argv[1])
         server.serve_forever()
