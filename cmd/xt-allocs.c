@@ -20,7 +20,7 @@ static const struct option option_table[] = {
 	{"sort", "COLUMN", OPTION_TEXT, AT(sort), "what to rank it by (allocs)"},
 	{"min-rate", "N", OPTION_REAL, AT(min_rate), "leave out rows with fewer events a second"},
 	{"totals", NULL, OPTION_FLAG, AT(totals), "show the totals in place of a ranking"},
-	{"leaks", NULL, OPTION_FLAG, AT(leaks), "rank leaks by object and responsible frame"},
+	{"leaks", NULL, OPTION_FLAG, AT(leaks), "rank leaks, whatever else was recorded"},
 	{0},
 };
 

@@ -20,19 +20,28 @@ struct options {
 	struct view_options view;
 	struct scope_options scope;
 	struct words budgets;
-	int preset;
-	int shown_preset;
+	struct words presets;
+	const char *shown_preset;
 };
 
 static const struct option option_table[] = {
 	{"budget", "FILE", OPTION_WORDS, offsetof(struct options, budgets),
 	 "read rules from this file, one to a line"},
-	{"preset", PRESET_NAMES, OPTION_CHOICE, offsetof(struct options, preset),
+	{"preset", PRESET_NAMES, OPTION_WORDS, offsetof(struct options, presets),
 	 "use this built-in budget"},
-	{"show-preset", PRESET_NAMES, OPTION_CHOICE, offsetof(struct options, shown_preset),
+	{"show-preset", PRESET_NAMES, OPTION_TEXT, offsetof(struct options, shown_preset),
 	 "print it as a budget file"},
 	{0},
 };
+
+static struct str preset_or_die(const char *name)
+{
+	const char *text = preset_text(name);
+
+	if (!text)
+		die("there is no preset '%s', only %s", name, PRESET_NAMES);
+	return str_of(text);
+}
 
 /* Returns the operands that are files. */
 static struct words read_rules(struct rules *rules, struct words operands,
@@ -42,8 +51,8 @@ static struct words read_rules(struct rules *rules, struct words operands,
 	struct error error = {0};
 	size_t files = 0;
 
-	if (options->preset)
-		rules_add_lines(rules, str_of(preset_text(options->preset)), &error);
+	for (size_t i = 0; i < options->presets.count; i++)
+		rules_add_lines(rules, preset_or_die(options->presets.items[i]), &error);
 	for (size_t i = 0; i < budgets.count && !error.message; i++)
 		rules_add_file(rules, budgets.items[i], &error);
 	for (size_t i = 0; i < operands.count && !error.message; i++) {
@@ -99,8 +108,9 @@ int main(int argc, char **argv)
 					      {view_option_table, &options.view},
 					      {0}};
 	struct words operands = options_parse(&command, groups, argc, argv);
+
 	if (options.shown_preset) {
-		buf_add(&output, str_of(preset_text(options.shown_preset)));
+		buf_add(&output, preset_or_die(options.shown_preset));
 		return finish(STATUS_OK);
 	}
 
@@ -117,9 +127,9 @@ int main(int argc, char **argv)
 	budget_read(budget, &rules, files.items[0], &options.input, scope, &error);
 	die_on(&error);
 	budget_finish(budget, &view, format_is_for_people(format), &worst, &error);
-	if (error.message && options.preset)
+	if (error.message && options.presets.count == 1)
 		die("%s\n  the preset: %.*s", error.message,
-		    STR_ARG(preset_subject(options.preset)));
+		    STR_ARG(preset_subject(options.presets.items[0])));
 	die_on(&error);
 
 	int status = worst == RESULT_FAIL ? STATUS_GATE_FAILED : STATUS_OK;

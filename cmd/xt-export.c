@@ -1,4 +1,5 @@
 #include "import/cpu_table.h"
+#include "import/signposts.h"
 #include "import/table_rows.h"
 #include "input/recorded_samples.h"
 #include "profile/stream_writer.h"
@@ -83,6 +84,8 @@ static void write_table(struct input *input, bool json, struct error *error)
 	}
 	if (!rows && !error->message)
 		note("%s: the table was recorded, but has no rows", input->name);
+	else if (!error->message && str_is(input->schema, "os-signpost"))
+		note("%s: these rows are single events; %s", input->name, SIGNPOST_INTERVALS_HINT);
 	row_writer_free(&writer);
 }
 

@@ -145,7 +145,8 @@ recording() {
 	leaks >in.xml
 	same "$(xt-allocs --leaks in.xml)" 'object|frame|library|count|bytes' 'Data|g|A|1|50' 'Data|f|A|3|40'
 	same "$(xt-allocs --leaks --by library in.xml)" 'library|count|bytes' 'A|4|90'
-	refuses 'give --leaks' xt-allocs <(xt-export in.xml)
+	xt-allocs in.xml | diff - <(xt-allocs --leaks in.xml)
+	xt-export in.xml | xt-allocs | diff - <(xt-allocs --leaks in.xml)
 }
 
 @test "only a table of leaks that was recorded can say that there are none" {

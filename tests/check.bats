@@ -15,7 +15,7 @@ metrics() {
 	top >t.tsv
 	run -0 xt-check 'self > 4' 'category=gc: self_pct < 15' t.tsv
 	same "$output" 'rule|value|unit|result|where|advice' 'self > 4|5||pass|category=gc2, function=c|' \
-		'category=gc: self_pct < 15|12.50||pass|category=gc, function=a<T>::f, g|'
+		'category=gc: self_pct < 15|12.50|%|pass|category=gc, function=a<T>::f, g|'
 	run -1 xt-check t.tsv 'category!=gc2: self_pct<15' 'self>=5'
 	same "$(columns value result <<<"$output")" '70.00|fail' '5|pass'
 }
@@ -39,6 +39,27 @@ metrics() {
 	same "$(columns value unit result <<<"$output")" '150000001|bytes|fail'
 	refuses 'no metric hangs, only first_frame_ms, footprint' xt-check 'hangs < 1' <(metrics)
 	refuses 'footprint is a size, but 2s is a time' xt-check 'footprint < 2s' <(metrics)
+}
+
+@test "a time needs a unit unless the level is plainly nanoseconds, and the result has one" {
+	printf 'duration\tsize\twait_ns\n236646833\t2000\t7\n' >t.tsv
+	refuses 'give the level a unit, as in 250ms' xt-check 'duration > 250' t.tsv
+	refuses 'as in 16ms' xt-check 'duration < 1s warn 16' t.tsv
+	refuses 'as in 5ms' xt-check 'weight > 5' "$DATA/demo.trace"
+	refuses 'weight is a time, but 1GB is a size' xt-check 'weight < 1GB' "$DATA/demo.trace"
+	same "$(xt-check 'duration < 250000000' 'duration > 0' 'size < 3000' 'wait_ns < 8' t.tsv | columns unit)" ns ns bytes ns
+	same "$(top | xt-check 'self < 1s' 'self > 1' | columns value unit)" '400000000|ns' '5|'
+	contains "$(xt-check --format table 'duration < 250000000' t.tsv)" '237 ms'
+}
+
+@test "a sum is exact above 2^53" {
+	same "$(printf 'a\tn\nx\t9223372036854775809\ny\t0.5\n' | xt-check 'sum(n) > 0' | columns value)" 9223372036854775809.5
+}
+
+@test "every preset that is given is held" {
+	run -1 xt-check --preset launch --preset leaks <(metrics | sed 's/400.0/900/')
+	same "$(columns result <<<"$output")" fail pass
+	refuses "no preset 'lunch', only idle" xt-check --preset lunch <(metrics)
 }
 
 @test "text can be equal or not" {

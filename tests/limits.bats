@@ -170,7 +170,7 @@ os.execvp(sys.argv[1], sys.argv[1:])' "${@:2}" "$DATA/demo.trace"
 	}
 	each_program closed 0
 	closed 0 xt-export
-	closed 1 xt-check 'weight < 1'
+	closed 1 xt-check 'weight < 1ns'
 }
 
 @test "a temporary folder that is full or missing is named, and small inputs need none" {

@@ -67,6 +67,12 @@ tree() {
 	refuses 'column 1 has no name' xt-top <(tabs '|weight|stack' '0|5|f')
 }
 
+@test "capitals are named in the header of a stream, and allowed in other tables" {
+	refuses 'header has capitals' xt-summary <(tabs 'DURATION|SCHEMA' '5|hitches')
+	refuses 'header has capitals' xt-summary <(tabs 'Weight|Stack' '5|f')
+	tabs 'Name|Weight' 'a|5' | xt-check 'Weight == 5'
+}
+
 @test "a spreadsheet's quotes are named, and a recording's own are kept" {
 	tabs 'weight|function' '5|"f(a, b)"' >rows
 	refuses 'line 2: field 2 is in quotes' xt-top <(crlf <rows)

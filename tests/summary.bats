@@ -127,6 +127,15 @@ launch() {
 		'signpost_max_ms|8|ms|Load' 'signpost_event_count|1|count|Tap'
 }
 
+@test "the events of signposts point to the tables of their intervals" {
+	table os-signpost 'time:event-time event-type:event-type identifier:string name:string' \
+		'<event-time>1</event-time><event-type>Begin</event-type><string>5</string><string>Load</string>' >in.xml
+	refuses 'in --table OSSignpostIntervals' xt-summary --by name --value duration in.xml
+	refuses 'in --table OSSignpostIntervals' xt-check 'duration < 5ms' in.xml
+	run -0 --separate-stderr xt-export in.xml
+	contains "$stderr" 'in --table OSSignpostIntervals'
+}
+
 @test "file errors go by errno, and audio overruns by concept" {
 	stream fs-syscall 'start|duration|syscall|path|bytes|errno' '0|1000000|read|/a|100|0' \
 		'5|2000000|read|/b|0|2' '9|1000000|write|/a|20|' >files.tsv

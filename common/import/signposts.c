@@ -27,11 +27,21 @@ struct signposts {
 	char numbers[2][NUMBER_ROOM];
 };
 
+static bool are_events(const struct columns *columns)
+{
+	return columns_find(columns, str_of(role_columns[TYPE])) != NO_COLUMN;
+}
+
+const char *signposts_hint(const struct columns *columns)
+{
+	return are_events(columns) && columns_find(columns, str_of(role_columns[ID])) != NO_COLUMN
+		       ? "; " SIGNPOST_INTERVALS_HINT
+		       : "";
+}
+
 struct signposts *signposts_new(const struct columns *columns)
 {
-	return columns_find(columns, str_of(role_columns[TYPE])) == NO_COLUMN
-		       ? NULL
-		       : NEW(struct signposts);
+	return are_events(columns) ? NEW(struct signposts) : NULL;
 }
 
 void signposts_free(struct signposts *signposts)
@@ -108,8 +118,7 @@ bool signposts_pair(struct signposts *signposts, const struct row *event, struct
 	for (size_t i = 0; i < ROLES; i++) {
 		if (event->columns != signposts->columns)
 			signposts->at[i] = columns_find(event->columns, str_of(role_columns[i]));
-		fields[i] =
-			signposts->at[i] == NO_COLUMN ? STR("") : event->fields[signposts->at[i]];
+		fields[i] = row_field(event, signposts->at[i]);
 	}
 	signposts->columns = event->columns;
 	memcpy(signposts->fields, fields, sizeof(signposts->fields));

@@ -6,8 +6,14 @@
 
 /* Intervals come ready in all but os-signpost, where they are pairs of events. */
 #define SIGNPOST_TABLES "OSSignpostIntervals os-signpost-interval os-signpost region-of-interest"
+#define SIGNPOST_INTERVALS_HINT                                                               \
+	"intervals with a duration are in --table OSSignpostIntervals, os-signpost-interval " \
+	"or region-of-interest, and xt-summary gives their figures"
 /* As in Instruments. The table of potential hangs also has shorter delays. */
 #define SHORTEST_HANG_NS 250000000
+
+/* For the end of a message about a column that such events lack; for other rows it is "". */
+const char *signposts_hint(const struct columns *columns);
 
 /* NULL unless rows with these columns are such events. */
 struct signposts *signposts_new(const struct columns *columns);

@@ -139,12 +139,14 @@ const struct input *any_rows_input(const struct any_rows *rows)
 	return rows->input;
 }
 
-struct error any_rows_close(struct any_rows *rows)
+bool any_rows_close(struct any_rows *rows, struct error *error)
 {
-	struct error error = rows->error;
-
-	input_confirm(rows->input, &error);
-	error_prefix(&error, "%s", rows->input->name);
+	input_confirm(rows->input, &rows->error);
+	if (rows->error.message) {
+		error_clear(error);
+		*error = rows->error;
+	}
+	error_prefix(error, "%s", rows->input->name);
 	if (rows->samples)
 		rows->samples->close(rows->samples);
 	flattener_free(rows->flattener);
@@ -153,5 +155,5 @@ struct error any_rows_close(struct any_rows *rows)
 	buf_free(&rows->scratch);
 	free(rows->fields.items);
 	free(rows);
-	return error;
+	return !error->message;
 }

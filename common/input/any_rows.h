@@ -25,6 +25,7 @@ bool any_rows_failed(const struct any_rows *rows);
 bool any_rows_next(struct any_rows *rows, struct row *row);
 /* What is being read, which is all there is to know of a table without rows. */
 const struct input *any_rows_input(const struct any_rows *rows);
-struct error any_rows_close(struct any_rows *rows);
+/* Names the file in the error. One of reading replaces the caller's, which it may have caused. */
+bool any_rows_close(struct any_rows *rows, struct error *error);
 
 #endif

@@ -73,7 +73,7 @@ static bool search_run(struct search *search, struct input *input, const struct 
 		struct any_rows *rows = any_rows_of_table(input, run->number, table->schema);
 
 		take_rows(search, rows);
-		*error = any_rows_close(rows);
+		any_rows_close(rows, error);
 	}
 	return recorded;
 }

@@ -4,8 +4,13 @@
 
 #include "base/intern.h"
 #include "base/program.h"
+#include "import/signposts.h"
+#include "metric/sheet.h"
+#include "profile/sample.h"
 
 enum { NAMES_SHOWN = 40 };
+/* A smaller level without a unit is more likely meant as ms or s than as nanoseconds. */
+enum { LEAST_BARE_NS = 1000000 };
 
 /* What one rule has found so far. */
 struct finding {
@@ -29,6 +34,7 @@ struct budget {
 	size_t metric; /* these three are places in a table of metrics, else NO_COLUMN */
 	size_t value;
 	size_t unit;
+	size_t event; /* in samples, it gives the unit of `weight` */
 	struct intern metrics;
 	struct buf sum;
 };
@@ -71,6 +77,7 @@ static void find_columns(struct budget *budget, const struct columns *columns)
 	budget->metric =
 		budget->value == NO_COLUMN ? NO_COLUMN : columns_find(columns, STR("metric"));
 	budget->unit = budget->metric == NO_COLUMN ? NO_COLUMN : columns_find(columns, STR("unit"));
+	budget->event = columns_find(columns, STR("event"));
 	for (size_t i = 0; i < budget->rules->count; i++) {
 		const struct rule *rule = &budget->rules->items[i];
 		struct finding *finding = &budget->findings[i];
@@ -103,6 +110,14 @@ struct reading {
 	amount value; /* in that unit */
 };
 
+/* Whether the user could not tell from the rule that the level would be nanoseconds. */
+static bool needs_unit(const struct rule *rule, const struct level *level, struct scale scale)
+{
+	return !level->scale.dimension && level->value > 0 &&
+	       level->value < LEAST_BARE_NS * AMOUNT_ONE && scale.dimension == DIMENSION_TIME &&
+	       scale.factor == 1 && !str_ends(rule->subject, "_ns");
+}
+
 /* Sets `holds`. A level without a unit is in the column's own. */
 static bool test(const struct rule *rule, const struct level *level, const struct reading *reading,
 		 bool *holds, struct error *error)
@@ -118,6 +133,10 @@ static bool test(const struct rule *rule, const struct level *level, const struc
 		*holds = rule->good & (str_eq(reading->text, level->text) ? EQUAL : ABOVE);
 		return true;
 	}
+	if (needs_unit(rule, level, reading->scale))
+		return fail(error,
+			    "%.*s is a time, so give the level a unit, as in %.*sms or %.*sns",
+			    STR_ARG(rule->subject), STR_ARG(level->text), STR_ARG(level->text));
 	if (wanted && reading->scale.dimension && wanted != reading->scale.dimension)
 		return fail(error, "%.*s is %s, but %.*s is %s", STR_ARG(rule->subject),
 			    dimensions[reading->scale.dimension], STR_ARG(level->text),
@@ -161,15 +180,27 @@ static void describe_row(struct buf *to, const struct budget *budget, const stru
 static struct str spell_sum(struct buf *text, amount sum)
 {
 	text->size = 0;
-	buf_printf(text, "%.15g", (double)sum / 1e9);
+	amount_write_short(text, sum, 9);
 	return buf_str(text);
+}
+
+static struct str stated_unit(const struct budget *budget, const struct rule *rule, size_t place,
+			      const struct row *row)
+{
+	if (place == budget->value)
+		return row_field(row, budget->unit);
+	if (budget->event == NO_COLUMN || !str_is(rule->subject, "weight"))
+		return STR("");
+
+	enum unit unit = event_unit(row->fields[budget->event]);
+
+	return unit == UNIT_NS ? STR("ns") : unit == UNIT_BYTES ? STR("bytes") : STR("");
 }
 
 static bool judge(struct budget *budget, const struct rule *rule, struct finding *finding,
 		  const struct row *row, struct error *error)
 {
-	bool has_unit = finding->place == budget->value && budget->unit != NO_COLUMN;
-	struct str unit = has_unit ? row->fields[budget->unit] : STR("");
+	struct str unit = stated_unit(budget, rule, finding->place, row);
 	struct reading reading = {row->fields[finding->place], unit, scale_of_unit(unit), 0};
 	bool allowed;
 	bool quiet;
@@ -254,27 +285,40 @@ static bool explain_nothing(const struct budget *budget, const struct rule *rule
 	if (finding->met_columns)
 		fail(error, "no row matches");
 	else
-		fail(error, "there is no %s %.*s, only %s", of_metrics ? "metric" : "column",
-		     STR_ARG(missing.size ? missing : rule->subject), buf_cstr(&known));
+		fail(error, "there is no %s %.*s, only %s%s", of_metrics ? "metric" : "column",
+		     STR_ARG(missing.size ? missing : rule->subject), buf_cstr(&known),
+		     signposts_hint(budget->columns));
 	error_prefix(error, "'%.*s'", STR_ARG(rule->text));
 	buf_free(&known);
 	return false;
 }
 
-/* For people, a raw value that is held against a time or size is shown as one. */
+/* Where the table does not state it, the subject's name may, or else the kind of the level. */
+static struct str unit_of(const struct rule *rule, const struct finding *finding)
+{
+	const struct level *level = rule->failure.given ? &rule->failure : &rule->warning;
+
+	if (finding->unit.size || !level->is_number)
+		return buf_str(&finding->unit);
+	if (finding->scale.dimension)
+		return str_of(sheet_unit_of_column(rule->subject));
+	return level->scale.dimension == DIMENSION_TIME	  ? STR("ns")
+	       : level->scale.dimension == DIMENSION_SIZE ? STR("bytes")
+							  : STR("");
+}
+
+/* People get nanoseconds and bytes in a unit that suits their size. */
 static void add_value(struct view *view, const struct rule *rule, const struct finding *finding,
 		      bool for_people)
 {
-	enum dimension dimension =
-		(rule->failure.given ? rule->failure : rule->warning).scale.dimension;
+	struct str unit = unit_of(rule, finding);
 	struct buf shown = {0};
 
-	if (for_people && finding->scale.factor == 1 &&
-	    (dimension == DIMENSION_TIME || dimension == DIMENSION_SIZE))
-		unit_add(&shown, dimension == DIMENSION_TIME ? UNIT_NS : UNIT_BYTES,
+	if (for_people && (str_is(unit, "ns") || str_is(unit, "bytes")))
+		unit_add(&shown, str_is(unit, "ns") ? UNIT_NS : UNIT_BYTES,
 			 buf_str(&finding->found));
 	view_text(view, buf_str(shown.size ? &shown : &finding->found));
-	view_text(view, shown.size ? STR("") : buf_str(&finding->unit));
+	view_text(view, shown.size ? STR("") : unit);
 	buf_free(&shown);
 }
 

@@ -36,14 +36,7 @@ static void add_rows(struct budget *budget, struct input *input, struct scope *s
 	for (struct row row; !error->message && any_rows_next(rows, &row);)
 		if (scope_apply(scope, &row, NULL, error))
 			budget_add(budget, &row, error);
-
-	struct error of_reading = any_rows_close(rows);
-
-	if (of_reading.message) {
-		error_clear(error);
-		*error = of_reading;
-	}
-	if (!error->message)
+	if (any_rows_close(rows, error))
 		scope_confirm(scope, error);
 }
 

@@ -9,6 +9,7 @@
 	warn "item=" name ": category_pct " levels " # " advice "\n" \
 	     "or " warn "category=" name ": self_pct " levels " # " advice "\n"
 
+/* In the order of PRESET_NAMES. */
 static const char *const presets[] = {
 	"# An idle app on an iOS device, from Power Profiler; for a Mac see idle-mac\n"
 	"instr_mps < 20 # Look for timers, polling and animations that never stop.\n"
@@ -54,14 +55,19 @@ static const char *const presets[] = {
 	/* clang-format on */
 };
 
-const char *preset_text(int number)
+const char *preset_text(const char *name)
 {
-	return presets[number - 1];
+	struct str names = STR(PRESET_NAMES);
+
+	for (const char *const *text = presets; names.size; text++)
+		if (str_is(str_cut(&names, '|'), name))
+			return *text;
+	return NULL;
 }
 
-struct str preset_subject(int number)
+struct str preset_subject(const char *name)
 {
-	struct str text = str_skip(str_of(preset_text(number)), strlen("# "));
+	struct str text = str_skip(str_of(preset_text(name)), strlen("# "));
 
 	return str_cut(&text, '\n');
 }

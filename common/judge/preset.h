@@ -4,11 +4,11 @@
 
 #include "base/str.h"
 
-/* In the order of preset_text's numbers, from 1, as OPTION_CHOICE counts. */
 #define PRESET_NAMES "idle|idle-mac|active|allocs|leaks|footprint|footprint-media|hitches|launch|v8"
 
-const char *preset_text(int number);
+/* NULL if there is none of that name. */
+const char *preset_text(const char *name);
 /* What it takes as input: its first comment. */
-struct str preset_subject(int number);
+struct str preset_subject(const char *name);
 
 #endif

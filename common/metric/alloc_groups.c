@@ -23,8 +23,8 @@ static const char *tables_for(const struct allocs_spec *spec)
 	if (spec->leaks)
 		return "leaks";
 	if (spec->scope.from.given || spec->scope.to.given || spec->by > 1)
-		return "allocations-list allocations-statistics vm-regions";
-	return "allocations-statistics allocations-list vm-regions";
+		return "allocations-list allocations-statistics vm-regions leaks";
+	return "allocations-statistics allocations-list vm-regions leaks";
 }
 
 static bool take_table(struct reading *reading, const struct alloc_table *table,
@@ -37,8 +37,6 @@ static bool take_table(struct reading *reading, const struct alloc_table *table,
 		return fail(error, "this is not a table of %s; record with the template %s",
 			    spec->leaks ? "leaks" : "allocations",
 			    spec->leaks ? "Leaks" : "Allocations");
-	if (table->leaks && !spec->leaks)
-		return fail(error, "this is a table of leaks; give --leaks");
 	if (groups->table && groups->table != table)
 		return fail(error, "it mixes %s and %s; give one at a time", groups->table->what,
 			    table->what);
@@ -73,11 +71,6 @@ static bool find_columns(struct reading *reading, const struct columns *columns,
 	return true;
 }
 
-static struct str field(const struct row *row, size_t place)
-{
-	return place == NO_COLUMN ? STR("") : row->fields[place];
-}
-
 static struct alloc_group *group_of(struct reading *reading, const struct row *row)
 {
 	struct alloc_groups *groups = reading->groups;
@@ -86,7 +79,7 @@ static struct alloc_group *group_of(struct reading *reading, const struct row *r
 	for (size_t i = 0; i < groups->key_count; i++) {
 		if (i)
 			buf_add_char(&reading->key, '\t');
-		buf_add(&reading->key, field(row, reading->keys[i]));
+		buf_add(&reading->key, row_field(row, reading->keys[i]));
 	}
 
 	uint32_t number = intern_add(&groups->keys, buf_str(&reading->key));
@@ -130,7 +123,7 @@ static bool add_row(struct reading *reading, const struct row *row, bool freed, 
 
 	for (size_t i = 0; i < ALLOC_FIGURES && groups->table->figures[i].name; i++) {
 		const struct alloc_figure *figure = &groups->table->figures[i];
-		struct str text = field(row, reading->figures[i]);
+		struct str text = row_field(row, reading->figures[i]);
 		bool known = (text.size || !figure->column) &&
 			     (figure->rule == EACH_ROW || live || freed);
 		int64_t value = 1;
@@ -156,8 +149,8 @@ static bool take_row(struct reading *reading, struct scope *scope, const struct 
 	    !find_columns(reading, row->columns, error))
 		return false;
 
-	struct str run_ns = field(row, reading->run);
-	struct str live = field(row, reading->live);
+	struct str run_ns = row_field(row, reading->run);
+	struct str live = row_field(row, reading->live);
 	bool freed = str_eq(live, STR("false"));
 
 	if (UNLIKELY(!reading->run_ns.data))
@@ -218,14 +211,7 @@ bool alloc_groups_read(struct alloc_groups *groups, const char *path,
 	if (!error->message && !any_rows_failed(rows) &&
 	    (groups->table || take_empty(&reading, any_rows_input(rows), error)))
 		scope_confirm(scope, error);
-	error_prefix(error, "%s", groups->name);
-
-	struct error closing = any_rows_close(rows);
-
-	if (closing.message) {
-		error_clear(error);
-		*error = closing;
-	}
+	any_rows_close(rows, error);
 	if (groups->table && !reading.any_freed)
 		mark_frees_unknown(groups);
 	groups->seconds = scope_seconds(scope);

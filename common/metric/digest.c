@@ -64,7 +64,8 @@ static bool refuse_column(struct str missing, const struct columns *columns, str
 
 	for (size_t i = 0; i < columns->count; i++)
 		buf_add_item(&known, ", ", columns->names[i]);
-	fail(error, "there is no column %.*s, only %s", STR_ARG(missing), buf_cstr(&known));
+	fail(error, "there is no column %.*s, only %s%s", STR_ARG(missing), buf_cstr(&known),
+	     signposts_hint(columns));
 	buf_free(&known);
 	return false;
 }
@@ -101,8 +102,7 @@ bool digest_header(struct digest *digest, const struct columns *columns, struct 
 static bool is_repeated(struct digest *digest, const struct row *row)
 {
 	struct str event = row->fields[digest->once_at[0]];
-	struct str place =
-		digest->once_at[1] == NO_COLUMN ? STR("") : row->fields[digest->once_at[1]];
+	struct str place = row_field(row, digest->once_at[1]);
 	uint64_t key =
 		hash_mix(hash_bytes(event.data, event.size), hash_bytes(place.data, place.size));
 	bool repeated = event.size && map_get(&digest->events, key);

@@ -52,15 +52,10 @@ static size_t find(const struct columns *columns, const char *name)
 	return name ? columns_find(columns, str_of(name)) : NO_COLUMN;
 }
 
-static struct str field(const struct row *row, size_t at)
-{
-	return at == NO_COLUMN ? STR("") : row->fields[at];
-}
-
 static bool meet_columns(struct power *power, const struct row *row, struct error *error)
 {
 	const struct columns *columns = row->columns;
-	struct str schema = field(row, find(columns, "schema"));
+	struct str schema = row_field(row, find(columns, "schema"));
 	enum power_table table = 0;
 
 	while (table < POWER_TABLES && (find(columns, power_tables[table].telltale) == NO_COLUMN ||
@@ -101,10 +96,10 @@ static double read_value(const struct power *power, const struct row *row, size_
 	const struct power_figure *figure = &power_figures[index];
 	double sum = NAN;
 
-	if (figure->row_kind && !str_is(field(row, power->row_kind), figure->row_kind))
+	if (figure->row_kind && !str_is(row_field(row, power->row_kind), figure->row_kind))
 		return NAN;
 	for (size_t i = 0; i < COUNT_OF(figure->sources); i++) {
-		struct str text = field(row, power->sources[index][i]);
+		struct str text = row_field(row, power->sources[index][i]);
 		amount value;
 
 		if (figure->traits & TRAIT_STATE)
@@ -161,8 +156,8 @@ bool power_add(struct power *power, const struct row *row, struct error *error)
 	struct span span = {0};
 	bool in = device ? scope_apply_window(power->scope, row, &span, error)
 			 : scope_apply(power->scope, row, &span, error);
-	struct subject *subject =
-		subject_of(power, field(row, power->process), field(row, power->pid), device);
+	struct subject *subject = subject_of(power, row_field(row, power->process),
+					     row_field(row, power->pid), device);
 
 	in = in && span.has_duration;
 	if (in && power->table == POWER_ACTIVITY) {

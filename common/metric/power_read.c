@@ -12,15 +12,7 @@ static bool read_table(struct power *power, const char *path, const struct input
 
 	for (struct row row; any_rows_next(rows, &row) && power_add(power, &row, error);)
 		continue;
-	error_prefix(error, "%s", strcmp(path, "-") ? path : STANDARD_INPUT);
-
-	struct error reading = any_rows_close(rows);
-
-	if (error->message)
-		error_clear(&reading);
-	else
-		*error = reading;
-	return !error->message;
+	return any_rows_close(rows, error);
 }
 
 /* Marks the tables that are worth reading, and settles the run. False if there is no telling. */

@@ -113,7 +113,7 @@ bool scope_has_process(const struct columns *columns)
 
 static struct str field(const struct scope *scope, const struct row *row, enum role role)
 {
-	return scope->at[role] == NO_COLUMN ? STR("") : row->fields[scope->at[role]];
+	return row_field(row, scope->at[role]);
 }
 
 static void meet(struct scope *scope, const struct row *row)

@@ -243,7 +243,7 @@ bool series_add(struct series *series, const struct row *row, const struct span 
 	if (series->missing.size || !conditions_hold(&series->where, row))
 		return true;
 
-	struct str text = series->value_at == NO_COLUMN ? STR("") : row->fields[series->value_at];
+	struct str text = row_field(row, series->value_at);
 	double value = (double)span->duration;
 
 	if (text.size && (!series->is_of_duration || span->share < 1) && !parse_value(text, &value))

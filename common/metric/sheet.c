@@ -118,8 +118,9 @@ void sheet_add_view(struct sheet *sheet, const struct view *processes)
 const char *sheet_unit_of_column(struct str name)
 {
 	struct scale scale = scale_of_name(name);
+	bool raw = scale.factor == 1 && !str_ends(name, "_per_s");
 
-	if (scale.factor == 1 && scale.dimension == DIMENSION_TIME && !str_ends(name, "_per_s"))
+	if (raw && scale.dimension == DIMENSION_TIME)
 		return "ns";
-	return ending_of(name, scale.dimension == DIMENSION_SIZE ? "bytes" : "").unit;
+	return ending_of(name, raw && scale.dimension == DIMENSION_SIZE ? "bytes" : "").unit;
 }

@@ -150,15 +150,7 @@ static bool add_rows(struct summary *summary, struct any_rows *rows, struct erro
 
 	if (!table && !any_rows_failed(rows))
 		add_empty(summary, rows, error);
-	error_prefix(error, "%s", summary->context.name);
-
-	struct error reading = any_rows_close(rows);
-
-	if (error->message)
-		error_clear(&reading);
-	else
-		*error = reading;
-	return !error->message;
+	return any_rows_close(rows, error);
 }
 
 /* The first of the family's tables that may have rows, or else any that was recorded. */
@@ -197,8 +189,9 @@ static void add_track(struct summary *summary, struct input *input, const struct
 		any_rows_of_table(input, run->number, str_keep(str_of(family->schemas)));
 
 	if (any_rows_failed(rows)) {
-		struct error unreadable = any_rows_close(rows);
+		struct error unreadable = {0};
 
+		any_rows_close(rows, &unreadable);
 		note("%s", unreadable.message);
 		error_clear(&unreadable);
 	} else {

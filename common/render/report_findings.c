@@ -66,10 +66,7 @@ static void find_in_budgets(const struct report *report)
 		say_name(cell(view, row, "rule"));
 		say(", but it is ");
 		say_value(view, row);
-		say("%s. ",
-		    !cell(view, row, "unit").size && str_find(cell(view, row, "rule"), STR("_pct "))
-			    ? "%"
-			    : "");
+		say(". ");
 		say_text(cell(view, row, "advice"));
 		output.size -= !cell(view, row, "advice").size;
 		say("\n");

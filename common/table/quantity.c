@@ -53,6 +53,51 @@ static bool is_in_range(amount value)
 	       -value < (amount)UINT64_MAX * BILLION + BILLION;
 }
 
+amount amount_of_real(double real)
+{
+	if (!(fabs(real) < 1e28))
+		return AMOUNT_NONE;
+	return (amount)trunc(real) * BILLION + (amount)round((real - trunc(real)) * 1e9);
+}
+
+double amount_real(amount value)
+{
+	return value == AMOUNT_NONE ? NAN : (double)value / 1e9;
+}
+
+void amount_write(struct buf *to, amount value, int decimals)
+{
+	char text[2 * NUMBER_ROOM];
+	char *at = text + sizeof(text);
+	amount step = BILLION;
+
+	if (value == AMOUNT_NONE)
+		return;
+	for (int i = 0; i < decimals; i++)
+		step /= 10;
+
+	amount digits = ((value < 0 ? -value : value) + step / 2) / step;
+
+	if (value < 0 && digits)
+		buf_add_char(to, '-');
+	for (int place = 0; digits || place <= decimals; place++, digits /= 10) {
+		if (place && place == decimals)
+			*--at = '.';
+		*--at = (char)('0' + digits % 10);
+	}
+	buf_add(to, str_between(at, text + sizeof(text)));
+}
+
+void amount_write_short(struct buf *to, amount value, int decimals)
+{
+	amount_write(to, value, decimals);
+	if (value == AMOUNT_NONE || !decimals)
+		return;
+	while (to->data[to->size - 1] == '0')
+		to->size--;
+	to->size -= to->data[to->size - 1] == '.';
+}
+
 /* As awk writes large and small numbers. */
 static bool parse_with_exponent(struct str text, amount *value)
 {
@@ -64,7 +109,7 @@ static bool parse_with_exponent(struct str text, amount *value)
 
 	free(copy);
 	if (whole)
-		*value = (amount)trunc(real) * BILLION + (amount)round((real - trunc(real)) * 1e9);
+		*value = amount_of_real(real);
 	return whole;
 }
 

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "base/str.h"
+#include "base/buf.h"
 
 enum dimension {
 	DIMENSION_UNKNOWN,
@@ -21,6 +21,18 @@ struct scale {
 
 /* In billionths. */
 __extension__ typedef __int128 amount;
+
+#define AMOUNT_ONE ((amount)1000000000)
+/* What is not known. It is below all others. */
+#define AMOUNT_NONE (-((amount)1 << 126))
+
+/* In these two, NAN and AMOUNT_NONE stand for each other. */
+amount amount_of_real(double real);
+double amount_real(amount value);
+/* Adds it rounded to at most nine decimals, or nothing for AMOUNT_NONE. */
+void amount_write(struct buf *to, amount value, int decimals);
+/* The same without zeros at the end of the decimals. */
+void amount_write_short(struct buf *to, amount value, int decimals);
 
 /* A decimal number, perhaps negative or with an exponent, below 2^64. */
 bool amount_parse(struct str text, amount *value);

@@ -16,6 +16,12 @@ struct row {
 	uint64_t number; /* of the line in the input */
 };
 
+/* Empty for NO_COLUMN. */
+static inline struct str row_field(const struct row *row, size_t place)
+{
+	return place == NO_COLUMN ? STR("") : row->fields[place];
+}
+
 /*
  * Names the columns of a row that has no header, or returns NULL. Until `last_resort` is set, a
  * header may still turn up, so it should answer only if that header could not say otherwise.

@@ -2,6 +2,24 @@
 
 #include "base/number.h"
 
+static bool is_recased(struct str name, const char *own)
+{
+	return str_eq_nocase(name, str_of(own)) && !str_is(name, own);
+}
+
+/* Other tables may use capitals, so it takes the columns that mark a stream as xt's. */
+static bool is_recased_stream(const struct fields *names)
+{
+	bool weight = false;
+	bool stack = false;
+
+	for (size_t i = 0; i < names->count; i++) {
+		weight |= is_recased(names->items[i], "weight");
+		stack |= is_recased(names->items[i], "stack");
+	}
+	return (weight && stack) || is_recased(names->items[names->count - 1], "schema");
+}
+
 bool saved_check_header(const struct fields *names, struct error *error)
 {
 	for (size_t i = 0; i < names->count; i++) {
@@ -17,7 +35,9 @@ bool saved_check_header(const struct fields *names, struct error *error)
 				    "that an editor added to the lines",
 				    STR_ARG(name));
 	}
-	return true;
+	return !is_recased_stream(names) ||
+	       fail(error, "the header has capitals; write the names of the columns in lower case, "
+			   "as xt gave them");
 }
 
 /* Inside a spreadsheet's quotes every quote is doubled. */

@@ -12,7 +12,7 @@ static inline bool saved_is_quoted(struct str field)
 	return field.size > 1 && field.data[0] == '"' && field.data[field.size - 1] == '"';
 }
 
-/* Fails if a name is empty, in quotes, or has blanks around it. */
+/* Fails if a name is empty, in quotes or has blanks around it, or if xt's names have capitals. */
 bool saved_check_header(const struct fields *names, struct error *error);
 /* Fails if a field is in quotes because it holds a comma or a quote. */
 bool saved_check_quotes(struct str line, struct error *error);

@@ -68,8 +68,9 @@ void fuzz_add_rows(struct buf *to, struct any_rows *rows)
 		buf_add_item(to, "\n", row.line);
 	}
 
-	struct error error = any_rows_close(rows);
+	struct error error = {0};
 
+	any_rows_close(rows, &error);
 	buf_add_item(to, "\n", str_of(error.message));
 	error_clear(&error);
 }
