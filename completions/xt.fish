@@ -5,7 +5,7 @@ complete -c xt-allocs -l by -x -a 'category caller library' -d 'what to rank (ca
 complete -c xt-allocs -l sort -x -d 'what to rank it by (allocs)'
 complete -c xt-allocs -l min-rate -x -d 'leave out rows with fewer events a second'
 complete -c xt-allocs -l totals -d 'show the totals in place of a ranking'
-complete -c xt-allocs -l leaks -d 'rank leaks by object and responsible frame'
+complete -c xt-allocs -l leaks -d 'rank leaks, whatever else was recorded'
 complete -c xt-allocs -l duration -x -d 'the length of time that rates divide by'
 complete -c xt-allocs -l pid -x -d 'keep these processes, by id'
 complete -c xt-allocs -l process -x -d 'keep this process, by name or id'

@@ -8,7 +8,7 @@ xt-allocs)
 		'*--sort=[what to rank it by (allocs)]:COLUMN: ' \
 		'*--min-rate=[leave out rows with fewer events a second]:N: ' \
 		'--totals[show the totals in place of a ranking]' \
-		'--leaks[rank leaks by object and responsible frame]' \
+		'--leaks[rank leaks, whatever else was recorded]' \
 		'*--duration=[the length of time that rates divide by]:TIME: ' \
 		'*--pid=[keep these processes, by id]:N[,N]: ' \
 		'*--process=[keep this process, by name or id]:NAME: ' \
