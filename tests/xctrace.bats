@@ -139,7 +139,7 @@ calls() {
 
 @test "only the end of them is shown when it fails" {
 	mock ok flood-and-fail
-	refuses 'failed with status 1' via_xctrace
+	refuses 'exited with status 1' via_xctrace
 	contains "$stderr" 'the last straw'
 	[ "${#stderr}" -lt 1000 ]
 }

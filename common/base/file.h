@@ -33,5 +33,12 @@ int temp_file_open(struct error *error);
 bool write_all(int fd, struct str bytes);
 bool write_at(int fd, const void *data, size_t size, uint64_t offset);
 bool read_at(int fd, void *data, size_t size, uint64_t offset);
+/* Copies what is left to read of one file into another. */
+bool copy_rest(int from, int to);
+/* Removes a file, or a folder with its content, and follows no link. */
+bool remove_tree(const char *path);
+
+/* Makes the folders that lead to `path`, as far as it can. */
+void make_parents(const char *path);
 
 #endif

@@ -48,3 +48,11 @@ struct str str_keep(struct str text)
 
 	return kept.items[number];
 }
+
+const char *lasting(char *text)
+{
+	const char *kept = text ? str_keep(str_of(text)).data : NULL;
+
+	free(text);
+	return kept;
+}

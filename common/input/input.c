@@ -1,7 +1,6 @@
 #include "input/input.h"
 
 #include "base/file.h"
-#include "base/intern.h"
 #include "bundle/bundle.h"
 #include "import/overlap.h"
 #include "input/kinds.h"
@@ -18,16 +17,6 @@ const struct option input_option_table[] = {
 	{0},
 };
 
-/* Lasting. NULL if the directory has none. */
-static const char *recording_of(const struct run_dir *run)
-{
-	char *path = run_dir_file(run, "recording");
-	const char *kept = path ? str_keep(str_of(path)).data : NULL;
-
-	free(path);
-	return kept;
-}
-
 /* Whether it is a bundle. If not, its bytes are opened. */
 static bool start(struct input *input, const char *path, const struct input_options *options,
 		  struct error *error)
@@ -36,8 +25,8 @@ static bool start(struct input *input, const char *path, const struct input_opti
 
 	*input = (struct input){
 		.name = standard ? STANDARD_INPUT : path, .path = path, .options = *options};
-	input->run_dir = standard ? NULL : run_dir_open(path, error);
-	input->recording = input->run_dir ? recording_of(input->run_dir) : path;
+	input->run_dir = run_dir_at(path, error);
+	input->recording = input->run_dir ? run_dir_file(input->run_dir, "recording") : path;
 	if (!input->recording)
 		return fail(error, "this run directory holds no recording, at most snapshots; "
 				   "xt-report shows those");
@@ -74,12 +63,10 @@ bool input_open(struct input *input, const char *path, const struct input_option
 const char *path_of_recording(const char *path)
 {
 	struct error ignored = {0};
-	struct run_dir *run = run_dir_open(path, &ignored);
-	const char *recording = run ? recording_of(run) : path;
+	const struct run_dir *run = run_dir_at(path, &ignored);
 
-	run_dir_close(run);
 	error_clear(&ignored);
-	return recording;
+	return run ? run_dir_file(run, "recording") : path;
 }
 
 bool path_is_bundle(const char *path)
@@ -153,6 +140,5 @@ void input_close(struct input *input)
 	reader_close(input->reader);
 	export_contents_free(&input->contents);
 	toc_free(&input->exported_toc);
-	run_dir_close(input->run_dir);
 	*input = (struct input){.name = input->name};
 }

@@ -41,8 +41,8 @@ struct input {
 	profile_opener *open_profile;
 
 	const char *path;
-	struct run_dir *run_dir; /* if the path is one */
-	const char *recording;	 /* the path, or else what that holds */
+	const struct run_dir *run_dir; /* if the path is one */
+	const char *recording;	       /* the path, or else what that holds */
 	struct input_options options;
 	struct reader *reader;
 	struct bundle *bundle;

@@ -12,11 +12,9 @@
 /* The export of a table, or with NULL of the table of contents, if a run directory has it. */
 static const char *kept_export(const struct input *input, const struct toc_table *table)
 {
-	char *path = input->run_dir ? run_dir_export_path(input->path, table) : NULL;
-	const char *kept = path && path_is_file(path) ? str_keep(str_of(path)).data : NULL;
+	const char *path = input->run_dir ? run_dir_export_path(input->path, table) : NULL;
 
-	free(path);
-	return kept;
+	return path && path_is_file(path) ? path : NULL;
 }
 
 static bool open_kept_export(struct input *input, const struct toc_table *table,

@@ -14,11 +14,9 @@ struct namer {
 /* Lasting, or NULL if there is none. */
 static const char *binaries_of(const char *directory)
 {
-	char *path = format_new("%s/" RUN_BINARIES, directory);
-	const char *kept = path_is_directory(path) ? str_keep(str_of(path)).data : NULL;
+	const char *path = lasting(format_new("%s/" RUN_BINARIES, directory));
 
-	free(path);
-	return kept;
+	return path_is_directory(path) ? path : NULL;
 }
 
 static struct sample *name_sample(void *state, struct sample *sample, struct error *error)

@@ -88,13 +88,13 @@ struct report_family {
 struct report {
 	const struct report_options *options;
 	const char *path; /* of the recording, or NULL */
-	struct run_dir *run_dir;
+	const struct run_dir *run_dir;
 	struct str facts[TOC_FACTS];
 	uint64_t duration_ns; /* 0 if unknown */
 	bool has_start;
 	int64_t start;
 
-	char *state; /* the path of the snapshots, or NULL */
+	const char *state; /* the path of the snapshots, or NULL */
 	struct snapshots snapshots;
 	bool apart; /* they are from another time than the recording, and keep their own origin */
 	const struct field **fields; /* from snapshots_rank */

@@ -10,7 +10,6 @@
 
 #include "base/file.h"
 #include "base/program.h"
-#include "run/new_run.h"
 
 static const char *const names[REPORT_FILES] = {REPORT_STEM "-timeline.svg",
 						REPORT_STEM "-flame.svg", REPORT_STEM ".md"};

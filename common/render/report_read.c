@@ -107,11 +107,7 @@ static void read_family(struct report *report, const struct family *family, cons
 
 static bool keeps_export(const struct run_dir *run, struct str schema)
 {
-	char *path = run ? run_dir_export_path(run->path, &(struct toc_table){schema}) : NULL;
-	bool kept = path && path_is_file(path);
-
-	free(path);
-	return kept;
+	return run && path_is_file(run_dir_export_path(run->path, &(struct toc_table){schema}));
 }
 
 /* The first of the family's tables that has rows, or a track that is kept or of the template. */
@@ -302,18 +298,17 @@ static bool holds_snapshots(const char *path)
 	return holds;
 }
 
-/* The file itself, or that of the run directory. To be freed. */
-static char *snapshots_at(const char *path)
+/* The file itself, or that of the run directory. */
+static const char *snapshots_at(const char *path)
 {
 	struct error error = {0};
-	struct run_dir *run = strcmp(path, "-") != 0 ? run_dir_open(path, &error) : NULL;
-	char *file = run ? run_dir_file(run, "snapshots") : str_dup(str_of(path));
+	const struct run_dir *run = run_dir_at(path, &error);
+	const char *file = run ? run_dir_file(run, "snapshots") : path;
 
 	if (!file)
 		fail(&error, "this run directory has no snapshots");
 	error_prefix(&error, "%s", path);
 	die_on(&error);
-	run_dir_close(run);
 	return file;
 }
 
@@ -326,7 +321,7 @@ static void open_run(struct report *report)
 	if (options->path && strcmp(options->path, "-") != 0) {
 		if (stat(options->path, &status) != 0)
 			fail(&error, "%s", strerror(errno));
-		report->run_dir = run_dir_open(options->path, &error);
+		report->run_dir = run_dir_at(options->path, &error);
 	}
 	error_prefix(&error, "%s", options->path ? options->path : "");
 	die_on(&error);
@@ -341,11 +336,10 @@ static void open_run(struct report *report)
 	if (report->path && report->state && !options->state &&
 	    (stat(report->state, &status) != 0 || !status.st_size)) {
 		note("%s is empty or missing, so the report has no snapshots", report->state);
-		free(report->state);
 		report->state = NULL;
 	}
 	if (report->path && !report->state && holds_snapshots(report->path)) {
-		report->state = str_dup(str_of(report->path));
+		report->state = report->path;
 		report->path = NULL;
 	}
 	if (run) {
@@ -400,6 +394,4 @@ void report_free(struct report *report)
 	rules_free(&report->rules);
 	free((void *)report->fields);
 	snapshots_free(&report->snapshots);
-	free(report->state);
-	run_dir_close(report->run_dir);
 }

@@ -112,7 +112,7 @@ static void write_files(const char *directory)
 
 static void write_command(const struct run_dir *run)
 {
-	char *path = format_new("%s/command.txt", run->path);
+	char *path = format_new("%s/" RUN_COMMAND, run->path);
 	json_t *words = json_object_get(run->metadata, "command");
 	struct error absent = {0};
 	struct buf command = {0};

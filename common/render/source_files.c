@@ -111,7 +111,6 @@ bool source_add_line(struct buf *to, struct source_files *sources, struct str fi
 		return false;
 
 	struct source_file *found = file_named(sources, file);
-	size_t width = 0;
 
 	if (line > found->lines.count) {
 		found->changed |= found->path != NULL;
@@ -121,10 +120,9 @@ bool source_add_line(struct buf *to, struct source_files *sources, struct str fi
 		size_t start = to->size;
 
 		utf8_add_printable(to, str_cut(&rest, '\t'));
-		width += text_width(buf_since(to, start));
 		if (rest.size)
-			buf_repeat(to, STR(" "), TAB_WIDTH - width % TAB_WIDTH);
-		width = 0;
+			buf_repeat(to, STR(" "),
+				   TAB_WIDTH - text_width(buf_since(to, start)) % TAB_WIDTH);
 	}
 	return true;
 }

@@ -46,7 +46,6 @@ static void add_raw(struct buf *to, struct str raw)
 		['>'] = "&gt;",
 		['&'] = "&amp;",
 		['"'] = "&quot;",
-
 	};
 
 	for (size_t i = 0; i < raw.size; i++) {

@@ -61,14 +61,12 @@ static bool keep(const char *path, const char *trace, const char *xpath,
 
 bool keep_toc(const struct new_run *run, const char *trace, struct toc *toc, struct error *error)
 {
-	char *path = run_dir_export_path(run->folder, NULL);
 	struct export_contents contents = {0};
-	bool kept = keep(path, trace, NULL, &contents, error);
+	bool kept = keep(run_dir_export_path(run->folder, NULL), trace, NULL, &contents, error);
 
 	*toc = contents.described;
 	contents.described = (struct toc){0};
 	export_contents_free(&contents);
-	free(path);
 	return kept;
 }
 
@@ -110,7 +108,7 @@ void keep_exports(const struct new_run *run, const char *trace, struct bundle *b
 		    !needs_xctrace(bundle, listed->number, table))
 			continue;
 
-		char *path = run_dir_export_path(run->folder, table);
+		const char *path = run_dir_export_path(run->folder, table);
 		char *xpath = xctrace_xpath(listed->number, table);
 		struct export_contents contents = {0};
 		struct error error = {0};
@@ -122,7 +120,6 @@ void keep_exports(const struct new_run *run, const char *trace, struct bundle *b
 		export_contents_free(&contents);
 		error_clear(&error);
 		free(xpath);
-		free(path);
 	}
 	if (interruptions() != earlier)
 		note("the remaining exports are left out; the recording itself is whole");

@@ -7,7 +7,6 @@
 #include "base/date.h"
 #include "base/intern.h"
 #include "base/program.h"
-#include "run/new_run.h"
 #include "run/processes.h"
 
 const char *users_temp_folder(void)

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -13,42 +12,7 @@
 #include "base/mem.h"
 #include "base/utf8.h"
 
-enum { LONGEST_LABEL_IN_NAME = 60, OPEN_FOLDERS = 16, COPIED_BYTES = 256 * 1024 };
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-	(void)status, (void)type, (void)place;
-	return remove(path);
-}
-
-bool remove_tree(const char *path)
-{
-	return nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0;
-}
-
-bool copy_rest(int from, int to)
-{
-	char *block = xmalloc(COPIED_BYTES);
-	ssize_t size;
-
-	do
-		size = read(from, block, COPIED_BYTES);
-	while (size > 0 && write_all(to, (struct str){block, (size_t)size}));
-	free(block);
-	return size == 0;
-}
-
-void make_parents(const char *path)
-{
-	char *copy = str_dup(str_of(path));
-
-	for (char *slash = copy; *slash && (slash = strchr(slash + 1, '/'));) {
-		*slash = '\0';
-		mkdir(copy, 0777);
-		*slash = '/';
-	}
-	free(copy);
-}
+enum { LONGEST_LABEL_IN_NAME = 60 };
 
 static bool exists(const char *path)
 {

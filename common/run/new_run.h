@@ -9,8 +9,6 @@
 
 #include "run/run_dir.h"
 
-#define RUN_SNAPSHOTS "snapshots.ndjson"
-
 struct new_run {
 	char *path;	  /* where it is once committed */
 	char *folder;	  /* where its files are now */
@@ -48,12 +46,5 @@ void new_run_discard(const struct new_run *run);
 /* Or keeps it out of the way, as PATH.failed; `folder` then says where. */
 void new_run_set_aside(struct new_run *run);
 void new_run_free(struct new_run *run);
-
-/* Removes a file, or a folder with its content, and follows no link. The cause is in errno. */
-bool remove_tree(const char *path);
-/* Copies what is left to read of one file into another. The cause is in errno. */
-bool copy_rest(int from, int to);
-/* Makes the folders that lead to `path`, as far as it can. */
-void make_parents(const char *path);
 
 #endif

@@ -22,15 +22,6 @@
 
 #define LOG "recorder.log"
 
-/* Takes over `text`, which may be NULL. */
-static const char *lasting(char *text)
-{
-	const char *kept = text ? str_keep(str_of(text)).data : NULL;
-
-	free(text);
-	return kept;
-}
-
 static const char *as_operand(const char *path)
 {
 	return lasting(path_as_operand(str_of(path), ""));
@@ -259,8 +250,7 @@ static void note_odd_ending(const struct recording *recording)
 	add_account(&account, recording);
 	if (code == TARGET_DID_NOT_SUCCEED && recording->recorder == &xctrace_recorder)
 		note("the recording is good; xctrace exited with status 54, as it does when the "
-		     "program "
-		     "fails or is stopped");
+		     "program fails or is stopped");
 	else if (code && code != AFTER_SIGINT)
 		note("the recording can be read, but %s", buf_cstr(&account));
 	buf_free(&account);

@@ -6,7 +6,6 @@
 #include "base/child.h"
 #include "base/file.h"
 
-#define COMMAND_FILE "command.txt"
 #define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789"
 
 static struct str name_of(const char *setting)
@@ -88,7 +87,7 @@ static void set_words(struct new_run *run, const char *key, struct words words, 
 
 bool record_command_keep(const struct recording *recording, struct error *error)
 {
-	int fd = new_run_create(recording->run, COMMAND_FILE, error);
+	int fd = new_run_create(recording->run, RUN_COMMAND, error);
 	struct buf line = {0};
 
 	if (fd < 0)
@@ -98,7 +97,7 @@ bool record_command_keep(const struct recording *recording, struct error *error)
 	set_words(recording->run, "environment", recording->request->settings, true);
 	record_command_add(&line, recording, false);
 	if (!write_all(fd, buf_str(&line)))
-		fail(error, "%s/" COMMAND_FILE ": %s", recording->folder, strerror(errno));
+		fail(error, "%s/" RUN_COMMAND ": %s", recording->folder, strerror(errno));
 	close(fd);
 	buf_free(&line);
 	return !error->message;

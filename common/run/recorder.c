@@ -80,11 +80,9 @@ static bool xctrace_works(void)
 
 static const struct recorder *default_recorder(const struct record_request *request)
 {
-	char *xctrace = xctrace_chosen() ? child_find(xctrace_chosen()) : NULL;
-	bool has_xctrace = xctrace != NULL;
+	bool has_xctrace = xctrace_chosen() && lasting(child_find(xctrace_chosen()));
 	struct error unfit = {0};
 
-	free(xctrace);
 	if (!ON_A_MAC && !sample_chosen())
 		return has_xctrace ? &xctrace_recorder : &perf_recorder;
 

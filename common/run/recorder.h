@@ -51,8 +51,7 @@ struct recording {
 	int log;
 
 	struct words argv;
-	const char
-		*relay; /* or NULL: a file for the program's output, on its way to standard error */
+	const char *relay;	/* or NULL: the program's output, on its way to standard error */
 	uint64_t stop_after_ns; /* unless 0, the recorder has to be told when the time is up */
 
 	int64_t began; /* dates; 0 if it never did */
@@ -108,8 +107,6 @@ const char *template_full_name(const struct record_request *request);
 
 /* $XT_SAMPLE, or NULL. */
 const char *sample_chosen(void);
-/* The words that run xctrace. */
-struct words xctrace_words(void);
 PRINTF_LIKE(2, 3) void words_printf(struct words *words, const char *format, ...);
 /* Sets the start date, and from it the length. */
 void recording_set_start(struct recording *recording, int64_t date);

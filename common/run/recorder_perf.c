@@ -151,8 +151,7 @@ static void note_losses(const struct recording *recording)
 	said_add_tail(&said, recording->log);
 	if (str_find(buf_str(&said), STR(" and lost ")))
 		note("perf could not keep up and lost samples, as recorder.log tells; lower "
-		     "--freq, or "
-		     "use --call-graph fp");
+		     "--freq, or use --call-graph fp");
 	buf_free(&said);
 }
 

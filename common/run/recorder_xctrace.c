@@ -17,16 +17,6 @@
 
 #define BUNDLE "recording.trace"
 
-struct words xctrace_words(void)
-{
-	struct words argv = {0};
-
-	if (!xctrace_chosen())
-		words_add(&argv, "xcrun");
-	words_add(&argv, xctrace_chosen() ? xctrace_chosen() : "xctrace");
-	return argv;
-}
-
 static bool accepts(const struct record_request *request, struct error *error)
 {
 	const char *name = template_full_name(request);
@@ -227,8 +217,7 @@ const struct recorder xctrace_recorder = {
 			{"Failed to attach to target", NEEDS_ENTITLEMENT},
 			{"Cannot find process matching name",
 			 "xctrace goes by the name that an application shows, and only a moment "
-			 "after "
-			 "its launch; give -p the id"},
+			 "after its launch; give -p the id"},
 			{"Cannot find process for provided pid",
 			 "check that the process still runs"},
 			{"Cannot find template",

@@ -2,6 +2,7 @@
 
 #include "base/buf.h"
 #include "base/file.h"
+#include "base/intern.h"
 #include "base/utf8.h"
 
 static json_t *load_metadata(const char *directory, struct error *error)
@@ -38,32 +39,33 @@ bool path_is_run_dir(const char *path)
 	return found;
 }
 
-struct run_dir *run_dir_open(const char *path, struct error *error)
+const struct run_dir *run_dir_at(const char *path, struct error *error)
 {
-	json_t *metadata = load_metadata(path, error);
+	static struct intern paths;
+	static LIST(struct run_dir *) known;
+	uint32_t number = intern_find(&paths, str_of(path));
 
-	if (!metadata)
-		return NULL;
+	if (number != INTERN_ABSENT)
+		return known.items[number];
 
-	struct run_dir *run = NEW(struct run_dir);
+	json_t *metadata = strcmp(path, "-") != 0 ? load_metadata(path, error) : NULL;
 	json_int_t version = json_integer_value(json_object_get(metadata, "version"));
 
-	*run = (struct run_dir){str_dup(str_of(path)), metadata};
-	if (version == RUN_VERSION)
-		return run;
-	fail(error, "it is a run directory of version %lld, and this xt knows %d; upgrade xt",
-	     (long long)version, RUN_VERSION);
-	run_dir_close(run);
-	return NULL;
-}
+	if (metadata && version != RUN_VERSION)
+		fail(error,
+		     "it is a run directory of version %lld, and this xt knows %d; upgrade xt",
+		     (long long)version, RUN_VERSION);
+	if (version != RUN_VERSION) {
+		json_decref(metadata);
+		return NULL;
+	}
 
-void run_dir_close(struct run_dir *run)
-{
-	if (!run)
-		return;
-	json_decref(run->metadata);
-	free(run->path);
-	free(run);
+	struct run_dir *run = NEW(struct run_dir);
+
+	number = intern_add(&paths, str_of(path));
+	*run = (struct run_dir){paths.items[number].data, metadata};
+	LIST_PUSH(known, run);
+	return run;
 }
 
 const char *run_dir_text(const struct run_dir *run, const char *key)
@@ -71,17 +73,17 @@ const char *run_dir_text(const struct run_dir *run, const char *key)
 	return json_string_value(json_object_get(run->metadata, key));
 }
 
-char *run_dir_file(const struct run_dir *run, const char *key)
+const char *run_dir_file(const struct run_dir *run, const char *key)
 {
 	const char *name = run_dir_text(run, key);
 
 	for (struct str rest = str_of(name); rest.size;)
 		if (str_is(str_cut(&rest, '/'), ".."))
 			return NULL;
-	return name && *name ? format_new("%s/%s", run->path, name) : NULL;
+	return name && *name ? lasting(format_new("%s/%s", run->path, name)) : NULL;
 }
 
-char *run_dir_export_path(const char *directory, const struct toc_table *table)
+const char *run_dir_export_path(const char *directory, const struct toc_table *table)
 {
 	struct str name = table ? table->schema : STR("toc");
 	char *path = format_new("%s/" RUN_EXPORTS "/%.*s.xml", directory, STR_ARG(name));
@@ -89,5 +91,5 @@ char *run_dir_export_path(const char *directory, const struct toc_table *table)
 	for (char *at = path + strlen(path) - name.size - strlen(".xml"); *at; at++)
 		if (*at == '/')
 			*at = '-';
-	return path;
+	return lasting(path);
 }

@@ -18,20 +18,11 @@
 /* Lasting, or NULL. */
 static const char *find_program(void)
 {
-	char *own = process_executable(getpid());
+	const char *own = lasting(process_executable(getpid()));
 	struct str folder = own ? str_between(own, path_base(str_of(own)).data) : STR("");
-	char *beside = format_new("%.*s" PROGRAM, STR_ARG(folder));
-	char *found = child_find(beside);
+	char *beside = child_find(lasting(format_new("%.*s" PROGRAM, STR_ARG(folder))));
 
-	if (!found)
-		found = child_find(PROGRAM);
-
-	const char *kept = found ? str_keep(str_of(found)).data : NULL;
-
-	free(found);
-	free(beside);
-	free(own);
-	return kept;
+	return lasting(beside ? beside : child_find(PROGRAM));
 }
 
 /* The endpoints go through a pipe, which keeps their credentials out of ps. -1 on an error. */

@@ -56,11 +56,7 @@ static bool holds_xml(int fd)
 
 	said_add_part(&head, fd, 0, HEAD_BYTES);
 
-	struct str text = buf_str(&head);
-
-	text = without_bom(text);
-
-	bool is_xml = str_starts(str_trim(text), "<");
+	bool is_xml = str_starts(str_trim(without_bom(buf_str(&head))), "<");
 
 	buf_free(&head);
 	return is_xml;
@@ -89,6 +85,16 @@ const char *xctrace_chosen(void)
 	return chosen && *chosen ? chosen : NULL;
 }
 
+struct words xctrace_words(void)
+{
+	struct words argv = {0};
+
+	if (!xctrace_chosen())
+		words_add(&argv, "xcrun");
+	words_add(&argv, xctrace_chosen() ? xctrace_chosen() : "xctrace");
+	return argv;
+}
+
 /* Other signals were sent on purpose, or come from a limit that the next try would meet too. */
 static bool crashed(int status)
 {
@@ -106,18 +112,16 @@ static void add_ending(struct buf *to, const struct attempt *attempt)
 {
 	int status = attempt->status;
 
+	buf_add(to, STR("xctrace "));
 	if (crashed(status))
 		buf_printf(to,
-			   "xctrace crashed %d times, last with signal %d (%s); try again, or with "
-			   "another Xcode",
+			   "crashed %d times, last with signal %d (%s); try again, or with another "
+			   "Xcode",
 			   MOST_TRIES, WTERMSIG(status), strsignal(WTERMSIG(status)));
-	else if (WIFSIGNALED(status))
-		buf_printf(to, "xctrace was ended by signal %d (%s)", WTERMSIG(status),
-			   strsignal(WTERMSIG(status)));
-	else if (WEXITSTATUS(status))
-		buf_printf(to, "xctrace failed with status %d", WEXITSTATUS(status));
+	else if (status)
+		child_add_ending(to, status);
 	else
-		buf_printf(to, "xctrace exported %s; check that the recording opens in Instruments",
+		buf_printf(to, "exported %s; check that the recording opens in Instruments",
 			   said_size(attempt->out) ? "no XML" : "nothing");
 }
 
@@ -160,19 +164,20 @@ static bool attempt_run(struct attempt *attempt, const char *input, const char *
 			struct error *error)
 {
 	const char *chosen = xctrace_chosen();
-	bool is_chosen = chosen != NULL;
-	const char *argv[] = {"xcrun", is_chosen ? chosen : "xctrace", "export", "--input",
-			      input,   xpath ? "--xpath" : "--toc",    xpath,	 NULL};
+	const char *rest[] = {"export", "--input", input, xpath ? "--xpath" : "--toc", xpath, NULL};
+	struct words argv = xctrace_words();
 
+	for (size_t i = 0; i < COUNT_OF(rest); i++)
+		words_add(&argv, rest[i]);
 	attempt_close(attempt);
 	attempt->out = temp_file_open(error);
 	attempt->errors = temp_file_open(error);
 	if (attempt->out < 0 || attempt->errors < 0)
 		return false;
 
-	pid_t child = child_start(argv + is_chosen, CHILD_NULL, attempt->out, attempt->errors);
+	pid_t child = child_start(argv.items, CHILD_NULL, attempt->out, attempt->errors);
 
-	if (child < 0 && is_chosen)
+	if (child < 0 && chosen)
 		return fail_unsupported(error, "cannot run XCTRACE=%s (%s)", chosen,
 					strerror(errno));
 	if (child < 0)

@@ -5,10 +5,13 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "base/options.h"
 #include "table/toc.h"
 
 /* $XCTRACE, or NULL. */
 const char *xctrace_chosen(void);
+/* The words that run it. */
+struct words xctrace_words(void);
 
 /* Whether a call failed for want of Xcode, by its wait status and what it printed; and the cure. */
 bool xctrace_lacks_xcode(int status, struct str said);
