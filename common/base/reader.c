@@ -12,6 +12,8 @@
 
 /* Small enough to stay in the processor's cache between the read and the scan. */
 enum { BLOCK = 256 * 1024 };
+/* AMD's processors copy a file four times as slowly to an address that is a few bytes off. */
+enum { ALIGNMENT = 64 };
 
 struct reader *reader_open_fd(int fd, const char *name)
 {
@@ -25,7 +27,7 @@ struct reader *reader_open_fd(int fd, const char *name)
 	if (!reader->file)
 		die_out_of_memory();
 	gzbuffer(reader->file, BLOCK / 4);
-	reader->at = reader->end = reader->buffer = xcalloc(1, READER_SLACK);
+	reader->at = reader->end = reader->buffer = reader->memory = xcalloc(1, READER_SLACK);
 	return reader;
 }
 
@@ -48,7 +50,7 @@ void reader_close(struct reader *reader)
 		return;
 	gzclose(reader->file);
 	error_clear(&reader->postponed);
-	free(reader->buffer);
+	free(reader->memory);
 	free(reader);
 }
 
@@ -71,15 +73,19 @@ static void note_end(struct reader *reader)
 static size_t read_block(struct reader *reader, size_t size)
 {
 	size_t kept = (size_t)(reader->end - reader->at);
+	char *old = reader->memory;
 
 	reader->dropped = reader_offset(reader);
-	if (reader->at != reader->buffer)
-		memmove(reader->buffer, reader->at, kept);
 	/* It also shrinks, after a large peek or a long line. */
 	if (kept + size > reader->capacity || (kept + size) * 8 < reader->capacity) {
 		reader->capacity = kept + kept / 2 + size;
-		reader->buffer = xrealloc(reader->buffer, reader->capacity + READER_SLACK, 1);
+		reader->memory = xmalloc(ALIGNMENT + reader->capacity + READER_SLACK);
 	}
+	reader->buffer = reader->memory + (reader->dropped - (uintptr_t)reader->memory) % ALIGNMENT;
+	if (reader->at != reader->buffer)
+		memmove(reader->buffer, reader->at, kept);
+	if (old != reader->memory)
+		free(old);
 
 	int got = gzread(reader->file, reader->buffer + kept, (unsigned)size);
 	size_t added = got > 0 ? (size_t)got : 0;

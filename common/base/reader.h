@@ -23,8 +23,9 @@ struct reader {
 	bool ended; /* nothing follows `end` */
 	const char *name;
 
-	char *buffer;
+	char *memory;
 	size_t capacity;
+	char *buffer;	    /* where in that the bytes start */
 	uint64_t dropped;   /* bytes that came before the buffer */
 	uint64_t file_size; /* 0 unless it is a regular file */
 	struct gzFile_s *file;

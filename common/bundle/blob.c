@@ -4,51 +4,50 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/mem.h"
 #include "base/program.h"
 #include "bundle/member.h"
 
-enum {
-	STEP = 128 * 1024,
-	KEPT = 16 * 1024,
-	CHECKED_AT_ONCE = 1280 * 1024,
-	MEMORY = 4 * 1024 * 1024
-};
+enum { STEP = 128 * 1024, CHECKED_AT_ONCE = 1280 * 1024 };
 /* Few pages, so that they stay in the processor's cache. */
-enum { PAGE = 512, PAGE_MEMORY = 512 * 1024, PAGES_AHEAD = 64, PAGES_IN_TURN = 4 };
+enum { PAGE = 512, PAGES = 1024, PAGES_AHEAD = 64, PAGES_IN_TURN = 4 };
 
-/* Writes what is not yet in the file. */
-static bool spill(struct blob *blob, size_t fresh, struct error *error)
+_Static_assert(BLOB_MEMORY % STEP == 0, "a step never goes round the end of the ring");
+
+/* Page N of the file is cached at N % PAGES. */
+struct pages {
+	int fd;
+	uint64_t ends[PAGES]; /* the number of the page there, plus one */
+	char bytes[PAGES][PAGE];
+};
+
+/* Is called when the ring is full, before `step` of it is written over. */
+static bool spill(struct blob *blob, struct str step, struct error *error)
 {
-	struct str unwritten =
-		buf_since(&blob->newest, blob->spilled ? blob->newest.size - fresh : 0);
+	if (!blob->pages) {
+		int fd = temp_file_open(error);
 
-	if (!blob->spilled)
-		blob->fd = temp_file_open(error);
-	blob->spilled = blob->fd >= 0;
-	if (blob->spilled && !write_all(blob->fd, unwritten))
-		fail(error, "cannot write a temporary file: %s; set TMPDIR to a folder with room",
-		     strerror(errno));
-	return !error->message;
+		if (fd < 0)
+			return false;
+		blob->pages = NEW(struct pages);
+		blob->pages->fd = fd;
+	}
+	return write_all(blob->pages->fd, step) ||
+	       fail(error, "cannot write a temporary file: %s; set TMPDIR to a folder with room",
+		    strerror(errno));
 }
 
 bool blob_extend(struct blob *blob, uint64_t end, struct error *error)
 {
-	struct buf *newest = &blob->newest;
-
 	while (blob->size < end && blob->member) {
-		if (blob->spilled && newest->size > KEPT) {
-			memmove(newest->data, newest->data + newest->size - KEPT, KEPT);
-			newest->size = KEPT;
-		}
+		char *to = blob->newest + blob->size % BLOB_MEMORY;
+		size_t size = STEP;
 
-		size_t before = newest->size;
-
-		if (!member_read(blob->member, newest, STEP, error))
+		if ((blob->size >= BLOB_MEMORY && !spill(blob, (struct str){to, STEP}, error)) ||
+		    !member_take(blob->member, to, &size, error))
 			return false;
-		blob->size += newest->size - before;
-		if (blob->size > MEMORY && !spill(blob, newest->size - before, error))
-			return false;
-		if (newest->size == before) {
+		blob->size += size;
+		if (size < STEP) {
 			member_close(blob->member);
 			blob->member = NULL;
 		}
@@ -58,7 +57,7 @@ bool blob_extend(struct blob *blob, uint64_t end, struct error *error)
 
 bool blob_open(struct blob *blob, const char *root, const char *name, struct error *error)
 {
-	*blob = (struct blob){.member = member_open(root, name, error), .pages.limit = PAGE_MEMORY};
+	*blob = (struct blob){member_open(root, name, error), .newest = xcalloc(1, BLOB_MEMORY)};
 	blob_extend(blob, CHECKED_AT_ONCE, error);
 	return !error->message;
 }
@@ -71,62 +70,65 @@ bool blob_finish(struct blob *blob, struct error *error)
 
 void blob_free(struct blob *blob)
 {
-	if (blob->spilled)
-		close(blob->fd);
+	if (blob->pages)
+		close(blob->pages->fd);
 	member_close(blob->member);
-	buf_free(&blob->newest);
-	cache_free(&blob->pages);
+	free(blob->newest);
+	free(blob->pages);
 	*blob = (struct blob){0};
 }
 
-/* Arrays are stored in the order of their first use, so half of all reads go straight on. */
-static bool reads_in_turn(const struct blob *blob, uint64_t number)
+static bool has_page(const struct pages *pages, uint64_t number)
+{
+	return pages->ends[number % PAGES] == number + 1;
+}
+
+/* Arrays are stored in the order of their first use, so many reads go straight on. */
+static bool reads_in_turn(const struct pages *pages, uint64_t number)
 {
 	for (uint64_t back = 1; back <= PAGES_IN_TURN; back++)
-		if (!cache_get(&blob->pages, number - back).data)
+		if (back > number || !has_page(pages, number - back))
 			return false;
 	return true;
 }
 
-static const char *page_at(struct blob *blob, uint64_t number)
+/* A backtrace comes just after the arrays that it lists, so the page before is read too. */
+static void load_pages(struct pages *pages, uint64_t number, uint64_t limit)
 {
-	const char *known = cache_get(&blob->pages, number).data;
+	uint64_t first = number - (number % PAGES > 0);
+	uint64_t end = number + (reads_in_turn(pages, number) ? PAGES_AHEAD : 1);
 
-	if (known)
-		return known;
-
-	char bytes[PAGES_AHEAD * PAGE];
-	/* A page that the file does not have whole yet must not be kept. */
-	bool ahead = (number + PAGES_AHEAD) * PAGE <= blob->size && reads_in_turn(blob, number);
-	size_t count = ahead ? PAGES_AHEAD : 1;
-
-	if (!read_at(blob->fd, bytes, count * PAGE, number * PAGE))
+	if (end > limit)
+		end = limit;
+	if (end / PAGES > number / PAGES)
+		end -= end % PAGES;
+	if (!read_at(pages->fd, pages->bytes[first % PAGES], (end - first) * PAGE, first * PAGE))
 		die("cannot read a temporary file: %s", strerror(errno));
-	cache_trim(&blob->pages);
-	while (count--)
-		known = memcpy(cache_put(&blob->pages, number + count, PAGE), bytes + count * PAGE,
-			       PAGE);
-	return known;
+	for (; first < end; first++)
+		pages->ends[first % PAGES] = first + 1;
 }
 
-bool blob_read(struct blob *blob, uint64_t offset, void *to, size_t size, struct error *error)
+/* The bytes from `offset` to the end of its page. */
+static const char *bytes_at(struct blob *blob, uint64_t offset)
 {
-	char *out = to;
+	uint64_t number = offset / PAGE;
+	uint64_t known = (blob->size + PAGE - 1) / PAGE;
 
+	if (known - number <= BLOB_MEMORY / PAGE)
+		return blob->newest + offset % BLOB_MEMORY;
+	if (!has_page(blob->pages, number))
+		load_pages(blob->pages, number, known - BLOB_MEMORY / PAGE);
+	return blob->pages->bytes[number % PAGES] + offset % PAGE;
+}
+
+bool blob_read_far(struct blob *blob, uint64_t offset, char *to, size_t size, struct error *error)
+{
 	if (offset + size < offset || !blob_holds(blob, offset + size, error))
 		return false;
-
-	uint64_t newest_start = blob->size - blob->newest.size;
-
-	if (offset >= newest_start) {
-		copy_bytes(out, buf_str(&blob->newest).data + (offset - newest_start), size);
-		return true;
-	}
 	while (size) {
-		size_t within = offset % PAGE;
-		size_t part = size < PAGE - within ? size : PAGE - within;
+		size_t part = size < PAGE - offset % PAGE ? size : PAGE - offset % PAGE;
 
-		out = copy_bytes(out, page_at(blob, offset / PAGE) + within, part);
+		to = copy_bytes(to, bytes_at(blob, offset), part);
 		offset += part;
 		size -= part;
 	}

@@ -1,22 +1,21 @@
 /*
- * A member that is read at any offset and may be far larger than memory. A small one is held
- * whole. A large one is inflated as far as it has been read, which overlaps that with its use, into
- * a temporary file of which a bounded part is cached.
+ * A member that is read at any offset and may be far larger than memory. It is inflated as far as
+ * it has been read, which overlaps that with its use. The newest part is in memory, and what came
+ * before that in a temporary file of which a bounded part is cached.
  */
 #ifndef XT_BUNDLE_BLOB_H
 #define XT_BUNDLE_BLOB_H
 
-#include "base/buf.h"
-#include "base/cache.h"
+#include "base/bytes.h"
 #include "base/error.h"
+
+enum { BLOB_MEMORY = 4 * 1024 * 1024 };
 
 struct blob {
 	struct member *member; /* until its end */
 	uint64_t size;	       /* so far */
-	struct buf newest;     /* the last of those bytes; all, unless they are spilled */
-	bool spilled;
-	int fd;
-	struct cache pages;
+	char *newest;	       /* a ring of the last BLOB_MEMORY of those bytes */
+	struct pages *pages;   /* of the file, once there is one */
 };
 
 /* Free the blob also after a failure. A zeroed one may be freed. */
@@ -31,8 +30,21 @@ static inline bool blob_holds(struct blob *blob, uint64_t end, struct error *err
 	return end <= blob->size || blob_extend(blob, end, error);
 }
 
+bool blob_read_far(struct blob *blob, uint64_t offset, char *to, size_t size, struct error *error);
+
 /* False as for blob_holds. A failure to read the temporary file ends the program. */
-bool blob_read(struct blob *blob, uint64_t offset, void *to, size_t size, struct error *error);
+static inline bool blob_read(struct blob *blob, uint64_t offset, void *to, size_t size,
+			     struct error *error)
+{
+	uint64_t back = blob->size - offset;
+	size_t at = offset % BLOB_MEMORY;
+
+	if (offset > blob->size || back > BLOB_MEMORY || size > back || at + size > BLOB_MEMORY)
+		return blob_read_far(blob, offset, to, size, error);
+	copy_bytes(to, blob->newest + at, size);
+	return true;
+}
+
 /* Until this succeeds, what was read of a large one is not known to be sound. */
 bool blob_finish(struct blob *blob, struct error *error);
 

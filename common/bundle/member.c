@@ -198,11 +198,16 @@ void member_expect_padding(struct member *member, uint64_t used, uint64_t size)
 	member->padded_size = size;
 }
 
+bool member_take(struct member *member, char *to, size_t *size, struct error *error)
+{
+	return (member->compressed ? read_inflated : read_file)(member, to, size, error);
+}
+
 bool member_read(struct member *member, struct buf *to, size_t size, struct error *error)
 {
 	char *room = buf_reserve(to, size);
 
-	if (!(member->compressed ? read_inflated : read_file)(member, room, &size, error))
+	if (!member_take(member, room, &size, error))
 		return false;
 	buf_commit(to, room + size);
 	return true;

@@ -23,7 +23,9 @@ void member_close(struct member *member);
  */
 void member_expect_padding(struct member *member, uint64_t used, uint64_t size);
 
-/* Adds `size` bytes to `to`, or fewer at the end, where it also verifies the checksum. */
+/* Takes `*size` bytes, or fewer at the end, where it also verifies the checksum; says how many. */
+bool member_take(struct member *member, char *to, size_t *size, struct error *error);
+/* The same, adding them to a buffer. */
 bool member_read(struct member *member, struct buf *to, size_t size, struct error *error);
 /* Reads on to the end: until that succeeds, nothing that was read is known to be sound. */
 bool member_finish(struct member *member, struct error *error);
