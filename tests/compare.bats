@@ -81,6 +81,35 @@ limited() {
 	same "$(xt-compare --by thread before after | columns thread process change)" 'Main Thread|b-2|0'
 }
 
+@test "people see both names of a renamed program" {
+	counted '500 old`main;old`kept' '300 old`main;old`dropped' >before
+	counted '500 new`main;new`kept' '300 new`main;new`added' >after
+	run -0 --separate-stderr xt-compare --format table before after
+	same "$(sed -E -n 's/.* (kept|dropped|added) +/\1|/p' <<<"$output" | sort)" 'added|new' 'dropped|old' 'kept|old → new'
+	contains "$stderr" 'the program old is taken to be new'
+}
+
+@test "people are spared rows of zeros, and programs are not" {
+	counted '500 main;f' >in.tsv
+	same "$(xt-compare 0 --format table in.tsv in.tsv | grep -c main)" 0
+	same "$(xt-compare in.tsv in.tsv | columns function)" f main
+	tsv 'name|size' 'some|1' 'none|0' >table.tsv
+	same "$(xt-compare --format table table.tsv table.tsv | grep -E -o 'some|none')" some
+}
+
+@test "weights and the numbers of tables stay exact near 2^63" {
+	local a=9223372036854775809 b=9223372036854775812
+	same "$(xt-compare <(samples "$a f") <(samples "$b f") | columns before after change total_change)" "$a|$b|3|3"
+	same "$(xt-compare <(tsv 'name|n' "x|$b") <(tsv 'name|n' "x|$a") | columns before after change)" "$b|$a|-3"
+}
+
+@test "only a figure that needs rows may be missing from one summary" {
+	tsv 'metric|value' 'hitch_count|3' 'file_count|2' >base
+	xt-compare --fail-above 5 <(cat base && tsv 'hitch_worst_ms|9') base
+	refuses 'only one side' xt-compare --fail-above 5 base <(cat base && tsv 'hitch_ms_per_s|9')
+	refuses 'only one side' xt-compare --fail-above 5 base <(cat base && tsv 'file_antipattern_count|9')
+}
+
 @test "two programs of one recording stay apart" {
 	same "$(xt-compare <(counted '500 x`main' '100 y`main') <(counted '100 x`main' '500 y`main') |
 		columns image verdict)" 'y|slower' 'x|faster'
@@ -230,7 +259,7 @@ limited() {
 		'total cpu-ns 2.00 µs → 3.01 µs: +50.5% (+42.2% to +59.3%), slower' '' \
 		'self     before    after    change      %  95% interval   total  function  image' \
 		'slower  1.00 µs  2.00 µs  +1.00 µs  +100%  +85 to +116%   +100%  a         app' \
-		'same          0        0         0                       +50.5%  main      app' \
+		'                                                         +50.5%  main      app' \
 		'same    1.00 µs  1.01 µs    +10 ns  +1.0%    -8 to +11%          b         app'
 	contains "$(xt-compare --format table --color always before after)" $'\033[31mslower'
 	[ "$(xt-compare --format table "$DATA/demo.trace" "$DATA/demo.trace" | wc -l)" -le 24 ]

@@ -109,6 +109,21 @@ hangs() {
 	contains "$(grep display shown)" '▄███'
 }
 
+@test "a long series in any order comes out by time, and whole" {
+	activity | sed 1q >rows
+	awk -v OFS='\t' 'BEGIN { for (i = 0; i < 60000; i++)
+		print int(i % 20000 * 1000 + i / 20000), 1000, 7 + int(i / 20000), "app", 1, 1, i, 1, 1, "activity-monitor-process-live" }' >>rows
+	xt-power --series rows | columns time footprint_bytes | diff - <(columns start memory-physical-footprint <rows | sort -n)
+}
+
+@test "counts near 2^63 stay exact, and so do their differences" {
+	impact '1|1|7|app|1|1|9223372036854775809||0|0|0' >one
+	impact '1|1|7|app|1|1|9223372036854775809||0|0|0' '2|1|7|app|1|1|2||0|0|0' >two
+	same "$(xt-compare one two | columns instructions instructions_change)" '9223372036854775809|' '9223372036854775811|2'
+	same "$(activity '1|1|7|app|1|1|9223372036854775809|9223372036854775809|1' '2|1|7|app|1|1|1|9223372036854775812|1' |
+		xt-power --series | columns footprint_bytes disk_read_bytes)" '9223372036854775809|' '1|3'
+}
+
 @test "what holds no power is refused" {
 	hangs 300 >hangs.xml
 	refuses 'record with the template Power Profiler' xt-power hangs.xml

@@ -98,6 +98,24 @@ launch() {
 	same "$(launch | grep -v Frame | xt-summary | only 'first_frame_ms|launch_dyld_ms')" 'launch_dyld_ms|50|ms|'
 }
 
+@test "a phase that lasts to the end of the recording, or trails off, has no time" {
+	launch | sed 3q >in.tsv
+	run -0 --separate-stderr xt-summary <(with run_ns 450000000 <in.tsv)
+	same "$(only 'launch_.*' <<<"$output" | cut -f 1,2)" 'launch_phase_ms|400'
+	contains "$stderr" 'did not see end'
+	same "$(with narrative 'Creating the process...' Done. <in.tsv | xt-summary | only launch_phase_ms | cut -f 2)" 50
+	run -0 --separate-stderr xt-summary <(launch | with run_ns 1460000000)
+	same "$stderr" ''
+}
+
+@test "whole numbers near 2^63 stay exact" {
+	local big=9223372036854775809
+	same "$(stream mine size $big 3 $big | xt-summary --value size | columns value)" \
+		18446744073709551621 3 6148914691236517207 $big $big $big $big
+	same "$(samples "$big a" '2 b' | xt-summary | only cpu_ms)" 'cpu_ms|9223372036854.776|ms|'
+	same "$(samples "$big a" '2 b' | with event cycles | xt-summary | only cpu_weight | cut -f 2)" 9223372036854775811
+}
+
 @test "GPU time is a union" {
 	stream metal-gpu-intervals 'start|duration|channel-name|process' '5000000|4000000|Vertex|app' \
 		'0|6000000|Fragment|app' '6000000|1000000|Vertex|app' '8000000|2000000|Blit|server' >in.tsv
@@ -201,6 +219,7 @@ launch() {
 @test "any table can be counted and grouped" {
 	stream mine 'kind|size' 'a|1' 'b|-2.5' 'a|3' 'a|' '|1' >in.tsv
 	same "$(xt-summary in.tsv | tail -n +2)" 'rows|5|count|mine'
+	contains "$(xt-summary in.tsv 2>&1)" 'no figures are known for mine'
 	same "$(xt-summary --by kind in.tsv | columns value item)" '3|a' '1|[none]' '1|b'
 	same "$(xt-summary --by kind --value size --worst 1 in.tsv | columns metric value unit)" \
 		'sum|4|bytes' 'count|3|count' 'mean|2|bytes' 'p50|1|bytes' 'p95|3|bytes' 'p99|3|bytes' 'max|3|bytes'
@@ -244,7 +263,7 @@ launch() {
 	same "$(figures hitch_ms_per_s hitches-26.xml --duration 27.973s | cut -f 2 | cut -c 1-4)" 0.89
 	same "$(figures hitch_ms_per_s hitches-summary-ios18.xml --duration 72.454s | cut -f 2)" 2.767
 	same "$(figures first_frame_ms launch-a.xml | cut -f 2)" 138.517
-	same "$(figures first_frame_ms launch-b.xml | cut -f 2)" 274.303
+	same "$(figures first_frame_ms launch-b.xml | cut -f 2)" 274.304
 	same "$(figures 'hang_count|brief_delay_count' potential-hangs.xml | cut -f 2)" 0 23
 	same "$(figures 'display_avg|gpu_avg|instr_mps' power-ios.xml | cut -f 2)" 1.405 0 18.338
 	same "$(figures task_count SwiftTaskStateTable.xml | cut -f 2)" 58
@@ -256,6 +275,7 @@ launch() {
 	local signposts=$XT_CORPUS/bundles/signposts-26.2.trace
 	contains "$(xt-summary "$XT_CORPUS/bundles/activity-monitor-ios.trace")" cpu_pct
 	same "$(xt-summary "$signposts" | only signpost_count)" 'signpost_count|463|count|Watchdog'
+	same "$(xt-summary "$signposts" | only launch_phase_ms)" ''
 	# Instruments paired the same events in region-of-interest.
 	diff <(xt-summary --table os-signpost "$signposts") <(xt-summary --table region-of-interest "$signposts")
 }

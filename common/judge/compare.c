@@ -24,10 +24,9 @@ static struct amount *amounts_at(const struct amounts *amounts, size_t row, enum
 	return &amounts->items[(row * MEASURES + measure) * amounts->runs];
 }
 
-static void amount_add(struct amount *amount, uint64_t sum, double squares)
+static void add_weight(struct amount *to, uint64_t sum, double squares)
 {
-	amount->sum += (double)sum;
-	amount->squares += squares;
+	amount_add(to, (struct amount){(double)sum, squares, sum * AMOUNT_ONE});
 }
 
 static void gather(struct comparison *comparison, struct amounts *amounts, size_t run,
@@ -46,11 +45,11 @@ static void gather(struct comparison *comparison, struct amounts *amounts, size_
 		size_t at = intern_add(&comparison->keys, buf_str(&key));
 
 		GROW(amounts->items, amounts->capacity, (at + 1) * MEASURES * amounts->runs);
-		amount_add(amounts_at(amounts, at, SELF) + run, row->tally.self, row->self_squares);
-		amount_add(amounts_at(amounts, at, EXTRA) + run,
+		add_weight(amounts_at(amounts, at, SELF) + run, row->tally.self, row->self_squares);
+		add_weight(amounts_at(amounts, at, EXTRA) + run,
 			   spec->counter ? row->counter.value : row->tally.samples, 0);
 		if (match != MATCH_POOLED || !has_pools)
-			amount_add(amounts_at(amounts, at, TOTAL) + run, row->tally.total,
+			add_weight(amounts_at(amounts, at, TOTAL) + run, row->tally.total,
 				   row->total_squares);
 	}
 	buf_free(&key);
@@ -115,22 +114,12 @@ static void judge_overall(struct comparison *comparison, const struct compared_r
 	struct amount *amounts = xcalloc(design->count, sizeof(*amounts));
 
 	for (size_t i = 0; i < design->count; i++)
-		amount_add(&amounts[i], runs[i].totals.weight, runs[i].totals.squares);
+		add_weight(&amounts[i], runs[i].totals.weight, runs[i].totals.squares);
 	comparison->overall = change_measure(design, amounts);
 	if (comparison->basis == BASIS_SHARE)
 		comparison->overall = (struct change){100, 100, NAN, NAN, NAN, VERDICT_NONE};
 	change_judge(&comparison->overall);
 	free(amounts);
-}
-
-static struct change plain_change(const struct design *design, const struct amount *amounts)
-{
-	double means[2] = {0};
-
-	for (size_t i = 0; i < design->count; i++)
-		means[i >= design->before] += amounts[i].sum;
-	return (struct change){means[0] / (double)design->before,
-			       means[1] / (double)(design->count - design->before), NAN, NAN, NAN};
 }
 
 static void judge_rows(struct comparison *comparison, const struct amounts *amounts,
@@ -148,7 +137,7 @@ static void judge_rows(struct comparison *comparison, const struct amounts *amou
 		row->key = comparison->keys.items[i];
 		row->self = change_measure(design, amounts_at(amounts, i, SELF));
 		row->total = change_measure(design, amounts_at(amounts, i, TOTAL));
-		row->extra = plain_change(design, amounts_at(amounts, i, EXTRA));
+		row->extra = change_plain(design, amounts_at(amounts, i, EXTRA));
 		row->whole = comparison->overall.after;
 		changes[i] = &row->self;
 		changes[count + i] = &row->total;
@@ -193,6 +182,7 @@ struct comparison *compare_runs(const struct compared_run *runs, size_t before, 
 		comparison->key_names = ranking_key_names(spec);
 		comparison->inclusive = ranking_has_totals(spec);
 		comparison->matching = matching_new(runs, count, comparison->key_names);
+		matching_renaming(comparison->matching, comparison->renamed);
 		for (size_t i = 0; i < count; i++)
 			gather(comparison, &amounts, i, runs[i].ranking, spec);
 		judge_overall(comparison, runs, &design);
@@ -250,6 +240,9 @@ void comparison_warn(const struct comparison *comparison)
 
 	if (!comparison->of_tables)
 		warn_of_names(comparison);
+	if (comparison->renamed[0].size)
+		note("the program %.*s is taken to be %.*s under an earlier name",
+		     STR_ARG(comparison->renamed[0]), STR_ARG(comparison->renamed[1]));
 	if (comparison->time_limited)
 		note("a recording ended at its time limit, so these are shares of the total and "
 		     "not speed; xt-compare --work A,B divides by the operations done");

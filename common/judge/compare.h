@@ -40,8 +40,8 @@ struct comparison {
 	struct str key_names;
 	LIST(struct compared) rows; /* in no order */
 	struct change overall;	    /* of profiles */
-	LIST(struct compared)
-	column_totals;	     /* of tables whose rows add up; the key is the column */
+	/* Of tables whose rows add up; the key is the column. */
+	LIST(struct compared) column_totals;
 	struct str event;    /* empty for tables */
 	struct str headline; /* if set, the one column or row of tables in which a gain is sought */
 	enum basis basis;    /* never the default; shares are in percent and rates per second */
@@ -52,6 +52,7 @@ struct comparison {
 	double scale[2];   /* times a weight of the side's first run, gives a figure of a change */
 	double seconds[2]; /* the mean length, or 0 */
 	double samples[2]; /* of all runs; 0 if they were not counted */
+	struct str renamed[2]; /* the names of the main executable, if they differ */
 
 	struct intern keys; /* numbered like the rows */
 	struct matching *matching;
@@ -65,7 +66,8 @@ void comparison_free(struct comparison *comparison);
 
 /* Whether whole weights are compared, of runs that differ much in length. */
 bool comparison_lengths_differ(const struct comparison *comparison);
-/* Notes what a reader must know: that shares are not speed, or that the lengths differ much. */
+/* Notes what a reader must know: that shares are not speed, that the lengths differ much, and so
+ * on. */
 void comparison_warn(const struct comparison *comparison);
 
 /*

@@ -7,6 +7,9 @@
 #include "table/escape.h"
 #include "table/terminal.h"
 
+/* From here on, a double may lack the last digits. */
+#define LARGE 1e15
+
 enum { MOST_ROWS = 20, FEWEST_ROWS = 10 };
 
 static const char *const colors[] = {
@@ -163,13 +166,33 @@ static void add_percent(struct view *view, double value)
 	add_decimal(view, value, 2, false);
 }
 
+static void add_exact(struct view *view, amount value)
+{
+	struct buf text = {0};
+
+	amount_write_short(&text, value, 6);
+	view_text(view, buf_str(&text));
+	buf_free(&text);
+}
+
 static void add_figures(struct view *view, const struct change *change)
 {
 	double difference = change->after - change->before;
 
+	if (change->is_exact && fmax(fabs(change->before), fabs(change->after)) >= LARGE) {
+		add_exact(view, change->exact[0]);
+		add_exact(view, change->exact[1]);
+		add_exact(view, change->exact[1] - change->exact[0]);
+		return;
+	}
 	add_figure(view, change->before);
 	add_figure(view, change->after);
 	add_figure(view, fabs(difference) < 1e-15 * fabs(change->before) ? 0 : difference);
+}
+
+static bool is_nothing(const struct change *change)
+{
+	return change->before == 0 && change->after == 0;
 }
 
 static void add_key(struct view *view, const struct comparison *comparison, struct str key)
@@ -261,14 +284,40 @@ static void add_colored(struct view *view, struct buf *text, enum verdict verdic
 	text->size = 0;
 }
 
+/* A renamed program has the names of the sides that the row is in. */
+static void add_short_key(struct view *view, const struct comparison *comparison,
+			  const struct compared *row)
+{
+	const struct str *renamed = comparison->renamed;
+	struct str key = row->key;
+	struct buf text = {0};
+
+	for (struct str names = comparison->key_names; names.size; text.size = 0) {
+		struct str name = str_cut(&names, '\t');
+		struct str field = str_cut(&key, '\t');
+
+		if (renamed[0].size && str_eq(field, renamed[1]) &&
+		    (str_is(name, "image") || str_is(name, "process")) &&
+		    row->self.before + row->total.before > 0)
+			buf_add(&text, renamed[0]);
+		if (!text.size || row->self.after + row->total.after > 0)
+			buf_add_item(&text, " → ", field);
+		view_text(view, buf_str(&text));
+	}
+	buf_free(&text);
+}
+
 /* The measure that is not sorted by shows only where it has something to say. */
 static void add_short_row(struct view *view, const struct comparison *comparison,
 			  const struct compared *row, bool by_total)
 {
+	static const struct change blank = {NAN, NAN, NAN, NAN, NAN};
 	const struct change *first = by_total ? &row->total : &row->self;
 	const struct change *other = by_total ? &row->self : &row->total;
 	struct buf text = {0};
 
+	if (is_nothing(first) && !comparison->of_tables)
+		first = &blank;
 	buf_add(&text, str_of(verdict_for_people(first)));
 	add_colored(view, &text, first->verdict);
 	add_figures(view, first);
@@ -284,7 +333,7 @@ static void add_short_row(struct view *view, const struct comparison *comparison
 		add_short_percent(&text, change_pct(other));
 	if (comparison->inclusive)
 		add_colored(view, &text, other->verdict);
-	add_key(view, comparison, row->key);
+	add_short_key(view, comparison, row);
 	buf_free(&text);
 }
 
@@ -301,6 +350,18 @@ static void add_columns(struct view *view, const struct comparison *comparison,
 	}
 	if (look->label && !look->for_people)
 		view_column(view, STR("input"), UNIT_TEXT, 0);
+}
+
+/* Such as a function that only calls others, and whose total did not change. A metric of 0 is news.
+ */
+static bool says_nothing(const struct comparison *comparison, const struct compared *row,
+			 enum ranking_order order)
+{
+	if (comparison->of_tables)
+		return comparison->column_totals.count && is_nothing(&row->self);
+	if (order == BY_TOTAL || !is_nothing(&row->self) || !is_nothing(&row->extra))
+		return false;
+	return row->total.verdict == VERDICT_SAME || size_of(&row->total) == 0;
 }
 
 static size_t rows_to_show(const struct comparison_look *look, const struct placed *rows,
@@ -322,14 +383,18 @@ size_t comparison_view(struct view *view, const struct comparison *comparison,
 		       const struct comparison_look *look)
 {
 	enum ranking_order order = comparison->of_tables ? BY_SELF : look->order;
-	size_t count = comparison->rows.count;
-	struct placed *rows = xcalloc(count, sizeof(*rows));
+	size_t count = 0;
+	struct placed *rows = xcalloc(comparison->rows.count, sizeof(*rows));
 	struct str label = escape_keep(str_of(look->label));
 	size_t real = 0;
 
-	for (size_t i = 0; i < count; i++) {
-		rows[i] = place(comparison, &comparison->rows.items[i], order);
-		real += rows[i].tier > 0;
+	for (size_t i = 0; i < comparison->rows.count; i++) {
+		const struct compared *row = &comparison->rows.items[i];
+
+		if (look->for_people && says_nothing(comparison, row, order))
+			continue;
+		rows[count] = place(comparison, row, order);
+		real += rows[count++].tier > 0;
 	}
 	sort_array(rows, count, sizeof(*rows), compare_placed);
 	if (!view->columns.count)
@@ -345,8 +410,8 @@ size_t comparison_view(struct view *view, const struct comparison *comparison,
 		if (has_extra(comparison, look)) {
 			bool known = order == BY_COUNTER || comparison->samples[0] > 0;
 
-			add_figure(view, known ? row->extra.before : NAN);
-			add_figure(view, known ? row->extra.after : NAN);
+			add_exact(view, known ? row->extra.exact[0] : AMOUNT_NONE);
+			add_exact(view, known ? row->extra.exact[1] : AMOUNT_NONE);
 		}
 		if (look->label && !look->for_people)
 			view_text(view, label);

@@ -1,5 +1,4 @@
-/* Whether a comparison lets a change through. Where there is no verdict, the plain change counts.
- */
+/* Whether a comparison lets a change through. Without a verdict, the plain change counts. */
 #ifndef XT_JUDGE_GATE_H
 #define XT_JUDGE_GATE_H
 

@@ -127,6 +127,15 @@ void matching_free(struct matching *matching)
 	free(matching);
 }
 
+void matching_renaming(const struct matching *matching, struct str names[2])
+{
+	if (matching->executables[0].size &&
+	    !str_eq(matching->executables[0], matching->executable)) {
+		names[0] = matching->executables[0];
+		names[1] = matching->executable;
+	}
+}
+
 static struct str field_at(struct str key, size_t place)
 {
 	if (place == NO_COLUMN)

@@ -3,8 +3,10 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "base/map.h"
 #include "base/program.h"
 #include "input/collect.h"
+#include "metric/family.h"
 #include "metric/power.h"
 
 static bool exists(const char *path)
@@ -179,33 +181,37 @@ static bool has_both_sides(const struct compared *row)
 	return !isnan(row->self.before) && !isnan(row->self.after);
 }
 
-static struct str first_word(struct str key)
+/* NULL for a metric of no family. */
+static const struct family *family_of_row(const struct compared *row, bool *needs_rows)
 {
-	struct str metric = str_cut(&key, '\t');
+	struct str key = row->key;
 
-	return str_cut(&metric, '_');
+	return family_of_metric(str_cut(&key, '\t'), needs_rows);
 }
 
-/* A table without rows has no worst one, yet its count, such as hitch_count, shows it was recorded.
- */
+/* A table without rows has no worst one, yet its other figures show that it was recorded. */
 static void settle_summary(struct comparison *comparison)
 {
 	struct compared *rows = comparison->rows.items;
-	struct intern recorded = {0};
+	struct map recorded = {0};
+	bool needs_rows = false;
 
 	if (str_starts(comparison->key_names, "metric\tunit\titem\t"))
 		weigh_items(comparison);
 	for (size_t i = 0; i < comparison->rows.count; i++)
 		if (has_both_sides(&rows[i]))
-			intern_add(&recorded, first_word(rows[i].key));
-	for (size_t i = 0; i < comparison->rows.count; i++)
-		rows[i].is_item |= !has_both_sides(&rows[i]) &&
-				   intern_find(&recorded, first_word(rows[i].key)) != INTERN_ABSENT;
+			map_put(&recorded, (uintptr_t)family_of_row(&rows[i], &needs_rows), 1);
+	for (size_t i = 0; i < comparison->rows.count; i++) {
+		const struct family *family = family_of_row(&rows[i], &needs_rows);
+
+		rows[i].is_item |= !has_both_sides(&rows[i]) && family && needs_rows &&
+				   map_get(&recorded, (uintptr_t)family);
+	}
 	if (comparison->rows.count) {
 		comparison->headline = rows->key;
 		rows->is_item = false;
 	}
-	intern_free(&recorded);
+	map_free(&recorded);
 }
 
 /* Of a program's figures, takes those that do not grow with the length where there are such. */

@@ -1,7 +1,5 @@
 #include "judge/scenarios.h"
 
-#include <math.h>
-
 #include "metric/power.h"
 #include "table/escape.h"
 #include "table/quantity.h"
@@ -75,31 +73,30 @@ static bool has_difference(const struct view_column *column)
 	return column->unit != UNIT_TEXT && is_shown(column, false);
 }
 
-/* NAN unless both measured it. */
-static double difference(const struct run *first, const struct run *run, struct str name)
+/* AMOUNT_NONE unless both measured it. */
+static amount difference(const struct run *first, const struct run *run, struct str name)
 {
 	amount before;
 	amount after;
 
 	if (!amount_parse(cell_of(first, 0, name), &before) ||
 	    !amount_parse(cell_of(run, 0, name), &after))
-		return NAN;
-	return (double)(after - before) / 1e9;
+		return AMOUNT_NONE;
+	return after - before;
 }
 
-static void add_difference(struct view *view, const struct view_column *column, double change,
+static void add_difference(struct view *view, const struct view_column *column, amount change,
 			   bool for_people)
 {
 	struct buf raw = {0};
 	struct buf text = {0};
 
-	if (!isnan(change))
-		buf_printf(&raw, "%.*f", column->unit == UNIT_PLAIN ? 3 : 0, change);
+	amount_write(&raw, change, column->unit == UNIT_PLAIN ? 3 : 0);
 	if (for_people && change > 0)
 		buf_add_char(&text, '+');
 	unit_add(&text, for_people ? column->unit : UNIT_PLAIN, buf_str(&raw));
 	view_text(view, buf_str(&text));
-	if (power_is_level(column->name) && (change > 0 || change < 0))
+	if (power_is_level(column->name) && change && change != AMOUNT_NONE)
 		view_color(view, change > 0 ? ANSI_RED : ANSI_GREEN);
 	buf_free(&raw);
 	buf_free(&text);
@@ -151,7 +148,7 @@ void scenarios_view(struct view *view, const struct run *runs, size_t count, boo
 		for (size_t i = 0; i < width && !for_people; i++)
 			if (has_difference(&columns[i]))
 				add_difference(view, &columns[i],
-					       run == runs ? NAN
+					       run == runs ? AMOUNT_NONE
 							   : difference(runs, run, columns[i].name),
 					       false);
 	}

@@ -21,6 +21,14 @@ const char *verdict_name(enum verdict verdict)
 	return names[verdict];
 }
 
+void amount_add(struct amount *to, struct amount more)
+{
+	to->sum += more.sum;
+	to->squares += more.squares;
+	to->exact = to->exact == AMOUNT_NONE || more.exact == AMOUNT_NONE ? AMOUNT_NONE
+									  : to->exact + more.exact;
+}
+
 static double away_from_zero(double value)
 {
 	return fabs(value) < 1e-300 ? 1e-300 : value;
@@ -245,13 +253,35 @@ static void test_spread(struct change *change, const struct design *design, stru
 	}
 }
 
+struct change change_plain(const struct design *design, const struct amount *amounts)
+{
+	size_t firsts = design->before;
+	size_t seconds = design->count - firsts;
+	struct amount sums[2] = {0};
+
+	for (size_t i = 0; i < design->count; i++)
+		amount_add(&sums[i >= firsts], amounts[i]);
+	return (struct change){sums[0].sum / (double)firsts,
+			       sums[1].sum / (double)seconds,
+			       NAN,
+			       NAN,
+			       NAN,
+			       .is_exact =
+				       sums[0].exact != AMOUNT_NONE && sums[1].exact != AMOUNT_NONE,
+			       .exact = {sums[0].exact / firsts, sums[1].exact / seconds}};
+}
+
 struct change change_measure(const struct design *design, const struct amount *amounts)
 {
 	size_t first = design->before;
 	struct side before = side_of(design->runs, amounts, first);
 	struct side after = side_of(design->runs + first, amounts + first, design->count - first);
-	struct change change = {before.mean, after.mean, NAN, NAN, NAN, VERDICT_NONE};
+	struct change change = change_plain(design, amounts);
 
+	change.before = before.mean;
+	change.after = after.mean;
+	for (size_t i = 0; i < design->count; i++)
+		change.is_exact &= design->runs[i].divisor == 1;
 	if (isnan(before.mean) || isnan(after.mean))
 		return change;
 	if (before.worth > 0 && after.worth > 0)

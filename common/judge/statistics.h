@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "table/quantity.h"
+
 /* There is no verdict where nothing is known of the noise. */
 enum verdict {
 	VERDICT_NONE,
@@ -26,7 +28,10 @@ static inline bool verdict_is_change(enum verdict verdict)
 struct amount {
 	double sum;
 	double squares;
+	amount exact; /* the sum to its last digit, or AMOUNT_NONE */
 };
+
+void amount_add(struct amount *to, struct amount more);
 
 /* What all the amounts of a run have in common. */
 struct exposure {
@@ -55,8 +60,13 @@ struct change {
 	double high_pct;
 	double p; /* two-sided; any that is far from significant may be given as 1 */
 	enum verdict verdict;
+	bool is_exact; /* nothing divides the runs, and these are before and after to the last digit
+			*/
+	amount exact[2];
 };
 
+/* The two means alone, of sums that nothing divides. */
+struct change change_plain(const struct design *design, const struct amount *amounts);
 /* Takes an amount for each run. The verdict is VERDICT_SAME or VERDICT_NONE until it is judged. */
 struct change change_measure(const struct design *design, const struct amount *amounts);
 /* Against its own baseline; NAN if it rose from 0. */

@@ -163,14 +163,12 @@ static bool assign_roles(struct joining *joining, const struct table_spec *spec,
 		return fail(error, "the tables have no column \"%s\"", spec->by);
 	for (size_t i = 0; i < joining->shape->columns.count; i++) {
 		struct str name = joining->shape->columns.items[i].name;
-		enum role role =
-			spec->by && str_eq(name, by) ? ROLE_KEY : natural_role(joining, i, error);
+		bool is_by = spec->by && str_eq(name, by);
+		enum role role = is_by ? ROLE_KEY : natural_role(joining, i, error);
 
-		if (spec->by && str_eq(name, by))
-			role = ROLE_KEY;
-		else if (role == ROLE_KEY ? spec->by != NULL : spec->column && !str_eq(name, only))
+		if (role == ROLE_KEY ? spec->by && !is_by : spec->column && !str_eq(name, only))
 			role = ROLE_IGNORED;
-		if (spec->takes && !spec->takes(name) && !str_eq(name, only) && !str_eq(name, by))
+		if (spec->takes && !spec->takes(name) && !str_eq(name, only) && !is_by)
 			role = ROLE_IGNORED;
 		if (is_share(joining->shape, name) && !str_eq(name, only))
 			role = ROLE_IGNORED;
@@ -190,8 +188,9 @@ static bool assign_roles(struct joining *joining, const struct table_spec *spec,
 }
 
 static bool join_cell(struct joining *joining, size_t run, struct str key, size_t column,
-		      double value)
+		      struct str cell)
 {
+	struct amount value = {number_of(joining, cell), 0, AMOUNT_NONE};
 	size_t row = intern_add(&joining->comparison->keys, key);
 	size_t runs = joining->design.count;
 	size_t at = row * runs + run;
@@ -199,14 +198,18 @@ static bool join_cell(struct joining *joining, size_t run, struct str key, size_
 	if (row == joining->columns.count) {
 		LIST_PUSH(joining->columns, column);
 		for (size_t i = 0; i < runs; i++) {
-			LIST_PUSH(joining->amounts, (struct amount){joining->additive ? 0 : NAN});
+			LIST_PUSH(joining->amounts, joining->additive
+							    ? (struct amount){0}
+							    : (struct amount){NAN, 0, AMOUNT_NONE});
 			LIST_PUSH(joining->met, false);
 		}
 	}
 	if (joining->met.items[at] && !joining->sums)
 		return false;
-	joining->amounts.items[at].sum =
-		joining->met.items[at] ? joining->amounts.items[at].sum + value : value;
+	amount_parse(cell, &value.exact);
+	if (joining->met.items[at])
+		amount_add(&value, joining->amounts.items[at]);
+	joining->amounts.items[at] = value;
 	joining->met.items[at] = true;
 	return true;
 }
@@ -223,8 +226,7 @@ static bool join_row(struct joining *joining, size_t run, size_t row, struct err
 		if (joining->roles[i] != ROLE_VALUE)
 			continue;
 		buf_add(&key, joining->shape->columns.items[i].name);
-		if (!join_cell(joining, run, buf_str(&key), i,
-			       number_of(joining, cell_at(joining, run, row, i))))
+		if (!join_cell(joining, run, buf_str(&key), i, cell_at(joining, run, row, i)))
 			fail(error,
 			     "%s: row %zu has the key of an earlier one; --by COLUMN adds up the "
 			     "rows that agree in it",
@@ -244,7 +246,7 @@ static void add_total(struct joining *joining, size_t column)
 	for (size_t i = 0; i < joining->amounts.count; i++)
 		if (joining->columns.items[i / runs] == column &&
 		    !isnan(joining->amounts.items[i].sum))
-			sums[i % runs].sum += joining->amounts.items[i].sum;
+			amount_add(&sums[i % runs], joining->amounts.items[i]);
 	total.key = str_keep(total.key);
 	total.self = change_measure(&joining->design, sums);
 	change_judge(&total.self);

@@ -38,8 +38,9 @@ static void widen(struct buckets *buckets, uint32_t bucket)
 	free(old.counts);
 }
 
-static void add_to_bucket(struct distribution *distribution, double value)
+static void add_to_bucket(struct distribution *distribution, amount exact)
 {
+	double value = amount_real(exact);
 	struct buckets *buckets = value < 0 ? &distribution->negative : &distribution->positive;
 	uint32_t bucket = bucket_of(fabs(value));
 
@@ -52,7 +53,7 @@ static void add_to_bucket(struct distribution *distribution, double value)
 	buckets->counts[bucket - buckets->first]++;
 }
 
-void distribution_add(struct distribution *distribution, double value, size_t *allowance)
+void distribution_add(struct distribution *distribution, amount value, size_t *allowance)
 {
 	distribution->count++;
 	if (!distribution->approximate && (*allowance || distribution->count <= ALWAYS_KEPT)) {
@@ -73,10 +74,10 @@ void distribution_add(struct distribution *distribution, double value, size_t *a
 
 static int compare_values(const void *a, const void *b)
 {
-	return COMPARE(*(const double *)a, *(const double *)b);
+	return COMPARE(*(const amount *)a, *(const amount *)b);
 }
 
-double distribution_percentile(struct distribution *distribution, unsigned percent)
+amount distribution_percentile(struct distribution *distribution, unsigned percent)
 {
 	const struct buckets *negative = &distribution->negative;
 	const struct buckets *positive = &distribution->positive;
@@ -86,20 +87,20 @@ double distribution_percentile(struct distribution *distribution, unsigned perce
 	if (!distribution->approximate) {
 		if (!distribution->sorted)
 			sort_array(distribution->values.items, distribution->values.count,
-				   sizeof(double), compare_values);
+				   sizeof(amount), compare_values);
 		distribution->sorted = true;
 		return distribution->values.items[rank - 1];
 	}
 	for (uint32_t i = negative->count; i--;) {
 		seen += negative->counts[i];
 		if (seen >= rank)
-			return -middle_of(negative->first + i);
+			return -amount_of_real(middle_of(negative->first + i));
 	}
 	seen += distribution->zeros;
 	for (uint32_t i = 0; seen < rank && i < positive->count; i++) {
 		seen += positive->counts[i];
 		if (seen >= rank)
-			return middle_of(positive->first + i);
+			return amount_of_real(middle_of(positive->first + i));
 	}
 	return 0;
 }

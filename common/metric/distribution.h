@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "base/mem.h"
+#include "table/quantity.h"
 
 /* Counts of the buckets from `first` on. */
 struct buckets {
@@ -19,7 +20,7 @@ struct buckets {
 
 /* A zeroed one is empty. */
 struct distribution {
-	LIST(double) values;
+	LIST(amount) values;
 	bool sorted;
 	bool approximate;
 	struct buckets negative;
@@ -29,9 +30,9 @@ struct distribution {
 };
 
 /* `allowance` is how many more values may be kept. */
-void distribution_add(struct distribution *distribution, double value, size_t *allowance);
+void distribution_add(struct distribution *distribution, amount value, size_t *allowance);
 /* By nearest rank. There must be a value. */
-double distribution_percentile(struct distribution *distribution, unsigned percent);
+amount distribution_percentile(struct distribution *distribution, unsigned percent);
 void distribution_free(struct distribution *distribution);
 
 #endif

@@ -54,14 +54,15 @@ static const struct series_spec hangs[] = {
 
 /* Creating the process is mostly the tracer attaching. */
 static const struct series_spec launch[] = {
-	{"duration", "process,pid|process", "!period~Process Creation", {{"first_frame_ms", STAT_SPAN}},
-	 SERIES_LONE, .until = "period~Initial Frame Rendering"},
+	{"duration", "process,pid|process", "!period~Process Creation|Foreground -|Background",
+	 {{"first_frame_ms", STAT_SPAN}}, SERIES_LONE | SERIES_ENDED,
+	 .until = "period~Initial Frame Rendering"},
 	{"duration", NULL, "period~System Interface Initialization",
-	 {{"launch_dyld_ms", STAT_UNION}}, SERIES_SPARSE},
+	 {{"launch_dyld_ms", STAT_UNION}}, SERIES_SPARSE | SERIES_ENDED},
 	{"duration", NULL, "period~Static Runtime Initialization",
-	 {{"launch_initializers_ms", STAT_UNION}}, SERIES_SPARSE},
+	 {{"launch_initializers_ms", STAT_UNION}}, SERIES_SPARSE | SERIES_ENDED},
 	{"duration", "period", "period~Initializing -|Launching -",
-	 {{"launch_phase_ms", STAT_UNION}}, SERIES_WHOLE},
+	 {{"launch_phase_ms", STAT_UNION}}, SERIES_WHOLE | SERIES_ENDED},
 	{0},
 };
 
@@ -293,8 +294,7 @@ const struct family families[] = {
 	{"File Activity", "detected-fs-antipattern", antipatterns},
 	{"Audio", "audio-hal-io-cycle-client audio-hal-client-io-cycle-ioproc", audio},
 	{"Audio", "audio-hal-client-io-cycle audio-hal-io-cycle", overruns},
-	{"Signposts", SIGNPOST_TABLES,
-	 signposts, .kind = FAMILY_SIGNPOSTS},
+	{"Signposts", SIGNPOST_TABLES, signposts, .kind = FAMILY_SIGNPOSTS},
 	{"Signposts", "PointsOfInterestEvents", points},
 	{"Thermal State", "device-thermal-state-intervals", thermal},
 	{0},
@@ -316,5 +316,25 @@ const struct family *family_of_columns(const struct columns *columns)
 		for (struct str rest = str_of(family->mark); rest.size;)
 			if (columns_find(columns, str_cut(&rest, '|')) != NO_COLUMN)
 				return family;
+	return NULL;
+}
+
+static bool is_of_rows(const struct series_spec *spec, enum statistic statistic)
+{
+	if (statistic == STAT_ROW_RATE || statistic == STAT_SUM_RATE)
+		return false;
+	return spec->flags & SERIES_SPARSE || (statistic >= STAT_MEAN && statistic <= STAT_P99);
+}
+
+const struct family *family_of_metric(struct str name, bool *needs_rows)
+{
+	for (const struct family *family = families; family->title; family++)
+		for (const struct series_spec *spec = family->series; spec && spec->figures->name;
+		     spec++)
+			for (size_t i = 0; i < MOST_FIGURES && spec->figures[i].name; i++)
+				if (str_is(name, spec->figures[i].name)) {
+					*needs_rows = is_of_rows(spec, spec->figures[i].statistic);
+					return family;
+				}
 	return NULL;
 }

@@ -33,6 +33,7 @@ enum series_flags {
 	SERIES_WHOLE = 2,    /* there are few items, and all are listed */
 	SERIES_OPTIONAL = 4, /* some versions of the table lack its columns */
 	SERIES_LONE = 8,     /* an only item is not named, so that two builds compare */
+	SERIES_ENDED = 16, /* rows that were still going on when the recording ended do not count */
 };
 
 enum { MOST_FIGURES = 8 };
@@ -76,5 +77,7 @@ extern const struct family families[];
 /* These give NULL if there is none. */
 const struct family *family_of_schema(struct str schema);
 const struct family *family_of_columns(const struct columns *columns);
+/* Sets `needs_rows` if the figure can be missing, as a maximum is, only for lack of rows. */
+const struct family *family_of_metric(struct str name, bool *needs_rows);
 
 #endif

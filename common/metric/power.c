@@ -1,9 +1,6 @@
 #include "metric/power_parts.h"
 
 #include <inttypes.h>
-#include <math.h>
-
-#include "table/quantity.h"
 
 static struct subject *subject_of(struct power *power, struct str name, struct str pid, bool device)
 {
@@ -20,7 +17,7 @@ static struct subject *subject_of(struct power *power, struct str name, struct s
 		struct subject subject = {str_keep(name), str_keep(pid), .number = number};
 
 		for (size_t i = 0; i < POWER_FIGURES; i++)
-			subject.last_totals[i] = NAN;
+			subject.last_totals[i] = AMOUNT_NONE;
 		LIST_PUSH(power->subjects, subject);
 	}
 	return &power->subjects.items[number];
@@ -31,7 +28,7 @@ struct power *power_new(struct scope *scope, bool series)
 	struct power *power = NEW(struct power);
 
 	power->scope = scope;
-	power->series = series;
+	power->points = series ? points_new() : NULL;
 	subject_of(power, STR(""), STR(""), true);
 	return power;
 }
@@ -42,7 +39,7 @@ void power_free(struct power *power)
 		return;
 	intern_free(&power->keys);
 	free(power->subjects.items);
-	free(power->points.items);
+	points_free(power->points);
 	buf_free(&power->key);
 	free(power);
 }
@@ -89,15 +86,15 @@ static bool meet_columns(struct power *power, const struct row *row, struct erro
 			   "told from none");
 }
 
-/* NAN if the row does not measure the figure, or on an error. */
-static double read_value(const struct power *power, const struct row *row, size_t index,
+/* AMOUNT_NONE if the row does not measure the figure, or on an error. */
+static amount read_value(const struct power *power, const struct row *row, size_t index,
 			 struct error *error)
 {
 	const struct power_figure *figure = &power_figures[index];
-	double sum = NAN;
+	amount sum = AMOUNT_NONE;
 
 	if (figure->row_kind && !str_is(row_field(row, power->row_kind), figure->row_kind))
-		return NAN;
+		return AMOUNT_NONE;
 	for (size_t i = 0; i < COUNT_OF(figure->sources); i++) {
 		struct str text = row_field(row, power->sources[index][i]);
 		amount value;
@@ -105,7 +102,7 @@ static double read_value(const struct power *power, const struct row *row, size_
 		if (figure->traits & TRAIT_STATE)
 			return thermal_level(text);
 		if (text.size && amount_parse(text, &value))
-			sum = (isnan(sum) ? 0 : sum) + (double)value / 1e9;
+			sum = (sum == AMOUNT_NONE ? 0 : sum) + value;
 		else if (text.size)
 			fail(error, "row %" PRIu64 ": the %s '%.*s' is not a number", row->number,
 			     figure->sources[i], STR_ARG(text));
@@ -114,37 +111,37 @@ static double read_value(const struct power *power, const struct row *row, size_
 }
 
 /* What a running total rose by. One that fell has started again, so its rise is unknown. */
-static double take_rise(double *last, double total)
+static amount take_rise(amount *last, amount total)
 {
-	double rise = total - *last;
+	amount before = *last;
 
-	if (!isnan(total))
+	if (total != AMOUNT_NONE)
 		*last = total;
-	return rise >= 0 ? rise : NAN;
+	return before == AMOUNT_NONE || total < before ? AMOUNT_NONE : total - before;
 }
 
-static void tally_add(struct tally *tally, enum power_method method, double value,
-		      const struct span *span)
+static void tally_add(struct tally *tally, amount value, const struct span *span)
 {
-	tally->max = tally->measured ? fmax(tally->max, value) : value;
-	tally->sum += value * (method == METHOD_MEAN ? (double)span->duration : span->share);
+	tally->max = tally->measured && tally->max > value ? tally->max : value;
+	tally->sum += span->share < 1 ? amount_of_real(amount_real(value) * span->share) : value;
+	tally->weighted += amount_real(value) * (double)span->duration;
 	tally->ns += (double)span->duration;
 	tally->measured = true;
 }
 
-static void add_value(struct power *power, struct subject *subject, uint32_t index, double value,
+static void add_value(struct power *power, struct subject *subject, uint32_t index, amount value,
 		      const struct span *span)
 {
 	const struct power_figure *figure = &power_figures[index];
 	struct tally own = {0};
 
-	tally_add(&subject->tallies[index], figure->method, value, span);
-	if (!power->series || !figure->series_name)
+	tally_add(&subject->tallies[index], value, span);
+	if (!power->points || !figure->series_name)
 		return;
-	tally_add(&own, figure->method, value, span);
-	LIST_PUSH(power->points,
-		  (struct point){span->start, span->duration, power->rows,
-				 (uint32_t)subject->number, index, tally_result(&own, figure)});
+	tally_add(&own, value, span);
+	points_add(power->points,
+		   (struct point){tally_result(&own, figure), span->start, span->duration,
+				  power->rows, (uint32_t)subject->number, index});
 }
 
 bool power_add(struct power *power, const struct row *row, struct error *error)
@@ -172,11 +169,11 @@ bool power_add(struct power *power, const struct row *row, struct error *error)
 	subject->in_scope |= in;
 	for (size_t at = 0; at < power->present_count; at++) {
 		uint32_t i = power->present[at];
-		double value = read_value(power, row, i, error);
+		amount value = read_value(power, row, i, error);
 
 		if (power_figures[i].traits & TRAIT_RUNNING)
 			value = take_rise(&subject->last_totals[i], value);
-		if (in && !isnan(value))
+		if (in && value != AMOUNT_NONE)
 			add_value(power, subject, i, value, &span);
 	}
 	return !error->message;
@@ -200,12 +197,12 @@ bool power_finish(struct power *power, struct error *error)
 	for (size_t i = 1; i < power->subjects.count; i++) {
 		struct subject *subject = &power->subjects.items[i];
 
-		subject->headline = -1;
+		subject->headline = AMOUNT_NONE;
 		for (size_t j = 0; j < POWER_FIGURES; j++)
-			if (power_figures[j].traits & TRAIT_HEADLINE)
+			if (power_figures[j].traits & TRAIT_HEADLINE &&
+			    subject->tallies[j].measured)
 				subject->headline =
-					fmax(subject->headline,
-					     tally_result(&subject->tallies[j], &power_figures[j]));
+					tally_result(&subject->tallies[j], &power_figures[j]);
 		power->process_count += subject->in_scope;
 	}
 	sort_array(power->subjects.items + 1, power->subjects.count - 1, sizeof(struct subject),
@@ -219,10 +216,15 @@ bool power_finish(struct power *power, struct error *error)
 	       fail(error, "no row with a duration is left, so nothing was measured");
 }
 
+size_t power_shown_count(const struct power *power, size_t limit)
+{
+	return limit && limit < power->process_count ? limit : power->process_count;
+}
+
 size_t power_view(const struct power *power, struct view *view, size_t limit)
 {
 	const struct subject *device = power->subjects.items;
-	size_t count = limit && limit < power->process_count ? limit : power->process_count;
+	size_t count = power_shown_count(power, limit);
 
 	if (count) {
 		view_column(view, STR("process"), UNIT_TEXT, 0);

@@ -1,8 +1,6 @@
 /* What is known of the tables of Power Profiler and Activity Monitor. */
 #include "metric/power_parts.h"
 
-#include <math.h>
-
 const struct power_table_kind power_tables[POWER_TABLES] = {
 	[POWER_IMPACT] = {"ProcessSubsystemPowerImpact", "cpu-impact"},
 	[POWER_ACTIVITY] = {"activity-monitor-process-live", "idle-wakeups"},
@@ -46,12 +44,12 @@ const struct power_figure power_figures[POWER_FIGURES] = {
 
 static const char *const thermal_states[] = {"Nominal", "Fair", "Serious", "Critical"};
 
-double thermal_level(struct str state)
+amount thermal_level(struct str state)
 {
 	for (size_t i = 0; i < COUNT_OF(thermal_states); i++)
 		if (str_eq_nocase(state, str_of(thermal_states[i])))
-			return (double)i;
-	return NAN;
+			return i * AMOUNT_ONE;
+	return AMOUNT_NONE;
 }
 
 static enum power_table table_of(struct str schema)
@@ -108,30 +106,30 @@ void power_describe_column(struct view_column *column)
 	column->style = figure && figure->method == METHOD_SUM ? STYLE_DIM : 0;
 }
 
-double tally_result(const struct tally *tally, const struct power_figure *figure)
+amount tally_result(const struct tally *tally, const struct power_figure *figure)
 {
-	double value = tally->sum;
-
+	if (!tally->measured)
+		return AMOUNT_NONE;
+	if (figure->method == METHOD_SUM || figure->method == METHOD_MAX)
+		return figure->method == METHOD_SUM ? tally->sum : tally->max;
 	if (figure->method == METHOD_SECONDS)
-		value = tally->ns / 1e9;
-	else if (figure->method == METHOD_MAX)
-		value = tally->max;
-	else if (figure->method == METHOD_MEAN)
-		value = tally->ns > 0 ? value / tally->ns : NAN;
-	else if (figure->method == METHOD_RATE)
-		value = tally->ns > 0 ? value * 1e9 / tally->ns : NAN;
-	return tally->measured ? value / (figure->divisor > 0 ? figure->divisor : 1) : NAN;
+		return amount_of_real(tally->ns / 1e9);
+
+	/* Billionths a nanosecond are ones a second. */
+	double total = figure->method == METHOD_MEAN ? tally->weighted : (double)tally->sum;
+	double ns = tally->ns * (figure->divisor > 0 ? figure->divisor : 1);
+
+	return ns > 0 ? amount_of_real(total / ns) : AMOUNT_NONE;
 }
 
-void power_add_cell(struct view *view, const struct power_figure *figure, double value)
+void power_add_cell(struct view *view, const struct power_figure *figure, amount value)
 {
 	struct buf text = {0};
-	bool whole = figure->unit == UNIT_COUNT || figure->unit == UNIT_BYTES;
 
-	if (!isnan(value) && (figure->traits & TRAIT_STATE))
-		buf_add(&text, str_of(thermal_states[(size_t)value]));
-	else if (!isnan(value))
-		buf_printf(&text, "%.*f", whole ? 0 : 3, value);
+	if (value != AMOUNT_NONE && (figure->traits & TRAIT_STATE))
+		buf_add(&text, str_of(thermal_states[(size_t)(value / AMOUNT_ONE)]));
+	else
+		amount_write(&text, value, figure->unit == UNIT_PLAIN ? 3 : 0);
 	view_text(view, buf_str(&text));
 	buf_free(&text);
 }

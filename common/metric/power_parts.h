@@ -4,6 +4,7 @@
 
 #include "base/intern.h"
 #include "metric/power.h"
+#include "metric/power_points.h"
 
 /* The first two are about processes, and the rest about the device. */
 enum power_table { POWER_IMPACT, POWER_ACTIVITY, POWER_SYSTEM, POWER_THERMAL, POWER_TABLES };
@@ -47,8 +48,9 @@ extern const struct power_figure power_figures[POWER_FIGURES];
 
 struct tally {
 	bool measured;
-	double sum; /* for a mean, times the nanoseconds */
-	double max;
+	amount sum;
+	amount max;
+	double weighted; /* each value times its nanoseconds */
 	double ns;
 };
 
@@ -57,32 +59,21 @@ struct subject {
 	struct str name;
 	struct str pid;
 	bool in_scope;
-	double headline;
+	amount headline;
 	size_t number; /* in order of arrival */
 	uint64_t last_start;
-	double last_totals[POWER_FIGURES]; /* NAN until there is one */
+	amount last_totals[POWER_FIGURES]; /* AMOUNT_NONE until there is one */
 	struct tally tallies[POWER_FIGURES];
-};
-
-/* One row's part in one figure. */
-struct point {
-	uint64_t start;
-	uint64_t duration;
-	uint64_t row; /* among all that were added */
-	uint32_t subject;
-	uint32_t figure;
-	double value;
 };
 
 struct power {
 	struct scope *scope;
-	bool series;
 	bool has[POWER_TABLES];
 	uint64_t rows;
 	struct intern keys;	       /* of the subjects */
 	LIST(struct subject) subjects; /* the device first; finishing ranks the others */
 	size_t process_count;	       /* in scope, which then come next */
-	LIST(struct point) points;
+	struct points *points;	       /* NULL unless the series is wanted */
 
 	const struct columns *columns;
 	enum power_table table;
@@ -93,10 +84,12 @@ struct power {
 	struct buf key;
 };
 
-/* NAN if it was not measured. */
-double tally_result(const struct tally *tally, const struct power_figure *figure);
-/* The level of a thermal state, from 0; or NAN. */
-double thermal_level(struct str state);
-void power_add_cell(struct view *view, const struct power_figure *figure, double value);
+/* AMOUNT_NONE if it was not measured. */
+amount tally_result(const struct tally *tally, const struct power_figure *figure);
+/* The level of a thermal state, from 0; or AMOUNT_NONE. */
+amount thermal_level(struct str state);
+void power_add_cell(struct view *view, const struct power_figure *figure, amount value);
+/* How many processes a `limit` lets through. */
+size_t power_shown_count(const struct power *power, size_t limit);
 
 #endif

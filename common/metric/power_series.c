@@ -15,32 +15,15 @@ static size_t *ranks_of(const struct power *power)
 	return ranks;
 }
 
-static size_t shown_count(const struct power *power, size_t limit)
-{
-	return limit && limit < power->process_count ? limit : power->process_count;
-}
-
 static bool is_in_series(const struct power *power, size_t figure)
 {
 	return power_figures[figure].series_name && power->has[power_figures[figure].table];
 }
 
-static int compare_earliest_first(const void *first, const void *second)
-{
-	const struct point *a = first;
-	const struct point *b = second;
-
-	if (a->start != b->start)
-		return COMPARE(a->start, b->start);
-	return a->row != b->row ? COMPARE(a->row, b->row) : COMPARE(a->figure, b->figure);
-}
-
 size_t power_series_view(struct power *power, struct view *view, size_t limit,
 			 const struct view_options *options)
 {
-	struct point *points = power->points.items;
-	size_t count = power->points.count;
-	size_t shown = shown_count(power, limit);
+	size_t shown = power_shown_count(power, limit);
 	size_t *ranks = ranks_of(power);
 
 	view_column(view, STR("time"), UNIT_NS, 0);
@@ -51,27 +34,29 @@ size_t power_series_view(struct power *power, struct view *view, size_t limit,
 		if (is_in_series(power, i))
 			view_column(view, str_of(power_figures[i].series_name),
 				    power_figures[i].unit, 0);
-	sort_array(points, count, sizeof(*points), compare_earliest_first);
-	for (size_t at = 0; at < count;) {
-		const struct point *first = &points[at];
-		size_t rank = ranks[first->subject];
+
+	struct point next;
+
+	for (bool more = points_next(power->points, &next); more;) {
+		uint64_t row = next.row;
+		size_t rank = ranks[next.subject];
 
 		if (rank > shown) {
-			at++;
+			more = points_next(power->points, &next);
 			continue;
 		}
-		view_number(view, first->start);
-		view_number(view, first->duration);
+		view_number(view, next.start);
+		view_number(view, next.duration);
 		view_text(view, power->subjects.items[rank].name);
 		view_text(view, power->subjects.items[rank].pid);
 		for (size_t i = 0; i < POWER_FIGURES; i++) {
-			bool has = at < count && points[at].row == first->row &&
-				   points[at].figure == i;
+			bool has = more && next.row == row && next.figure == i;
 
 			if (is_in_series(power, i))
 				power_add_cell(view, &power_figures[i],
-					       has ? points[at].value : NAN);
-			at += has;
+					       has ? next.value : AMOUNT_NONE);
+			if (has)
+				more = points_next(power->points, &next);
 		}
 		view_print_part(view, options);
 	}
@@ -100,21 +85,17 @@ static size_t room_for_line(const struct power *power, size_t shown, size_t widt
 /* Rows last about a second, so a cell is no shorter than that. */
 static struct axis axis_of(const struct power *power, size_t width)
 {
-	struct axis axis = {INFINITY, 0};
+	uint64_t start;
+	uint64_t end;
 
-	for (size_t i = 0; i < power->points.count; i++) {
-		const struct point *point = &power->points.items[i];
-
-		axis.start = fmin(axis.start, (double)point->start);
-		axis.end = fmax(axis.end, (double)point->start + (double)point->duration);
-	}
-	axis.start = fmin(axis.start, axis.end);
-	axis.width = (size_t)fmax(1, fmin((double)width, round((axis.end - axis.start) / 1e9)));
-	return axis;
+	points_extent(power->points, &start, &end);
+	return (struct axis){
+		(double)start, (double)end,
+		(size_t)fmax(1, fmin((double)width, round((double)(end - start) / 1e9)))};
 }
 
 /* A cell holds the highest value in its time, so that a spike stays visible. */
-static void draw_point(double *cells, const struct axis *axis, const struct point *point)
+static void draw_point(amount *cells, const struct axis *axis, const struct point *point)
 {
 	double scale = (double)axis->width / fmax(1, axis->end - axis->start);
 	double from = ((double)point->start - axis->start) * scale;
@@ -125,20 +106,20 @@ static void draw_point(double *cells, const struct axis *axis, const struct poin
 	size_t end = is_short ? first + 1 : (size_t)round(to);
 
 	for (size_t i = first; i < end && i < axis->width; i++)
-		cells[i] = fmax(cells[i], point->value);
+		cells[i] = cells[i] > point->value ? cells[i] : point->value;
 }
 
 static void add_sparkline(struct view *view, const struct subject *subject,
-			  const struct power_figure *figure, const double *cells, size_t width)
+			  const struct power_figure *figure, const amount *cells, size_t width)
 {
 	static const char *const blocks[] = {"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
 	struct buf text = {0};
 	struct view raw = {0};
-	double top = NAN;
+	amount top = AMOUNT_NONE;
 
 	for (size_t i = 0; i < width; i++)
-		top = fmax(top, cells[i]);
-	if (isnan(top))
+		top = top > cells[i] ? top : cells[i];
+	if (top == AMOUNT_NONE)
 		return;
 	view_text(view, subject->number ? subject->name : STR("[device]"));
 	view_text(view, subject->pid);
@@ -148,23 +129,22 @@ static void add_sparkline(struct view *view, const struct subject *subject,
 	view_text(view, buf_str(&text));
 	text.size = 0;
 	for (size_t i = 0; i < width; i++) {
-		size_t level = cells[i] > 0 ? (size_t)ceil(cells[i] / top * 8) : 0;
+		size_t level = cells[i] > 0 ? (size_t)((cells[i] * 8 - 1) / top) + 1 : 0;
 
-		buf_add(&text, str_of(isnan(cells[i]) ? " " : blocks[level]));
+		buf_add(&text, str_of(cells[i] == AMOUNT_NONE ? " " : blocks[level]));
 	}
 	view_text(view, buf_str(&text));
 	view_free(&raw);
 	buf_free(&text);
 }
 
-size_t power_sparkline_view(const struct power *power, struct view *view, size_t limit,
-			    size_t width)
+size_t power_sparkline_view(struct power *power, struct view *view, size_t limit, size_t width)
 {
-	size_t shown = shown_count(power, limit);
+	size_t shown = power_shown_count(power, limit);
 	struct axis axis = axis_of(power, room_for_line(power, shown, width));
 	size_t *ranks = ranks_of(power);
 	size_t cell_count = (shown + 1) * POWER_FIGURES * axis.width;
-	double *cells = xcalloc(cell_count, sizeof(*cells));
+	amount *cells = xcalloc(cell_count, sizeof(*cells));
 	char *heading = format_new("%.1fs to %.1fs", axis.start / 1e9, axis.end / 1e9);
 
 	view_column(view, STR("process"), UNIT_TEXT, 0);
@@ -173,14 +153,13 @@ size_t power_sparkline_view(const struct power *power, struct view *view, size_t
 	view_column(view, STR("peak"), UNIT_PLAIN, 0);
 	view_column(view, str_keep(str_of(heading)), UNIT_TEXT, 0);
 	for (size_t i = 0; i < cell_count; i++)
-		cells[i] = NAN;
-	for (size_t i = 0; i < power->points.count; i++) {
-		const struct point *point = &power->points.items[i];
-		size_t rank = ranks[point->subject];
+		cells[i] = AMOUNT_NONE;
+	for (struct point point; points_next(power->points, &point);) {
+		size_t rank = ranks[point.subject];
 
 		if (rank <= shown)
-			draw_point(cells + (rank * POWER_FIGURES + point->figure) * axis.width,
-				   &axis, point);
+			draw_point(cells + (rank * POWER_FIGURES + point.figure) * axis.width,
+				   &axis, &point);
 	}
 	for (size_t i = 1; i <= shown + 1; i++) {
 		size_t rank = i % (shown + 1); /* the device comes last */

@@ -174,9 +174,12 @@ static bool is_in_window(struct scope *scope, const struct row *row, struct span
 		return fail(error, "this table has no times, so --from and --to do not apply");
 	span = span ? span : &own;
 	*span = (struct span){.share = 1};
-	return read_time(scope, row, START, &span->has_start, &span->start, error) &&
-	       read_time(scope, row, DURATION, &span->has_duration, &span->duration, error) &&
-	       (!windowed || (span->has_start && clip(scope, span)));
+	if (!read_time(scope, row, START, &span->has_start, &span->start, error) ||
+	    !read_time(scope, row, DURATION, &span->has_duration, &span->duration, error))
+		return false;
+	span->to_the_end =
+		scope->run_ns && add_capped(span->start, span->duration) >= scope->run_ns;
+	return !windowed || (span->has_start && clip(scope, span));
 }
 
 static bool is_wanted(const struct wanted *wanted, struct str text)

@@ -38,6 +38,7 @@ static inline bool scope_selects(const struct scope_options *options)
 struct span {
 	bool has_start;
 	bool has_duration;
+	bool to_the_end; /* the whole row lasts until the recording is known to end */
 	uint64_t start;
 	uint64_t duration;
 	double share; /* of the row's duration; 1 for a row that has none */

@@ -1,7 +1,6 @@
 #include "metric/series.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #include "base/hash.h"
 #include "base/intern.h"
@@ -11,7 +10,6 @@
 #include "metric/condition.h"
 #include "metric/coverage.h"
 #include "metric/distribution.h"
-#include "table/quantity.h"
 
 enum { USUAL_ITEMS = 5, USUAL_WORST = 10 };
 /* Further items are added up as one. Those with percentiles or unions are larger. */
@@ -29,17 +27,17 @@ struct large_part {
 struct item {
 	uint64_t rows;
 	uint64_t values;
-	double sum; /* within the window */
-	double whole_sum;
-	double min;
-	double max;
+	amount sum; /* within the window */
+	amount whole_sum;
+	amount min;
+	amount max;
 	uint64_t first_start;
 	uint64_t until; /* 0 before a row meets it */
 	struct large_part *large;
 };
 
 struct ranked {
-	double value;
+	amount value;
 	struct str name;
 	struct item *item; /* NULL for one of the worst rows, which owns its name */
 };
@@ -52,6 +50,7 @@ struct series {
 
 	struct str missing; /* a column that some rows lacked */
 	size_t value_at;
+	size_t narrative_at;
 	LIST(size_t) by_at;
 	struct conditions where;
 	struct conditions until;
@@ -61,7 +60,7 @@ struct series {
 	bool overflowed;
 	struct map distinct;
 	LIST(struct ranked) ranking;
-	double least_worst; /* what a row must exceed, once the ranking has been full */
+	amount least_worst; /* what a row must exceed, once the ranking has been full */
 	uint64_t first_missed;
 	struct buf name;
 };
@@ -73,7 +72,7 @@ struct series *series_new(const struct series_spec *spec, struct series_context 
 	series->spec = spec;
 	series->context = context;
 	series->is_of_duration = str_is(str_of(spec->value), "duration");
-	series->least_worst = -HUGE_VAL;
+	series->least_worst = AMOUNT_NONE;
 	series->first_missed = UINT64_MAX;
 	for (size_t i = 0; i < MOST_FIGURES && spec->figures[i].name; i++)
 		series->statistics |= BIT(spec->figures[i].statistic);
@@ -112,6 +111,7 @@ struct str series_bind(struct series *series, const struct columns *columns)
 
 	series->value_at =
 		spec->value ? find_any_column(columns, str_of(spec->value), missing) : NO_COLUMN;
+	series->narrative_at = columns_find(columns, STR("narrative"));
 	series->by_at.count = 0;
 	for (struct str rest = str_of(spec->by); rest.size;)
 		LIST_PUSH(series->by_at, find_any_column(columns, str_cut(&rest, ','), missing));
@@ -144,8 +144,8 @@ static struct item *item_named(struct series *series, struct str name)
 	}
 	if (number == series->items.count)
 		LIST_PUSH(series->items,
-			  (struct item){.min = HUGE_VAL,
-					.max = -HUGE_VAL,
+			  (struct item){.min = -AMOUNT_NONE,
+					.max = AMOUNT_NONE,
 					.first_start = UINT64_MAX,
 					.large = large ? NEW(struct large_part) : NULL});
 	return &series->items.items[number];
@@ -178,7 +178,7 @@ static size_t worst_count(const struct series *series)
 }
 
 static void add_worst(struct series *series, const struct row *row, const struct span *span,
-		      double value)
+		      amount value)
 {
 	struct buf label = {0};
 	size_t count = worst_count(series);
@@ -195,11 +195,11 @@ static void add_worst(struct series *series, const struct row *row, const struct
 }
 
 static void add_value(struct series *series, struct item *item, const struct span *span,
-		      double value)
+		      amount value)
 {
 	item->values++;
 	item->whole_sum += value;
-	item->sum += series->is_of_duration ? (double)span->duration : value;
+	item->sum += series->is_of_duration ? span->duration * AMOUNT_ONE : value;
 	item->min = value < item->min ? value : item->min;
 	item->max = value > item->max ? value : item->max;
 	if (series->statistics & PERCENTILES)
@@ -223,18 +223,12 @@ static void add_interval(struct series *series, struct item *item, const struct 
 		item->until = end_of(span);
 }
 
-static bool parse_value(struct str text, double *value)
+/* An export does not say when the recording ended, but its narrative trails off. */
+static bool is_unended(const struct series *series, const struct row *row, const struct span *span)
 {
-	uint64_t whole;
-	amount exact;
+	struct str narrative = row_field(row, series->narrative_at);
 
-	if (parse_u64(text, &whole))
-		*value = (double)whole;
-	else if (amount_parse(text, &exact))
-		*value = (double)exact / 1e9;
-	else
-		return false;
-	return true;
+	return span->to_the_end || str_ends(narrative, "...") || str_ends(narrative, "…");
 }
 
 bool series_add(struct series *series, const struct row *row, const struct span *span,
@@ -242,11 +236,16 @@ bool series_add(struct series *series, const struct row *row, const struct span 
 {
 	if (series->missing.size || !conditions_hold(&series->where, row))
 		return true;
+	if (series->spec->flags & SERIES_ENDED && is_unended(series, row, span)) {
+		series->context->met_unended = true;
+		return true;
+	}
 
 	struct str text = row_field(row, series->value_at);
-	double value = (double)span->duration;
+	amount value = span->duration * AMOUNT_ONE;
 
-	if (text.size && (!series->is_of_duration || span->share < 1) && !parse_value(text, &value))
+	if (text.size && (!series->is_of_duration || span->share < 1) &&
+	    !amount_parse(text, &value))
 		return fail(error, "row %" PRIu64 ": the %s '%.*s' is not a number", row->number,
 			    series->spec->value, STR_ARG(text));
 	if (series->statistics & BIT(STAT_WORST)) {
@@ -275,52 +274,60 @@ void series_miss(struct series *series, const struct row *row, const struct span
 		series->first_missed = span->start;
 }
 
-/* Each of these gives NAN for what is unknown. */
+/* Each of these gives AMOUNT_NONE for what is unknown. */
 
-static double per_second(struct series *series, double total)
+static amount ratio(amount part, double whole)
+{
+	return whole > 0 ? amount_of_real(amount_real(part) / whole) : AMOUNT_NONE;
+}
+
+/* The result counts `unit` as 1. */
+static amount per_second(struct series *series, amount total, double unit)
 {
 	series->context->lacked_seconds |= series->context->seconds == 0;
-	return series->context->seconds > 0 ? total / series->context->seconds : NAN;
+	return ratio(total, series->context->seconds * unit);
 }
 
-static double percentile(struct series *series, const struct item *item, unsigned percent)
+static amount percentile(struct series *series, const struct item *item, unsigned percent)
 {
 	if (!item->values)
-		return NAN;
+		return AMOUNT_NONE;
+
+	amount value = distribution_percentile(&item->large->distribution, percent);
+
 	series->context->approximated |= item->large->distribution.approximate;
-	return fmin(fmax(distribution_percentile(&item->large->distribution, percent), item->min),
-		    item->max);
+	return value < item->min ? item->min : value > item->max ? item->max : value;
 }
 
-static double union_of(const struct item *item)
+static amount union_of(const struct item *item)
 {
 	uint64_t length;
 
 	if (item->rows && item->first_start == UINT64_MAX)
-		return NAN;
-	return coverage_length(&item->large->coverage, &length) ? (double)length : NAN;
+		return AMOUNT_NONE;
+	return coverage_length(&item->large->coverage, &length) ? length * AMOUNT_ONE : AMOUNT_NONE;
 }
 
-static double figure_of(struct series *series, const struct item *item, enum statistic statistic,
-			double total)
+static amount figure_of(struct series *series, const struct item *item, enum statistic statistic,
+			amount total)
 {
-	double sum = item->rows && !item->values ? NAN : item->sum;
+	amount sum = item->rows && !item->values ? AMOUNT_NONE : item->sum;
 
 	switch (statistic) {
 	case STAT_ROWS:
-		return (double)item->rows;
+		return item->rows * AMOUNT_ONE;
 	case STAT_ROW_RATE:
-		return per_second(series, (double)item->rows);
+		return per_second(series, item->rows * AMOUNT_ONE, 1);
 	case STAT_SUM:
 		return sum;
 	case STAT_SUM_RATE:
-		return per_second(series, sum);
+		return per_second(series, sum, 1);
 	case STAT_SHARE:
-		return total > 0 ? 100 * sum / total : NAN;
+		return ratio(sum, amount_real(total) / 100);
 	case STAT_MEAN:
-		return item->values ? item->whole_sum / (double)item->values : NAN;
+		return item->values ? item->whole_sum / item->values : AMOUNT_NONE;
 	case STAT_MAX:
-		return item->values ? item->max : NAN;
+		return item->max;
 	case STAT_P50:
 		return percentile(series, item, 50);
 	case STAT_P95:
@@ -330,17 +337,17 @@ static double figure_of(struct series *series, const struct item *item, enum sta
 	case STAT_UNION:
 		return union_of(item);
 	case STAT_UNION_SHARE:
-		return per_second(series, union_of(item)) / 1e7;
+		return per_second(series, union_of(item), 1e9 / 100);
 	case STAT_SPAN:
 		return item->until && item->until <= series->first_missed
-			       ? (double)(item->until - item->first_start)
-			       : NAN;
+			       ? (item->until - item->first_start) * AMOUNT_ONE
+			       : AMOUNT_NONE;
 	default:
-		return NAN;
+		return AMOUNT_NONE;
 	}
 }
 
-static void rank_items(struct series *series, double total)
+static void rank_items(struct series *series, amount total)
 {
 	const struct series_spec *spec = series->spec;
 	struct optional_number worst = series->context->worst;
@@ -350,7 +357,7 @@ static void rank_items(struct series *series, double total)
 
 	for (size_t i = 0; i < series->items.count; i++) {
 		struct item *item = &series->items.items[i];
-		double value = figure_of(series, item, spec->figures[0].statistic, total);
+		amount value = figure_of(series, item, spec->figures[0].statistic, total);
 		struct str name = series->names.items[i];
 
 		if (spec->flags & SERIES_LONE && series->items.count == 1)
@@ -358,8 +365,7 @@ static void rank_items(struct series *series, double total)
 		else if (spec->by && !name.size)
 			name = STR("[none]");
 		lost |= item->large && item->large->coverage.lost;
-		LIST_PUSH(series->ranking,
-			  (struct ranked){isnan(value) ? -HUGE_VAL : value, name, item});
+		LIST_PUSH(series->ranking, (struct ranked){value, name, item});
 	}
 	series->context->left_out_items |= shown && series->ranking.count > shown;
 	cut_ranking(series, shown ? shown : SIZE_MAX);
@@ -374,7 +380,7 @@ static void rank_items(struct series *series, double total)
 void series_write(struct series *series, struct sheet *sheet)
 {
 	const struct series_spec *spec = series->spec;
-	double total = 0;
+	amount total = 0;
 
 	if (series->missing.size)
 		return;
@@ -393,11 +399,10 @@ void series_write(struct series *series, struct sheet *sheet)
 	for (size_t j = 0; j < series->ranking.count; j++)
 		for (size_t i = 0; i < MOST_FIGURES && spec->figures[i].name; i++) {
 			struct ranked ranked = series->ranking.items[j];
-			double value = ranked.item ? figure_of(series, ranked.item,
+			amount value = ranked.item ? figure_of(series, ranked.item,
 							       spec->figures[i].statistic, total)
 						   : ranked.value;
 
-			if (!isnan(value))
-				sheet_add(sheet, spec->figures[i].name, value, ranked.name);
+			sheet_add_exact(sheet, spec->figures[i].name, value, ranked.name);
 		}
 }

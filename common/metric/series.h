@@ -18,7 +18,8 @@ struct series_context {
 	size_t allowance;	      /* see metric/distribution.h */
 	double seconds;		      /* 0 if unknown; needed only for writing */
 
-	/* What writing came across. */
+	/* What reading and writing came across. */
+	bool met_unended;
 	bool lacked_seconds;
 	bool approximated;
 	bool left_out_items;

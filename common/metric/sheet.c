@@ -2,20 +2,24 @@
 
 #include <math.h>
 
-#include "table/quantity.h"
-
 /* The first that fits counts. */
 static const struct ending {
 	const char *text;
 	const char *unit;
-	double divisor;
+	int divisor;
 } endings[] = {
-	{"_ms_per_s", "ms/s", 1e6},  {"_bytes_per_s", "bytes/s", 1},
-	{"_per_s", "count/s", 1},    {"_ms", "ms", 1e6},
-	{"_bytes", "bytes", 1},	     {"_pct", "%", 1},
-	{"_pct_per_hour", "%/h", 1}, {"_mps", "M/s", 1},
-	{"seconds", "s", 1},	     {"count", "count", 1},
-	{"fps_p50", "count/s", 1},   {"fps_max", "count/s", 1},
+	{"_ms_per_s", "ms/s", 1000000},
+	{"_bytes_per_s", "bytes/s", 1},
+	{"_per_s", "count/s", 1},
+	{"_ms", "ms", 1000000},
+	{"_bytes", "bytes", 1},
+	{"_pct", "%", 1},
+	{"_pct_per_hour", "%/h", 1},
+	{"_mps", "M/s", 1},
+	{"seconds", "s", 1},
+	{"count", "count", 1},
+	{"fps_p50", "count/s", 1},
+	{"fps_max", "count/s", 1},
 };
 
 /* For people: from this size on, a value in one unit is shown in another. */
@@ -45,11 +49,12 @@ static struct ending ending_of(struct str name, const char *otherwise)
 	return (struct ending){"", otherwise, 1};
 }
 
-static const char *rescale(double *value, const char *unit)
+static const char *rescale(amount *value, const char *unit)
 {
 	for (size_t i = 0; i < COUNT_OF(steps); i++)
-		if (strcmp(unit, steps[i].unit) == 0 && fabs(*value) >= steps[i].least) {
-			*value /= steps[i].divisor;
+		if (strcmp(unit, steps[i].unit) == 0 &&
+		    fabs(amount_real(*value)) >= steps[i].least) {
+			*value /= (amount)steps[i].divisor;
 			return steps[i].shown;
 		}
 	return unit;
@@ -72,26 +77,29 @@ static void add_row(struct sheet *sheet, struct str name, struct str value, cons
 	view_text(sheet->view, item.size ? item : sheet->item);
 }
 
-static void add_number(struct sheet *sheet, struct str name, double value, const char *unit,
+static void add_number(struct sheet *sheet, struct str name, amount value, const char *unit,
 		       struct str item)
 {
 	struct buf text = {0};
 
 	if (sheet->for_people)
 		unit = rescale(&value, unit);
-	buf_printf(&text, "%.*f", decimals_of(fabs(value), sheet->for_people), value);
-	while (text.data[text.size - 1] == '0')
-		text.size--;
-	text.size -= text.data[text.size - 1] == '.';
+	amount_write_short(&text, value, decimals_of(fabs(amount_real(value)), sheet->for_people));
 	add_row(sheet, name, buf_str(&text), unit, item);
 	buf_free(&text);
 }
 
-void sheet_add(struct sheet *sheet, const char *name, double value, struct str item)
+void sheet_add_exact(struct sheet *sheet, const char *name, amount value, struct str item)
 {
 	struct ending ending = ending_of(str_of(name), sheet->unit);
 
-	add_number(sheet, str_of(name), value / ending.divisor, ending.unit, item);
+	if (value != AMOUNT_NONE)
+		add_number(sheet, str_of(name), value / ending.divisor, ending.unit, item);
+}
+
+void sheet_add(struct sheet *sheet, const char *name, double value, struct str item)
+{
+	sheet_add_exact(sheet, name, amount_of_real(value), item);
 }
 
 void sheet_add_view(struct sheet *sheet, const struct view *processes)
@@ -110,7 +118,7 @@ void sheet_add_view(struct sheet *sheet, const struct view *processes)
 			amount value;
 
 			if (amount_parse(view_cell(processes, row, i), &value))
-				add_number(sheet, column.name, (double)value / 1e9, unit, item);
+				add_number(sheet, column.name, value, unit, item);
 		}
 	}
 }

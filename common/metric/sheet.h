@@ -2,6 +2,7 @@
 #ifndef XT_METRIC_SHEET_H
 #define XT_METRIC_SHEET_H
 
+#include "table/quantity.h"
 #include "table/view.h"
 
 struct sheet {
@@ -12,8 +13,10 @@ struct sheet {
 };
 
 void sheet_start(struct sheet *sheet);
-/* The ending of the name gives the unit. A value in milliseconds is passed as nanoseconds. */
+/* The ending of the name gives the unit. A value in milliseconds is passed as nanoseconds. One that
+ * is not known gives no row. */
 void sheet_add(struct sheet *sheet, const char *name, double value, struct str item);
+void sheet_add_exact(struct sheet *sheet, const char *name, amount value, struct str item);
 /* Adds a view that has a row for each process and a column for each figure. */
 void sheet_add_view(struct sheet *sheet, const struct view *processes);
 /* What the name of a column says of its unit, or "". */

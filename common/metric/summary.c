@@ -316,6 +316,10 @@ static void write_table(struct summary *summary, const struct table *table)
 	if (view_rows(view) == before && table->family)
 		note("%s: %s: the table was recorded, but has nothing to measure",
 		     summary->context.name, table->family->title);
+	if (!table->family && !is_custom(&summary->options) && !summary->options.quiet)
+		note("%s: no figures are known for %s; --by and --value sum up any column",
+		     summary->context.name,
+		     table->schema.size ? table->schema.data : "these columns");
 }
 
 /* Leaves the busiest processes and the highest in each level, which is the one a budget needs. */
@@ -348,7 +352,6 @@ static bool keep_leaders(struct view *view)
 static void write_power(struct summary *summary, struct error *error)
 {
 	struct optional_number worst = summary->options.worst;
-
 	struct view view = {0};
 
 	if (power_finish(summary->power, error)) {
@@ -377,6 +380,8 @@ static void write_notes(const struct summary *summary)
 		note("%s: the length of the recording is unknown, so there are no rates; give "
 		     "--duration",
 		     context->name);
+	if (context->met_unended)
+		note("%s: left out a phase that the recording did not see end", context->name);
 	if (summary->options.quiet)
 		return;
 	if (context->approximated)
@@ -390,8 +395,8 @@ static bool finish_summary(struct summary *summary, struct error *error)
 	if (!error->message) {
 		summary->context.seconds = scope_seconds(summary->scope);
 		sheet_start(&summary->sheet);
-		/* A window without rows is an answer only if it is known to lie in the recording.
-		 */
+
+		/* An empty window is an answer only if it is known to lie in the recording. */
 		bool confirmed = scope_is_recorded(summary->scope)
 					 ? scope_confirm_process(summary->scope, error)
 					 : scope_confirm(summary->scope, error);
@@ -410,8 +415,7 @@ static bool finish_summary(struct summary *summary, struct error *error)
 	}
 	if (!error->message)
 		write_notes(summary);
-	if (summary->power)
-		power_free(summary->power);
+	power_free(summary->power);
 	free(summary->tables.items);
 	return !error->message;
 }
