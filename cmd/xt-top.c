@@ -1,3 +1,4 @@
+#include "base/percent.h"
 #include "base/program.h"
 #include "input/collect.h"
 #include "profile/call_tree.h"

@@ -115,6 +115,12 @@ v8() {
 		'at item=gc: Allocate less in hot loops: reuse objects, arrays and buffers.'
 }
 
+@test "of two events that are as common, a summary and a ranking take the same" {
+	samples '7 main' '9 libobjc.A.dylib`objc_msgSend' | with event wall-ns cpu-ns >in.tsv
+	same "$(xt-top in.tsv 2>/dev/null | columns function)" objc_msgSend
+	same "$(xt-summary in.tsv | columns metric value item | grep Objective)" 'category_pct|100|Objective-C dispatch'
+}
+
 @test "a summary gives a profile's quality, categories and deoptimised functions" {
 	v8 1000000 1000000 1000000 3000000 4000000 | with deopt '' '' '' '' 'wrong map' >in.tsv
 	run -0 --separate-stderr xt-summary in.tsv

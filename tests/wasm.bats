@@ -179,6 +179,12 @@ record() {
 		'geo::area(int): 60.00% of the profile, 8 bytes'
 }
 
+@test "a function with exactly the share of --threshold is shown" {
+	app
+	profile "7 $(at app.wasm 2)" '9993 idle'
+	same "$(xt-annotate --wasm app.wasm --threshold 0.07 in.tsv | columns index self)" '2|7'
+}
+
 @test "--function takes a name, a part of one or an index" {
 	app
 	profile '50 wasm:a`wasm-function[3]' '1 wasm:a`wasm-function[5]'

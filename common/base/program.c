@@ -10,6 +10,7 @@
 
 #include "base/date.h"
 #include "base/file.h"
+#include "base/percent.h"
 #include "base/utf8.h"
 
 struct buf output;
@@ -169,7 +170,7 @@ void progress(const char *what, uint64_t done, uint64_t total)
 	due_ms = now_ms + 200;
 	utf8_add_printable(&line, path_base(str_of(what)));
 	if (total)
-		buf_printf(&line, ": %.0f%%", 100.0 * (double)done / (double)total);
+		buf_printf(&line, ": %.0f%%", percent_of(done, total));
 	else
 		buf_printf(&line, ": %" PRIu64 " MB", done / 1000000);
 	fprintf(stderr, "\r%s: %s\033[K", own_name, buf_cstr(&line));

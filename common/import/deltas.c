@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/intern.h"
+#include "base/percent.h"
 #include "base/program.h"
 #include "profile/counters.h"
 
@@ -168,7 +169,7 @@ void deltas_note(const struct deltas *deltas)
 
 	if (left_out)
 		note("the counters of %" PRIu64 " of %" PRIu64 " samples (%.1f%%) are left out: %s",
-		     left_out, all, 100.0 * (double)left_out / (double)all, buf_cstr(&causes));
+		     left_out, all, percent_of(left_out, all), buf_cstr(&causes));
 	buf_free(&causes);
 }
 

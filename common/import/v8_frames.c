@@ -5,9 +5,9 @@
 #include "base/hash.h"
 #include "base/number.h"
 #include "import/v8_json.h"
+#include "profile/sample.h"
 
 #define WASM_URL "wasm://wasm/"
-#define WASM_UNNAMED "wasm-function["
 #define EVALUATED "[eval]"
 #define PACKAGES "node_modules"
 

@@ -6,6 +6,7 @@
 #include "base/intern.h"
 #include "base/program.h"
 #include "profile/counters.h"
+#include "profile/event_sums.h"
 #include "table/escape.h"
 
 const struct option event_option_table[] = {
@@ -16,58 +17,31 @@ const struct option event_option_table[] = {
 	{0},
 };
 
-struct event_sum {
-	struct totals totals;
-	void *state;		       /* NULL for an event that was not asked for */
-	const struct columns *columns; /* the last searched for the collector's counter */
-	bool has_counter;
+struct collection {
+	struct event_sums sums;	       /* an event that was not asked for has no state */
+	const struct columns *columns; /* the last seen, which the next two are for */
+	bool has_counter;	       /* the collector's */
+	size_t place;		       /* of the metric */
+	struct str metric;	       /* its column's name, once seen */
 };
 
-struct event_sums {
-	struct event_sum *items;
-	size_t count;
-	size_t capacity;
-
-	/* With a metric. */
-	const struct columns *columns; /* the last seen, which `place` is for */
-	size_t place;
-	struct str metric; /* its column's name, once seen */
-};
-
-static struct event_sum *sum_of(struct event_sums *sums, struct str event, const char *wanted,
-				const struct collector *collector)
+static NOINLINE void find_counters(struct collection *all, const struct columns *columns,
+				   const char *counter, const char *metric)
 {
-	for (size_t i = 0; i < sums->count; i++)
-		if (str_eq(sums->items[i].totals.event, event))
-			return &sums->items[i];
-
-	bool needed = !wanted || str_eq_nocase(escape_keep(str_of(wanted)), event);
-
-	LIST_PUSH(*sums, (struct event_sum){{.event = str_keep(event)},
-					    needed ? collector->create(collector->spec) : NULL});
-	return &sums->items[sums->count - 1];
+	all->columns = columns;
+	all->has_counter = counter && counter_find(columns, counter) != NO_COLUMN;
+	all->place = metric ? counter_find(columns, metric) : NO_COLUMN;
+	if (all->place != NO_COLUMN)
+		all->metric = columns->names[all->place];
 }
 
-static bool weigh_by_metric(struct event_sums *sums, struct sample *sample, const char *metric,
-			    struct error *error)
-{
-	if (sample->columns != sums->columns) {
-		sums->columns = sample->columns;
-		sums->place = counter_find(sample->columns, metric);
-		if (sums->place != NO_COLUMN)
-			sums->metric = sample->columns->names[sums->place];
-	}
-	sample->has_weight = true;
-	return counter_read(sample, sums->place, &sample->weight, error);
-}
-
-static _Noreturn void die_of_metric(const struct event_sums *sums, const char *metric)
+static _Noreturn void die_of_metric(const struct collection *all, const char *metric)
 {
 	struct buf names = {0};
 
-	if (sums->metric.size)
-		die("no sample has a value for the counter %.*s", STR_ARG(sums->metric));
-	counters_list(&names, sums->columns);
+	if (all->metric.size)
+		die("no sample has a value for the counter %.*s", STR_ARG(all->metric));
+	counters_list(&names, all->columns);
 	if (!names.size)
 		die("the samples have no counters; record with CPU Counters, and give the "
 		    "recording itself or choose its table with --table");
@@ -76,65 +50,46 @@ static _Noreturn void die_of_metric(const struct event_sums *sums, const char *m
 	    metric, buf_cstr(&names));
 }
 
-/* To the view, the metric is the event. */
-static void add_sample(const struct collector *collector, struct event_sum *sum,
-		       struct sample *sample, struct str metric, struct error *error)
+static void add_sample(struct collection *all, const struct collector *collector,
+		       struct sample *sample, const char *wanted, struct error *error)
 {
 	struct str event = sample->fields[SAMPLE_EVENT];
+	size_t known = all->sums.count;
+	struct event_sum *sum = event_sums_add(&all->sums, sample, error);
 
-	if (UNLIKELY(collector->counter) && sample->columns != sum->columns) {
-		sum->columns = sample->columns;
-		sum->has_counter |= counter_find(sum->columns, collector->counter) != NO_COLUMN;
-	}
-	if (UNLIKELY(metric.size))
-		sample->fields[SAMPLE_EVENT] = metric;
+	if (UNLIKELY(all->sums.count > known) && sum &&
+	    (!wanted || str_eq_nocase(escape_keep(str_of(wanted)), event)))
+		sum->state = collector->create(collector->spec);
+	if (!sum || !sum->state)
+		return;
+	sum->preferred |= all->has_counter;
+	/* To the view, the metric is the event. */
+	if (UNLIKELY(all->metric.size))
+		sample->fields[SAMPLE_EVENT] = all->metric;
 	collector->add(sum->state, sample, error);
 	sample->fields[SAMPLE_EVENT] = event;
 }
 
 static struct error read_all(struct words files, const struct samples_options *options,
-			     const struct collector *collector, struct event_sums *sums)
+			     const struct collector *collector, struct collection *all)
 {
 	struct samples *samples = samples_open(files, options, collector->flags);
 	struct error *error = samples_error(samples);
-	struct event_sum *sum = NULL;
 
+	*all = (struct collection){0};
 	for (struct sample *sample; (sample = samples_next(samples));) {
-		if (UNLIKELY(options->metric) &&
-		    !weigh_by_metric(sums, sample, options->metric, error))
-			continue;
-		if (!sum || !str_eq(sum->totals.event, sample->fields[SAMPLE_EVENT]))
-			sum = sum_of(sums, sample->fields[SAMPLE_EVENT],
-				     options->input.request.event, collector);
-		if (!totals_add(&sum->totals, sample))
-			fail(error, "the total weight does not fit in 64 bits");
-		else if (sum->state)
-			add_sample(collector, sum, sample, sums->metric, error);
+		if (UNLIKELY(sample->columns != all->columns))
+			find_counters(all, sample->columns, collector->counter, options->metric);
+		if (UNLIKELY(options->metric)) {
+			sample->has_weight = true;
+			if (!counter_read(sample, all->place, &sample->weight, error))
+				continue;
+		}
+		add_sample(all, collector, sample, options->input.request.event, error);
 	}
-	for (size_t i = 0; i < sums->count; i++)
-		sums->items[i].totals.recording = samples_recording(samples);
+	for (size_t i = 0; i < all->sums.count; i++)
+		all->sums.items[i].totals.recording = samples_recording(samples);
 	return samples_close(samples);
-}
-
-static void free_sums(struct event_sums *sums, const struct collector *collector)
-{
-	for (size_t i = 0; i < sums->count; i++)
-		if (sums->items[i].state)
-			collector->destroy(sums->items[i].state);
-	free(sums->items);
-	*sums = (struct event_sums){0};
-}
-
-static int compare_best_first(const void *first, const void *second)
-{
-	const struct event_sum *a = first;
-	const struct event_sum *b = second;
-
-	if (a->has_counter != b->has_counter)
-		return COMPARE(b->has_counter, a->has_counter);
-	return a->totals.samples != b->totals.samples
-		       ? COMPARE(b->totals.samples, a->totals.samples)
-		       : str_compare(a->totals.event, b->totals.event);
 }
 
 void *collect(struct words files, const struct samples_options *options,
@@ -142,7 +97,8 @@ void *collect(struct words files, const struct samples_options *options,
 {
 	const char *wanted = options->input.request.event;
 	struct samples_options first_try = *options;
-	struct event_sums sums = {0};
+	struct collection all;
+	struct event_sums *sums = &all.sums;
 	struct buf events = {0};
 	void *state = NULL;
 
@@ -150,26 +106,26 @@ void *collect(struct words files, const struct samples_options *options,
 	first_try.input.hasty = files.count == 1 && strcmp(files.items[0], "-") != 0 &&
 				path_is_file(files.items[0]);
 
-	struct error error = read_all(files, &first_try, collector, &sums);
+	struct error error = read_all(files, &first_try, collector, &all);
 
 	if (error.kind == ERROR_LOOK_AHEAD && first_try.input.hasty) {
 		error_clear(&error);
-		free_sums(&sums, collector);
-		error = read_all(files, options, collector, &sums);
+		event_sums_free(sums, collector->destroy);
+		error = read_all(files, options, collector, &all);
 	}
 	die_on(&error);
-	if (!sums.count && sums.columns)
-		die_of_metric(&sums, options->metric);
-	if (!sums.count && options->divert)
+	if (!sums->count && options->metric && all.columns)
+		die_of_metric(&all, options->metric);
+	if (!sums->count && options->divert)
 		return NULL;
-	sort_array(sums.items, sums.count, sizeof(*sums.items), compare_best_first);
-	for (size_t i = 0; i < sums.count; i++) {
+	event_sums_sort(sums);
+	for (size_t i = 0; i < sums->count; i++) {
 		buf_printf(&events, "%s%.*s (%" PRIu64 ")", i ? ", " : "",
-			   STR_ARG(sums.items[i].totals.event), sums.items[i].totals.samples);
-		if (!state && sums.items[i].state) {
-			*totals = sums.items[i].totals;
-			state = sums.items[i].state;
-			sums.items[i].state = NULL;
+			   STR_ARG(sums->items[i].totals.event), sums->items[i].totals.samples);
+		if (!state && sums->items[i].state) {
+			*totals = sums->items[i].totals;
+			state = sums->items[i].state;
+			sums->items[i].state = NULL;
 		}
 	}
 	if (!state)
@@ -178,14 +134,14 @@ void *collect(struct words files, const struct samples_options *options,
 		    wanted, buf_cstr(&events));
 	if (!totals->weighed)
 		die("no sample has a weight");
-	if (sums.count > 1 && !wanted)
+	if (sums->count > 1 && !wanted)
 		note("the samples are of unlike events, %s; counting %.*s, and --event chooses "
 		     "another",
 		     buf_cstr(&events), STR_ARG(totals->event));
 	if (options->metric)
-		totals->event = sums.metric;
+		totals->event = all.metric;
 	buf_free(&events);
-	free_sums(&sums, collector);
+	event_sums_free(sums, collector->destroy);
 	return state;
 }
 

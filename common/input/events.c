@@ -61,7 +61,7 @@ static void add_table(struct view *view, struct words files, const struct sample
 			continue;
 
 		struct measure seen = {sample->fields[SAMPLE_EVENT], 0, sample->weight,
-				       sample->has_count ? sample->count : 1};
+				       sample_count(sample)};
 
 		census.samples = add_capped(census.samples, seen.samples);
 		count(&census, seen, samples_error(in));

@@ -1,10 +1,11 @@
 #include "metric/quality.h"
 
 #include "base/intern.h"
+#include "base/percent.h"
 #include "base/program.h"
 #include "profile/categories.h"
+#include "profile/event_sums.h"
 #include "profile/stream_reader.h"
-#include "profile/totals.h"
 
 enum { USUAL_ITEMS = 5, MOSTLY = 50 };
 
@@ -30,7 +31,6 @@ struct shares {
 };
 
 struct event_quality {
-	struct totals totals;
 	bool of_v8;
 	uint64_t signs[SIGNS];
 	struct shares categories; /* by number, and without names */
@@ -44,8 +44,8 @@ struct quality {
 	struct intern deopt_names;
 	const struct columns *columns; /* of the last sample, which `deopt` is a place in */
 	size_t deopt;
-	uint64_t waiting; /* samples */
-	LIST(struct event_quality) events;
+	uint64_t waiting;	  /* samples */
+	struct event_sums events; /* each with an event_quality */
 	struct buf scratch;
 };
 
@@ -60,6 +60,15 @@ struct quality *quality_new(void)
 	return quality;
 }
 
+static void free_event(void *state)
+{
+	struct event_quality *event = state;
+
+	free(event->categories.items);
+	free(event->deopts.items);
+	free(event);
+}
+
 void quality_free(struct quality *quality)
 {
 	if (!quality)
@@ -68,23 +77,10 @@ void quality_free(struct quality *quality)
 	categories_free(quality->categories);
 	for (size_t i = 0; i < SIGNS; i++)
 		categories_free(quality->signs[i]);
-	for (size_t i = 0; i < quality->events.count; i++) {
-		free(quality->events.items[i].categories.items);
-		free(quality->events.items[i].deopts.items);
-	}
-	free(quality->events.items);
+	event_sums_free(&quality->events, free_event);
 	intern_free(&quality->deopt_names);
 	buf_free(&quality->scratch);
 	free(quality);
-}
-
-static struct event_quality *event_of(struct quality *quality, struct str event)
-{
-	for (size_t i = 0; i < quality->events.count; i++)
-		if (str_eq(quality->events.items[i].totals.event, event))
-			return &quality->events.items[i];
-	LIST_PUSH(quality->events, (struct event_quality){{.event = str_keep(event)}});
-	return &quality->events.items[quality->events.count - 1];
 }
 
 static void add_share(struct shares *shares, size_t number, uint64_t weight)
@@ -123,19 +119,19 @@ bool quality_add(struct quality *quality, const struct row *row, const struct sa
 		return true;
 	}
 
-	struct event_quality *event = event_of(quality, sample->fields[SAMPLE_EVENT]);
+	struct event_sum *sum = event_sums_add(&quality->events, sample, error);
 
-	if (!totals_add(&event->totals, sample))
-		return fail(error, "the total weight does not fit in 64 bits");
+	if (!sum)
+		return false;
+	if (!sum->state)
+		sum->state = NEW(struct event_quality);
+
+	struct event_quality *event = sum->state;
+
 	add_share(&event->categories, categories_sort(quality->categories, sample), sample->weight);
 	if (sample_is_of_v8(sample))
 		add_v8(quality, event, sample);
 	return true;
-}
-
-static double percent(uint64_t part, uint64_t whole)
-{
-	return 100.0 * (double)part / (double)whole;
 }
 
 static int compare_shares(const void *first, const void *second)
@@ -164,7 +160,7 @@ static bool write_shares(struct sheet *sheet, const char *metric, struct shares 
 
 	sort_array(shares.items, shares.count, sizeof(*shares.items), compare_shares);
 	for (; i < shares.count && (!most || i < most) && (zeros || shares.items[i].weight); i++)
-		sheet_add(sheet, metric, percent(shares.items[i].weight, whole),
+		sheet_add(sheet, metric, percent_of(shares.items[i].weight, whole),
 			  shares.items[i].name);
 
 	bool left_out = i < shares.count && shares.items[i].weight;
@@ -173,9 +169,9 @@ static bool write_shares(struct sheet *sheet, const char *metric, struct shares 
 	return left_out;
 }
 
-static void write_basis(struct sheet *sheet, const struct event_quality *event)
+static void write_basis(struct sheet *sheet, const struct totals *totals,
+			const struct event_quality *event)
 {
-	const struct totals *totals = &event->totals;
 	bool has_interval = event_unit(totals->event) == UNIT_NS && !totals->uncounted;
 	double interval = has_interval ? (double)totals->weight / (double)totals->samples : 0;
 
@@ -185,40 +181,37 @@ static void write_basis(struct sheet *sheet, const struct event_quality *event)
 	if (has_interval)
 		sheet_add(sheet, "cpu_interval_ms", interval, STR(""));
 	sheet_add(sheet, "unnamed_pct",
-		  percent(totals->unnamed_weight + totals->unnamed_wasm_weight, totals->weight),
+		  percent_of(totals->unnamed_weight + totals->unnamed_wasm_weight, totals->weight),
 		  STR(""));
 	if (event->signs[WASM])
 		sheet_add(sheet, "wasm_unnamed_pct",
-			  percent(totals->unnamed_wasm_weight, event->signs[WASM]), STR(""));
+			  percent_of(totals->unnamed_wasm_weight, event->signs[WASM]), STR(""));
 }
 
-void quality_write(const struct quality *quality, struct sheet *sheet,
-		   struct series_context *context)
+void quality_write(struct quality *quality, struct sheet *sheet, struct series_context *context)
 {
-	const struct event_quality *event = quality->events.items;
-	struct shares categories = {0};
-	struct shares deopts = {0};
-
-	for (size_t i = 1; i < quality->events.count; i++)
-		if (quality->events.items[i].totals.samples > event->totals.samples)
-			event = &quality->events.items[i];
-	if (!event || !event->totals.weight)
+	event_sums_sort(&quality->events);
+	if (!quality->events.count || !quality->events.items->totals.weight)
 		return;
 
-	uint64_t whole = event->totals.weight;
+	const struct totals *totals = &quality->events.items->totals;
+	const struct event_quality *event = quality->events.items->state;
+	struct shares categories = {0};
+	struct shares deopts = {0};
+	uint64_t whole = totals->weight;
 	size_t most = context->all_items     ? 0
 		      : context->worst.given ? (size_t)context->worst.value
 					     : USUAL_ITEMS;
 
-	write_basis(sheet, event);
+	write_basis(sheet, totals, event);
 	while (categories.count < categories_count(quality->categories))
 		name_share(&categories, &event->categories,
 			   categories_name(quality->categories, categories.count));
 	write_shares(sheet, "category_pct", categories, whole, 0, !sheet->for_people);
 	if (event->of_v8) {
-		sheet_add(sheet, "reflect_total_pct", percent(event->signs[REFLECT], whole),
+		sheet_add(sheet, "reflect_total_pct", percent_of(event->signs[REFLECT], whole),
 			  STR(""));
-		sheet_add(sheet, "string_clone_pct", percent(event->signs[CLONING], whole),
+		sheet_add(sheet, "string_clone_pct", percent_of(event->signs[CLONING], whole),
 			  STR(""));
 	}
 	while (deopts.count < quality->deopt_names.count)
@@ -227,11 +220,10 @@ void quality_write(const struct quality *quality, struct sheet *sheet,
 		write_shares(sheet, "deopt_self_pct", deopts, whole, most, false);
 	if (context->all_items)
 		return;
-	if (quality->waiting / MOSTLY > event->totals.samples)
+	if (quality->waiting / MOSTLY > totals->samples)
 		note("%s: nearly all samples are of waiting threads; xt-top --all-states --by "
-		     "thread "
-		     "and xt-flame --all-states --threads show them",
+		     "thread and xt-flame --all-states --threads show them",
 		     context->name);
 	else
-		totals_warn(&event->totals, true);
+		totals_warn(totals, true);
 }

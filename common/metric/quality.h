@@ -13,7 +13,6 @@ void quality_free(struct quality *quality);
 bool quality_add(struct quality *quality, const struct row *row, const struct sample *sample,
 		 struct error *error);
 /* The figures are of the commonest event. What is wrong is noted, with its remedy. */
-void quality_write(const struct quality *quality, struct sheet *sheet,
-		   struct series_context *context);
+void quality_write(struct quality *quality, struct sheet *sheet, struct series_context *context);
 
 #endif

@@ -25,7 +25,7 @@ static int compare_lightest_first(const void *first, const void *second)
 
 /* Adds a branch for each function that `stacks` from `at` to `end` have at `depth`. */
 static void push_children(struct branches *waiting, const struct summed_stack *stacks, size_t at,
-			  size_t end, size_t depth, uint64_t least_weight)
+			  size_t end, size_t depth, uint64_t least)
 {
 	size_t before = waiting->count;
 
@@ -46,7 +46,7 @@ static void push_children(struct branches *waiting, const struct summed_stack *s
 			branch.node.tally.samples += stacks[branch.first].samples;
 		}
 
-		if (branch.node.tally.total >= least_weight)
+		if (branch.node.tally.total >= least)
 			LIST_PUSH(*waiting, branch);
 	}
 	if (waiting->count > before)
@@ -54,18 +54,18 @@ static void push_children(struct branches *waiting, const struct summed_stack *s
 			   compare_lightest_first);
 }
 
-struct call_tree call_tree_build(const struct summed_stacks *stacks, uint64_t least_weight)
+struct call_tree call_tree_build(const struct summed_stacks *stacks, uint64_t least)
 {
 	struct call_tree tree = {0};
 	struct branches waiting = {0};
 
-	push_children(&waiting, stacks->items, 0, stacks->count, 0, least_weight);
+	push_children(&waiting, stacks->items, 0, stacks->count, 0, least);
 	while (waiting.count) {
 		struct branch branch = waiting.items[--waiting.count];
 
 		LIST_PUSH(tree, branch.node);
 		push_children(&waiting, stacks->items, branch.first, branch.end,
-			      branch.node.depth + 1, least_weight);
+			      branch.node.depth + 1, least);
 	}
 	free(waiting.items);
 	return tree;

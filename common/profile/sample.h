@@ -41,8 +41,7 @@ void sample_add_counter_name(struct buf *further, size_t index);
 
 struct sample {
 	const struct columns *columns;
-	/* Those of time, weight, count, pc, stack and addrs may be out of date: see sample_field.
-	 */
+	/* Time, weight, count, pc, stack and addrs may be out of date: see sample_field. */
 	struct str *fields;
 	/* Each is 0 unless it was measured. */
 	uint64_t time;
@@ -52,8 +51,7 @@ struct sample {
 	bool has_weight;
 	bool has_count;
 
-	/* It comes from a recording or xt-export, so threads that are not running are still there.
-	 */
+	/* It is from a recording or xt-export, so threads that do not run are still there. */
 	bool from_source;
 	/* Later samples may bring more columns. */
 	bool columns_unsettled;
@@ -74,6 +72,12 @@ void sample_describe_leaf(struct sample *sample);
  */
 void sample_set_frames(struct sample *sample, const frame_id *frames, size_t depth, uint64_t key);
 
+/* How many samples the row stands for, taking one that does not say for 1. */
+static inline uint64_t sample_count(const struct sample *sample)
+{
+	return sample->has_count ? sample->count : 1;
+}
+
 /* Also if the source does not say. */
 static inline bool sample_is_running(const struct sample *sample)
 {
@@ -84,6 +88,8 @@ static inline bool sample_is_running(const struct sample *sample)
 /* The process of every sample of a V8 profile, and the further column with a deoptReason. */
 #define V8_PROCESS "V8"
 #define V8_DEOPT_COLUMN "deopt"
+/* What V8 calls a WebAssembly function that has no name, before its index and a "]". */
+#define WASM_UNNAMED "wasm-function["
 
 static inline bool sample_is_of_v8(const struct sample *sample)
 {

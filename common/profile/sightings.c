@@ -79,7 +79,7 @@ void sightings_add_sample(struct sightings *sightings, const struct sample *samp
 {
 	const struct stack *stack = &sample->stack;
 	struct seen_process *process = process_of(sightings, sample->fields[SAMPLE_PID]);
-	uint64_t count = sample->has_count ? sample->count : 1;
+	uint64_t count = sample_count(sample);
 
 	sightings->has_samples = true;
 	if (!stack->depth)

@@ -61,7 +61,7 @@ bool leaves_add(void *state, const struct sample *sample, struct error *error)
 		map_put(&leaves->numbers, key, number);
 	}
 	heat_add(&leaves->list.items[number - 1].heat,
-		 (struct heat){sample->weight, sample->has_count ? sample->count : 1});
+		 (struct heat){sample->weight, sample_count(sample)});
 	return true;
 }
 

@@ -2,19 +2,15 @@
 
 #include <inttypes.h>
 
+#include "base/percent.h"
 #include "base/program.h"
 
 enum { FEW_SAMPLES = 100, MUCH_PERCENT = 20 };
 
-static double percent_of(const struct totals *totals, uint64_t weight)
-{
-	return totals->weight ? 100.0 * (double)weight / (double)totals->weight : 0;
-}
-
 void totals_warn(const struct totals *totals, bool names)
 {
-	double unnamed = percent_of(totals, totals->unnamed_weight);
-	double unnamed_wasm = percent_of(totals, totals->unnamed_wasm_weight);
+	double unnamed = percent_of(totals->unnamed_weight, totals->weight);
+	double unnamed_wasm = percent_of(totals->unnamed_wasm_weight, totals->weight);
 
 	if (totals->samples < FEW_SAMPLES && !totals->uncounted)
 		note("only %" PRIu64 " sample%s, so the shares are rough; record for longer",

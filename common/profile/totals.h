@@ -1,5 +1,4 @@
-/* What all the samples of one event come to, and the columns that every view of them starts with.
- */
+/* What the samples of one event come to, and the columns that every view of them starts with. */
 #ifndef XT_PROFILE_TOTALS_H
 #define XT_PROFILE_TOTALS_H
 
@@ -45,7 +44,7 @@ static inline bool totals_add(struct totals *totals, const struct sample *sample
 		totals->bare_weight += frame_at(leaf)->image ? 0 : sample->weight;
 	}
 	if (UNLIKELY(sample_is_of_v8(sample)) && leaf &&
-	    str_starts(function_at(frame_at(leaf)->function)->name, "wasm-function["))
+	    str_starts(function_at(frame_at(leaf)->function)->name, WASM_UNNAMED))
 		totals->unnamed_wasm_weight += sample->weight;
 	if (sample->has_time) {
 		if (!totals->timed || sample->time < totals->first_time)
@@ -58,8 +57,7 @@ static inline bool totals_add(struct totals *totals, const struct sample *sample
 	totals->weighed |= sample->has_weight;
 	totals->uncounted |= !sample->has_count;
 	return !__builtin_add_overflow(totals->weight, sample->weight, &totals->weight) &&
-	       !__builtin_add_overflow(totals->samples, sample->has_count ? sample->count : 1,
-				       &totals->samples);
+	       !__builtin_add_overflow(totals->samples, sample_count(sample), &totals->samples);
 }
 
 /* Says so, with the remedy, if the samples are few or, where `names` matter, many lack one. */

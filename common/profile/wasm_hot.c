@@ -1,6 +1,7 @@
 #include "profile/wasm_hot.h"
 
 #include "base/intern.h"
+#include "base/percent.h"
 #include "base/program.h"
 #include "symbol/demangle.h"
 #include "symbol/wasm_text.h"
@@ -32,7 +33,7 @@ bool wasm_leaves_add(void *state, const struct sample *sample, struct error *err
 	wasm_match_see(leaves->match, &sample->stack);
 	GROW(leaves->heats, leaves->capacity, frame_limit());
 	heat_add(&leaves->heats[sample->stack.frames[sample->stack.depth - 1]],
-		 (struct heat){sample->weight, sample->has_count ? sample->count : 1});
+		 (struct heat){sample->weight, sample_count(sample)});
 	return true;
 }
 
@@ -116,14 +117,14 @@ void wasm_hots_keep_share(struct wasm_hots *hots, double pct, uint64_t whole)
 	size_t kept = 0;
 
 	while (kept < hots->count && hots->items[kept].heat.weight &&
-	       100 * (double)hots->items[kept].heat.weight >= pct * (double)whole)
+	       hots->items[kept].heat.weight >= least_weight(pct, whole))
 		name_of(&hots->items[kept++]);
 	if (!kept && hots->count && hots->items->heat.weight) {
 		struct str name = name_of(hots->items);
 
 		note("no function has %g%% of the profile; the heaviest is %.*s with %.2f%%, so "
 		     "lower --threshold",
-		     pct, STR_ARG(name), 100 * (double)hots->items->heat.weight / (double)whole);
+		     pct, STR_ARG(name), percent_of(hots->items->heat.weight, whole));
 	}
 	hots->count = kept;
 }

@@ -7,8 +7,7 @@
 #include "base/map.h"
 #include "base/number.h"
 #include "base/program.h"
-
-#define UNNAMED "wasm-function["
+#include "profile/sample.h"
 
 /* No code starts before the header and three sections; a lower address means "unknown". */
 enum { LOWEST_CODE = 22 };
@@ -41,16 +40,16 @@ struct wasm_match {
 
 bool wasm_parse_index(struct str name, uint64_t *index)
 {
-	struct str rest = str_skip(name, sizeof(UNNAMED) - 1);
+	struct str rest = str_skip(name, sizeof(WASM_UNNAMED) - 1);
 
-	return str_starts(name, UNNAMED) && str_ends(rest, "]") &&
+	return str_starts(name, WASM_UNNAMED) && str_ends(rest, "]") &&
 	       parse_u64((struct str){rest.data, rest.size - 1}, index);
 }
 
 struct str wasm_shown_name(const struct wasm_module *module, size_t index)
 {
 	struct str raw = module->functions.items[index].name;
-	char *made = raw.size ? NULL : format_new(UNNAMED "%zu]", index);
+	char *made = raw.size ? NULL : format_new(WASM_UNNAMED "%zu]", index);
 	function_id function = function_named(NULL, made ? str_of(made) : raw);
 
 	free(made);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/percent.h"
 #include "base/program.h"
 #include "render/page.h"
 #include "table/escape.h"
@@ -78,7 +79,7 @@ static void add_title(struct page *page)
 	totals_describe(&text, &own);
 	if (page->totals->weight)
 		buf_printf(&text, ", %.2f%% of the profile",
-			   100 * (double)own.weight / (double)page->totals->weight);
+			   percent_of(own.weight, page->totals->weight));
 	page_add(page, NULL, buf_str(&text), SIZE_MAX);
 	page_end_line(page);
 	buf_free(&text);

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/intern.h"
+#include "base/percent.h"
 #include "base/program.h"
 #include "render/svg.h"
 
@@ -156,7 +157,7 @@ static void add_share(const struct flame *flame, const struct flame_tree *tree, 
 {
 	unit_add_number(&output, flame->unit, (double)weight);
 	buf_add(&output, STR(" ("));
-	unit_add_number(&output, UNIT_PERCENT, 100 * (double)weight / (double)tree->whole);
+	unit_add_number(&output, UNIT_PERCENT, percent_of(weight, tree->whole));
 	buf_add_char(&output, ')');
 }
 

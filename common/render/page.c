@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/file.h"
+#include "base/percent.h"
 #include "table/terminal.h"
 
 enum { FIGURE_WIDTH = 7, BAR_WIDTH = 8, ROOMY = 100, NARROW = 60, FAINTEST = 50 };
@@ -15,7 +16,7 @@ bool page_is_hot(const struct page *page, struct heat heat)
 	if (!whole)
 		return true;
 	if (page->min_pct >= 0)
-		return 100 * (double)heat.weight >= page->min_pct * (double)whole;
+		return heat.weight >= least_weight(page->min_pct, whole);
 	return heat.weight && heat.weight >= page->hottest / FAINTEST;
 }
 
@@ -150,7 +151,7 @@ void page_gutter(struct page *page, struct heat heat, bool bar)
 		add_number(page, color, heat.samples, event_unit(page->totals->event),
 			   (double)heat.weight);
 	add_number(page, color, heat.samples && whole, UNIT_PERCENT,
-		   whole ? 100 * (double)heat.weight / (double)whole : 0);
+		   percent_of(heat.weight, whole));
 
 	size_t end = page->used + bar_width(page) + 1;
 

@@ -1,13 +1,6 @@
 #include "render/ranking_view.h"
 
-#include <math.h>
-
-uint64_t least_weight(double percent, uint64_t whole)
-{
-	double least = ceil(percent / 100 * (double)whole * (1 - 1e-12));
-
-	return least <= 0 ? 0 : least >= (double)UINT64_MAX ? UINT64_MAX : (uint64_t)least;
-}
+#include "base/percent.h"
 
 static uint64_t counter_total(const struct ranked_list *rows)
 {

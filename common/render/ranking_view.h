@@ -12,9 +12,6 @@ struct ranking_look {
 	struct str filter; /* what a label must hold, in any case */
 };
 
-/* The smallest weight that is that share of the whole. */
-uint64_t least_weight(double percent, uint64_t whole);
-
 /* Sorts the rows, and fills an empty view. */
 void ranking_view(struct view *view, struct ranked_list *rows, const struct ranking_spec *spec,
 		  const struct totals *totals, const struct ranking_look *look);

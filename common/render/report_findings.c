@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/date.h"
+#include "base/percent.h"
 #include "base/program.h"
 #include "judge/compare_view.h"
 #include "metric/snapshot_views.h"
@@ -406,8 +407,8 @@ static void find_in_groups(const struct report *report)
 static void find_in_samples(const struct report *report)
 {
 	const struct totals *totals = &report->cpu.sums->totals;
-	double unnamed = 100 * (double)(totals->unnamed_weight + totals->unnamed_wasm_weight) /
-			 (double)totals->weight;
+	double unnamed =
+		percent_of(totals->unnamed_weight + totals->unnamed_wasm_weight, totals->weight);
 
 	if (totals->samples < LEAST_SAMPLES_IN_SPAN && !totals->uncounted)
 		say("- **Only %" PRIu64 " sample%s:** shares are rough; record for longer.\n",

@@ -1,4 +1,5 @@
 /* All that a report takes from the samples, in one pass. */
+#include "base/percent.h"
 #include "base/program.h"
 #include "input/collect.h"
 #include "render/ranking_view.h"
@@ -309,7 +310,7 @@ void report_add_owner(struct buf *to, const struct report *report, size_t row, b
 	else
 		report_add_shortened(to, name);
 	buf_printf(to, " (%.0f%% of it)",
-		   100 * (double)cpu->owners.items[id].weight / (double)ranked->tally.self);
+		   percent_of(cpu->owners.items[id].weight, ranked->tally.self));
 }
 
 static void fill_tables(struct report_cpu *cpu)

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/percent.h"
 #include "base/program.h"
 #include "base/utf8.h"
 #include "table/escape.h"
@@ -60,7 +61,7 @@ static void print_text(const struct wasm_hot *hot, const struct totals *totals,
 	buf_printf(&title, "%.*s: ", STR_ARG(hot->name));
 	if (totals->weight)
 		buf_printf(&title, "%.2f%% of the profile, ",
-			   100 * (double)hot->heat.weight / (double)totals->weight);
+			   percent_of(hot->heat.weight, totals->weight));
 	buf_printf(&title, "%" PRIu64 " byte%s", size_of(hot), plural(size_of(hot)));
 	buf_printf(&output, "\n%s", markdown ? "### " : color ? ANSI_BOLD : "");
 	view_print_line(buf_str(&title), options);

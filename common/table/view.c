@@ -5,6 +5,7 @@
 
 #include "base/intern.h"
 #include "base/number.h"
+#include "base/percent.h"
 #include "base/utf8.h"
 #include "table/row_writer.h"
 
@@ -71,7 +72,7 @@ void view_percent(struct view *view, uint64_t part, uint64_t whole)
 	char digits[NUMBER_ROOM] = "";
 
 	if (whole)
-		snprintf(digits, sizeof(digits), "%.2f", 100.0 * (double)part / (double)whole);
+		snprintf(digits, sizeof(digits), "%.2f", percent_of(part, whole));
 	view_text(view, str_of(digits));
 }
 
