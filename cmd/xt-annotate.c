@@ -150,11 +150,11 @@ int main(int argc, char **argv)
 					      {0}};
 	struct words files = options_input_files(options_parse(&command, groups, argc, argv));
 
-	if (!options.wasm.count)
-		run_names_offer(&options.place.finder, files);
-	if (options.wasm.count)
+	if (options.wasm.count) {
 		annotate_wasm(&options, files);
-	else
+	} else {
+		run_names_offer(&options.place.finder, files);
 		annotate_binary(&options, files);
+	}
 	return finish(STATUS_OK);
 }

@@ -101,8 +101,7 @@ static void show_ranking(struct view *view, struct words files, const struct opt
 	totals_warn(&totals, ranking_shows_names(&spec));
 	if (str_is(str_of(spec.by), "line") && !has_lines(rows))
 		note("no sample has a line, so these are functions; xt-symbolize adds lines from "
-		     "Mach-O "
-		     "debug information, and perf script -F +srcline those of Linux");
+		     "Mach-O debug information, and perf script -F +srcline those of Linux");
 	if (!rows->count)
 		note("no sample shows %s of %s", options->callers ? "a caller" : "a callee",
 		     function);

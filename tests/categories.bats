@@ -51,11 +51,23 @@ v8() {
 	same "$(xt-top --rules work.rules in.tsv | columns category self)" 'odd|8' 'the rest|4' 'model|2' 'io|1'
 }
 
+@test "rules may be lined up with tabs, and a name may start like an operator" {
+	printf 'x:\tnearest\tfunction\t~\t^pa\tand\timage\t=\tapp\ny: function = == infix\n' >work.rules
+	same "$(samples '4 parse;a' '2 == infix' '1 b' | xt-top --rules work.rules | columns category self)" \
+		'x|4' 'y|2' 'other|1'
+}
+
 @test "faulty rules name their line" {
 	printf '# ours\nx: function ~ (\n' >bad.rules
 	refuses "bad.rules: line 2: '('" xt-top --rules bad.rules <(native)
 	echo 'x: symbol ~ a' >bad.rules
 	refuses 'FIELD is function, image' xt-top --rules bad.rules <(native)
+	echo 'x: function == a' >bad.rules
+	refuses '== is no operator' xt-top --rules bad.rules <(native)
+	echo 'x: image ~ a and function=~b' >bad.rules
+	refuses '=~ is no operator' xt-top --rules bad.rules <(native)
+	echo 'x: origin != sytem' >bad.rules
+	refuses 'own, system or unknown' xt-top --rules bad.rules <(native)
 	printf 'x: else\ny: image = a\n' >bad.rules
 	refuses 'line 2: it follows an "else"' xt-top --rules bad.rules <(native)
 	refuses 'does not go with --by line' xt-top --by line --rules bad.rules <(native)

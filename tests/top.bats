@@ -53,6 +53,10 @@ profile() {
 	same "$(profile | xt-top --callees mai | columns self total function)" '0|70|walk' '0|20|draw'
 	same "$(profile | xt-top --callees walk | columns self total function)" '40|40|walk' '30|30|copy'
 	same "$(samples '1 a;f' '2 b;f2' | xt-top --callers f | columns function)" a
+	for wanted in area geo::area 'geo::area(int)' _ZN3geo4areaEi; do
+		same "$(samples '1 a;geo::area(int)' '2 b;geo::area_of(int)' |
+			xt-top --callers "$wanted" | columns function)" a
+	done
 	refuses '3 functions have "a"' xt-top --callers a <(profile)
 	refuses 'no function has "zz"' xt-top --callers zz <(profile)
 }

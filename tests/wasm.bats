@@ -191,7 +191,7 @@ record() {
 	for wanted in demo::parse PARSE 'wasm-function[2]' _ZN4demo5parse17h0123456789abcdefE; do
 		same "$(xt-annotate --wasm app.wasm --function "$wanted" in.tsv | columns index self)" '2|0'
 	done
-	refuses 'could be 2 functions' xt-annotate --wasm app.wasm --function a in.tsv
+	refuses '2 functions have "a"' xt-annotate --wasm app.wasm --function a in.tsv
 	refuses 'no function with code' xt-annotate --wasm app.wasm --function log in.tsv
 	refuses 'takes no --mode' xt-annotate --wasm app.wasm --mode source in.tsv
 	refuses 'goes with --wasm' xt-annotate --binary "$DATA/demo" --threshold 1 in.tsv

@@ -20,6 +20,14 @@ static bool cut_word(struct str *text, const char *word)
 	return found;
 }
 
+/* The same for a word that a blank must follow. */
+static bool cut_keyword(struct str *text, const char *word)
+{
+	struct str rest = str_skip(*text, strlen(word));
+
+	return rest.size && is_space(rest.data[0]) && cut_word(text, word);
+}
+
 /* Removes a field and its operator. Returns the operator, or NULL if they are not there. */
 static const char *cut_start(struct str *text, enum rule_field *field)
 {
@@ -46,7 +54,7 @@ static struct str cut_operand(struct str *text)
 	for (size_t i = 0; i < operand.size; i++) {
 		struct str rest = str_skip(operand, i);
 
-		if ((!i || is_space(operand.data[i - 1])) && cut_word(&rest, "and ")) {
+		if ((!i || is_space(operand.data[i - 1])) && cut_keyword(&rest, "and")) {
 			*text = rest;
 			if (cut_start(&rest, &field))
 				return str_trim((struct str){operand.data, i});
@@ -64,6 +72,10 @@ static bool add_test(struct category_rules *rules, struct str *text, struct erro
 
 	if (!relation)
 		return fail(error, FORM ", where FIELD is " FIELD_NAMES);
+	/* Else "==" and "=~" would quietly match nothing. */
+	if (text->size && strchr("=~", text->data[0]) && !is_space(text->data[-1]))
+		return fail(error, "%s%c is no operator; there are ~, =, !~ and !=", relation,
+			    text->data[0]);
 	test.negated = relation[0] == '!';
 	test.text = str_keep(cut_operand(text));
 	rules->uses[test.field] = true;
@@ -75,6 +87,9 @@ static bool add_test(struct category_rules *rules, struct str *text, struct erro
 			free(test.pattern);
 			return false;
 		}
+	} else if (test.field == FIELD_ORIGIN &&
+		   !str_has_word(STR("own system unknown"), test.text)) {
+		return fail(error, "an origin is own, system or unknown");
 	}
 	LIST_PUSH(rule->tests, test);
 	return true;
@@ -91,7 +106,7 @@ static bool add_rule(void *context, struct str line, struct error *error)
 	if (rules->count && !rules->items[rules->count - 1].tests.count)
 		return fail(error, "it follows an \"else\", so it could never match");
 	LIST_PUSH(*rules,
-		  (struct category_rule){escape_keep(category), cut_word(&line, "nearest ")});
+		  (struct category_rule){escape_keep(category), cut_keyword(&line, "nearest")});
 	if (str_is(line, "else"))
 		return true;
 	while (add_test(rules, &line, error) && line.size)

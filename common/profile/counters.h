@@ -19,8 +19,7 @@ struct counter_sum {
 	double cycles;
 };
 
-/* Sums by key: of the counter `name`, if set, and of instructions and cycles. The rest is zeroed.
- */
+/* Sums by key of instructions, cycles and the counter `name`. Zero it, and perhaps set that. */
 struct counter_sums {
 	const char *name;
 	struct str found; /* its column's name, once a sample has had it */

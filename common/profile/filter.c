@@ -372,8 +372,7 @@ bool filter_close(struct filter *filter, struct error *error)
 
 	if (filter->undecided_weight > 0)
 		note("%.3g%% of the weight is in stacks with unnamed frames, which no name can "
-		     "match; "
-		     "filter after xt-symbolize",
+		     "match; filter after xt-symbolize",
 		     100 * filter->undecided_weight / filter->judged_weight);
 	if (filter->kept && filter->untimed)
 		note("left out %" PRIu64 " sample%s with no time", filter->untimed,

@@ -1,19 +1,14 @@
 #include "profile/hosts.h"
 
-#include <inttypes.h>
-
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/program.h"
+#include "profile/name_fit.h"
 #include "symbol/code.h"
 #include "symbol/demangle.h"
-#include "table/escape.h"
 
 /* Where nothing marks functions out, samples this near each other are taken to be in one. */
-enum { NEAR_BYTES = 256, NAMES_SHOWN = 12 };
-
-/* How well a name answers what was asked for. Only the best kind that is met counts. */
-enum fit { FIT_NONE, FIT_STUB, FIT_PART, FIT_UNQUALIFIED, FIT_EXACT };
+enum { NEAR_BYTES = 256 };
 
 struct offer {
 	struct str name;
@@ -23,8 +18,8 @@ struct offer {
 
 struct search {
 	struct str wanted;
-	enum fit best;
-	enum fit least; /* a worse one is not offered */
+	enum name_fit best;
+	enum name_fit least; /* a worse one is not offered */
 	LIST(struct offer) offers;
 	struct map offered; /* name and host -> place in `offers` + 1 */
 	struct map fits;    /* the address of a name -> its fit + 1 */
@@ -76,67 +71,10 @@ static struct host host_at(const struct spot *spot, const struct spot *end,
 	return host;
 }
 
-int name_depth_after(struct str name, size_t at, int depth)
-{
-	struct str before = {name.data, at};
-	char c = name.data[at];
-
-	if (c == '<' || c == '>') {
-		if (str_ends(before, "-") || str_ends(before, "operator") ||
-		    str_ends(before, c == '<' ? "operator<" : "operator>") ||
-		    str_ends(before, "operator<="))
-			return depth;
-	}
-	return depth + (c == '(' || c == '<') - (depth && (c == ')' || c == '>'));
-}
-
-/* Whether only arguments and qualifiers follow, and not the name of a lambda or a member. */
-static bool ends_name(struct str name, size_t at)
-{
-	struct str rest = str_skip(name, at);
-	int depth = 0;
-
-	if (rest.size && !strchr("(<[", rest.data[0]) && !str_starts(rest, "::<"))
-		return false;
-	for (; at < name.size; at++) {
-		rest = str_skip(name, at);
-		if (!depth && str_starts(rest, "::") && !str_starts(rest, "::<"))
-			return false;
-		depth = name_depth_after(name, at, depth);
-	}
-	return true;
-}
-
-/* Whether `wanted` is the name without its scope, its parameters or its template arguments. */
-static bool is_unqualified(struct str name, struct str wanted)
-{
-	int depth = 0;
-
-	for (size_t at = 0; at < name.size && at + wanted.size <= name.size; at++) {
-		if (!depth && (!at || strchr(":. ", name.data[at - 1])) &&
-		    str_eq((struct str){name.data + at, wanted.size}, wanted) &&
-		    ends_name(name, at + wanted.size))
-			return true;
-		depth = name_depth_after(name, at, depth);
-	}
-	return false;
-}
-
-static enum fit fit_of(struct str name, struct str wanted)
-{
-	if (str_eq(name, wanted))
-		return FIT_EXACT;
-	if (!str_contains_nocase(name, wanted))
-		return FIT_NONE;
-	if (str_starts(name, STUB_PREFIX))
-		return FIT_STUB;
-	return is_unqualified(name, wanted) ? FIT_UNQUALIFIED : FIT_PART;
-}
-
 static void offer(struct search *search, struct str name, const struct host *host, uint64_t samples)
 {
 	uint64_t known = map_get(&search->fits, (uintptr_t)name.data);
-	enum fit fit = known ? (enum fit)(known - 1) : fit_of(name, search->wanted);
+	enum name_fit fit = known ? (enum name_fit)(known - 1) : name_fit(name, search->wanted);
 
 	if (!known)
 		map_put(&search->fits, (uintptr_t)name.data, (uint64_t)fit + 1);
@@ -195,56 +133,15 @@ static void offer_all(struct search *search, const struct hosts *sampled, struct
 			offer_chain(search, host, host->spots[i].offset,
 				    host->spots[i].heat.samples, error);
 	for (int inlined = 0; inlined <= 1; inlined++) {
-		if (search->best >= (inlined ? FIT_UNQUALIFIED : FIT_EXACT))
+		if (search->best >= (inlined ? NAME_UNQUALIFIED : NAME_EXACT))
 			return;
-		/* Code that neither ran nor has a symbol does not make a part of a name ambiguous.
-		 */
-		if (inlined && search->best == FIT_PART)
-			search->least = FIT_UNQUALIFIED;
+		/* Code that neither ran nor has a symbol makes no part of a name ambiguous. */
+		if (inlined && search->best == NAME_PART)
+			search->least = NAME_UNQUALIFIED;
 		for (const struct host *host = sampled->items; host < end; host++)
 			if (host == sampled->items || host->binary != host[-1].binary)
 				offer_binary(search, host->binary, inlined, error);
 	}
-}
-
-struct candidate {
-	struct str name;
-	uint64_t samples;
-};
-
-static int compare_candidates(const void *first, const void *second)
-{
-	const struct candidate *a = first;
-	const struct candidate *b = second;
-
-	return a->samples != b->samples ? COMPARE(b->samples, a->samples)
-					: str_compare(a->name, b->name);
-}
-
-static bool check_one_name(const struct search *search, struct error *error)
-{
-	struct candidate *candidates = xcalloc(search->offers.count, sizeof(*candidates));
-	struct intern names = {0};
-	struct buf list = {0};
-
-	for (size_t i = 0; i < search->offers.count; i++) {
-		const struct offer *one = &search->offers.items[i];
-		struct candidate *candidate = &candidates[intern_add(&names, one->name)];
-
-		*candidate = (struct candidate){one->name, candidate->samples + one->samples};
-	}
-	sort_array(candidates, names.count, sizeof(*candidates), compare_candidates);
-	for (size_t i = 0; i < names.count && i < NAMES_SHOWN; i++)
-		buf_printf(&list, "\n  %.*s (%" PRIu64 " sample%s)", STR_ARG(candidates[i].name),
-			   candidates[i].samples, plural(candidates[i].samples));
-	if (names.count > 1)
-		fail(error, "%zu functions have \"%.*s\" in their name; give more of it:%s%s",
-		     names.count, STR_ARG(search->wanted), buf_cstr(&list),
-		     names.count > NAMES_SHOWN ? "\n  ..." : "");
-	free(candidates);
-	intern_free(&names);
-	buf_free(&list);
-	return !error->message;
 }
 
 static void choose_by_name(struct hosts *hosts, struct str *name, struct search *search,
@@ -258,12 +155,15 @@ static void choose_by_name(struct hosts *hosts, struct str *name, struct search 
 		     STR_ARG(search->wanted));
 		return;
 	}
-	if (!check_one_name(search, error))
-		return;
 
-	/* The sampled hosts were offered first. */
 	const struct offer *offers = search->offers.items;
+	struct candidates candidates = {0};
 
+	for (size_t i = 0; i < search->offers.count; i++)
+		candidates_add(&candidates, offers[i].name, offers[i].samples);
+	if (!candidates_close(&candidates, search->wanted, error))
+		return;
+	/* The sampled hosts were offered first. */
 	*name = offers[0].name;
 	for (size_t i = 0; i < search->offers.count; i++)
 		if (offers[i].host.spots || !offers[0].host.spots)
@@ -282,7 +182,7 @@ static uint64_t weight_of(const struct host *host)
 bool hosts_choose(struct hosts *hosts, struct str *name, const char *wanted,
 		  const struct spots *spots, struct error *error)
 {
-	struct search search = {escape_keep(demangle(str_of(wanted))), .least = FIT_STUB};
+	struct search search = {name_wanted(wanted), .least = NAME_OF_STUB};
 	struct hosts sampled = {0};
 	struct host heaviest = {0};
 	uint64_t most = 0;

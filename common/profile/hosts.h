@@ -33,7 +33,4 @@ bool hosts_choose(struct hosts *hosts, struct str *name, const char *wanted,
 /* The name of a link in the chain of an address of the host, where 0 is the innermost. */
 struct str host_link_name(const struct host *host, const struct resolution *found, size_t link);
 
-/* The depth in a name's brackets after that character. Those of `operator<` or `->` are none. */
-int name_depth_after(struct str name, size_t at, int depth);
-
 #endif

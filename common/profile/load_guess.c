@@ -16,7 +16,7 @@ enum { MOST_EXAMINED = 64, MOST_KEPT = 5 };
 struct subject {
 	const struct binary_info *info;
 	struct call_sites sites;
-	struct symbols symbols;
+	struct symbols *symbols;
 	bool has_code;
 	uint64_t code_start; /* these are offsets */
 	uint64_t code_end;
@@ -108,13 +108,12 @@ static struct evidence evidence_of(const struct seen_process *process)
 	return evidence;
 }
 
-static struct subject subject_of(const struct binary *binary)
+static struct subject subject_of(struct binary *binary)
 {
 	const struct macho *macho = binary->image.macho ? binary->image.macho : binary->dsym.macho;
-	struct subject subject = {&binary->info, call_sites_read(macho),
+	struct subject subject = {&binary->info, call_sites_read(macho), binary_symbols(binary),
 				  .has_code = binary->image.macho != NULL};
 
-	symbols_read(&subject.symbols, binary->image.macho, binary->dsym.macho);
 	for (size_t i = 0; i < macho->sections.count; i++) {
 		const struct macho_section *section = &macho->sections.items[i];
 		uint64_t start = section->address - macho->text_address;
@@ -236,7 +235,7 @@ static bool leads_to_callee(struct subject *subject, const struct bare_call *cal
 	struct symbol callee;
 
 	return site && site->target && call->callee - load < subject->code_end &&
-	       symbols_find(&subject->symbols, base + (call->callee - load), &callee) &&
+	       symbols_find(subject->symbols, base + (call->callee - load), &callee) &&
 	       callee.start == base + site->target;
 }
 
@@ -307,7 +306,7 @@ static void guess_in_process(struct load_guesses *guesses, struct subject *subje
 	free(evidence.leaves.items);
 }
 
-void load_guesses_add(struct load_guesses *guesses, const struct binary *binary,
+void load_guesses_add(struct load_guesses *guesses, struct binary *binary,
 		      const struct sightings *sightings)
 {
 	struct subject subject = subject_of(binary);
@@ -315,7 +314,6 @@ void load_guesses_add(struct load_guesses *guesses, const struct binary *binary,
 	for (size_t i = 0; subject.code_end && i < sightings->processes.count; i++)
 		guess_in_process(guesses, &subject, &sightings->processes.items[i]);
 	free(subject.sites.items);
-	symbols_free(&subject.symbols);
 }
 
 void load_guesses_rank(struct load_guesses *guesses)

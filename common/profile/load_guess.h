@@ -27,7 +27,7 @@ struct load_guesses {
 };
 
 /* Adds the addresses that the evidence does not rule out, for every process. */
-void load_guesses_add(struct load_guesses *guesses, const struct binary *binary,
+void load_guesses_add(struct load_guesses *guesses, struct binary *binary,
 		      const struct sightings *sightings);
 /* Keeps the best few, best first. */
 void load_guesses_rank(struct load_guesses *guesses);

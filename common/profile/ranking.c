@@ -3,7 +3,7 @@
 #include "base/intern.h"
 #include "base/map.h"
 #include "base/number.h"
-#include "symbol/demangle.h"
+#include "profile/name_fit.h"
 #include "table/escape.h"
 
 /* Any other column is a grouping by itself. */
@@ -22,8 +22,6 @@ static const struct grouping {
 	{"process", "process\tpid", 2, false, "process"},
 	{"core", "core\tcluster", 2, false},
 };
-
-enum { NAMES_SHOWN = 8 };
 
 struct slot {
 	struct tally tally;
@@ -64,11 +62,10 @@ struct ranking {
 	LIST(size_t) places;
 	bool met_key;
 
-	struct str subject;    /* the function whose neighbours are wanted, in stream form */
-	uint8_t *is_candidate; /* by function: 0 not tried, 1 no, 2 yes */
-	size_t candidate_capacity;
-	struct intern candidates; /* names that hold the subject */
-	struct map edges;	  /* candidate and neighbour -> key + 1 */
+	struct str subject; /* the function whose neighbours are wanted, in stream form */
+	LIST(uint8_t) fits; /* by function: its name_fit + 1, or 0 if not tried */
+	enum name_fit best;
+	struct map edges; /* candidate and neighbour -> key + 1 */
 
 	struct buf key;
 	struct buf scratch;
@@ -120,7 +117,7 @@ struct ranking *ranking_new(const struct ranking_spec *spec)
 	ranking->grouping = grouping_of(spec);
 	ranking->counters.name = spec->counter;
 	ranking->by_image = str_is(str_of(spec->by), "image");
-	ranking->subject = escape_keep(str_of(spec->function));
+	ranking->subject = name_wanted(spec->function);
 	return ranking;
 }
 
@@ -136,8 +133,7 @@ void ranking_free(struct ranking *ranking)
 	free(ranking->key_images.items);
 	free(ranking->images.items);
 	free(ranking->places.items);
-	free(ranking->is_candidate);
-	intern_free(&ranking->candidates);
+	free(ranking->fits.items);
 	map_free(&ranking->edges);
 	buf_free(&ranking->key);
 	buf_free(&ranking->scratch);
@@ -323,14 +319,16 @@ static bool add_to_self(struct ranking *ranking, uint32_t key, const struct samp
 
 static bool is_candidate(struct ranking *ranking, function_id id)
 {
-	if (!ranking->is_candidate[id]) {
-		bool matches = str_contains_nocase(function_at(id)->name, ranking->subject);
+	uint8_t *known = &ranking->fits.items[id];
 
-		ranking->is_candidate[id] = 1 + matches;
-		if (matches)
-			intern_add(&ranking->candidates, function_at(id)->name);
+	if (!*known) {
+		enum name_fit fit = name_fit(function_at(id)->name, ranking->subject);
+
+		*known = (uint8_t)(fit + 1);
+		if (fit > ranking->best)
+			ranking->best = fit;
 	}
-	return ranking->is_candidate[id] == 2;
+	return *known != NAME_UNFIT + 1;
 }
 
 /* Which candidate is meant shows only at the end, so its name leads the key until then. */
@@ -351,7 +349,7 @@ static bool add_calls(struct ranking *ranking, const struct sample *sample, stru
 	const struct stack *stack = &sample->stack;
 	bool callers = ranking->spec->neighbours == CALLERS;
 
-	GROW(ranking->is_candidate, ranking->candidate_capacity, function_limit());
+	GROW(ranking->fits.items, ranking->fits.capacity, function_limit());
 	for (size_t i = 0; i < stack->depth; i++) {
 		function_id function = frame_at(stack->frames[i])->function;
 		size_t other = callers ? i - 1 : i + 1;
@@ -420,42 +418,20 @@ static bool refuse_column(const struct ranking *ranking, const char *name, size_
 	return false;
 }
 
-static int compare_texts(const void *a, const void *b)
-{
-	return str_compare(*(const struct str *)a, *(const struct str *)b);
-}
-
 static bool settle_subject(struct ranking *ranking, struct error *error)
 {
-	struct intern *candidates = &ranking->candidates;
-	struct buf names = {0};
+	struct str wanted = ranking->subject;
+	struct candidates candidates = {0};
 
-	if (intern_find(candidates, ranking->subject) != INTERN_ABSENT)
-		return true;
-	if (!candidates->count)
+	if (!ranking->best)
 		return fail(error, "no function has \"%s\" in its name; xt-top 0 lists them all",
 			    ranking->spec->function);
-
-	size_t real = 0;
-	size_t last = 0;
-
-	/* A library's function is sampled along with its stub, and is the one meant. */
-	for (size_t i = 0; i < candidates->count; i++)
-		if (!str_starts(candidates->items[i], STUB_PREFIX)) {
-			real++;
-			last = i;
+	for (function_id id = 0; id < ranking->fits.capacity; id++)
+		if (ranking->fits.items[id] == ranking->best + 1) {
+			ranking->subject = function_at(id)->name;
+			candidates_add(&candidates, ranking->subject, 0);
 		}
-	if (real == 1 || candidates->count == 1) {
-		ranking->subject = candidates->items[last];
-		return true;
-	}
-	sort_array(candidates->items, candidates->count, sizeof(struct str), compare_texts);
-	for (size_t i = 0; i < candidates->count && i <= NAMES_SHOWN; i++)
-		buf_printf(&names, "\n  %s", i < NAMES_SHOWN ? candidates->items[i].data : "...");
-	fail(error, "%zu functions have \"%s\" in their name; give more of it:%s",
-	     candidates->count, ranking->spec->function, buf_cstr(&names));
-	buf_free(&names);
-	return false;
+	return candidates_close(&candidates, wanted, error);
 }
 
 static void finish_portable(struct ranking *ranking, size_t key)

@@ -15,10 +15,9 @@ enum neighbours { NO_NEIGHBOURS, CALLERS, CALLEES };
 struct ranking_spec {
 	const char *by;	     /* a grouping or any column; NULL means "function" */
 	const char *counter; /* a column to sum as well, or NULL */
-	/* Ranks only the direct callers or callees of a function, by the weight through that call.
-	 */
+	/* Ranks only the direct callers or callees of a function, by the weight of that call. */
 	enum neighbours neighbours;
-	const char *function; /* its name, or a part that only one name has */
+	const char *function; /* as name_fit.h takes it */
 	/*
 	 * For comparing runs. Keys leave out ids and have a pc as an offset in its image, rows have
 	 * their squares, and by function each image has a further row, UNNAMED, with the total of

@@ -17,12 +17,13 @@ static bool is_image(const struct image_load *load, struct str name, struct uuid
 /* An address of 0 matches any. The result moves when another image is added. */
 static struct seen_image *find_or_add(struct sightings *sightings, struct image_load load)
 {
-	/* Loads come process by process, so the one that is sought is near the end. */
-	for (size_t i = sightings->images.count; i-- > 0;) {
-		struct seen_image *seen = &sightings->images.items[i];
+	struct seen_process *process = process_of(sightings, load.pid);
 
+	for (size_t next = process->latest; next;) {
+		struct seen_image *seen = &sightings->images.items[next - 1];
+
+		next = seen->earlier;
 		if (!is_image(&seen->load, load.name, load.uuid) ||
-		    !str_eq(seen->load.pid, load.pid) ||
 		    (seen->load.address && load.address && seen->load.address != load.address))
 			continue;
 		if (!seen->load.address)
@@ -31,7 +32,8 @@ static struct seen_image *find_or_add(struct sightings *sightings, struct image_
 			seen->load.name = load.name;
 		return seen;
 	}
-	LIST_PUSH(sightings->images, (struct seen_image){load});
+	LIST_PUSH(sightings->images, (struct seen_image){load, .earlier = process->latest});
+	process->latest = sightings->images.count;
 	return &sightings->images.items[sightings->images.count - 1];
 }
 

@@ -10,6 +10,7 @@ struct seen_image {
 	struct image_load load; /* its address is 0 if unknown */
 	uint64_t samples;	/* taken in its own code */
 	bool in_stacks;
+	size_t earlier; /* the place + 1 of the one that its process had before, or 0 */
 };
 
 /* A frame with no image, and the frame that it called. */
@@ -21,6 +22,7 @@ struct bare_call {
 
 struct seen_process {
 	struct str pid;
+	size_t latest;		/* the place + 1 of its last image, or 0 */
 	struct map images;	/* by the image's number: its place among `images` + 1 */
 	struct map bare_leaves; /* samples, by address */
 	struct intern bare_calls;

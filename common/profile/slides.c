@@ -92,7 +92,7 @@ static void add_guesses(struct slides *slides, const struct sightings *sightings
 	const char *path = NULL;
 
 	for (size_t i = 0; i < finder_count(slides->finder); i++) {
-		const struct binary *binary = finder_at(slides->finder, i);
+		struct binary *binary = finder_at(slides->finder, i);
 
 		if (binary_info(binary)->argument == argument) {
 			path = binary_info(binary)->path;

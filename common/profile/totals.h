@@ -75,8 +75,7 @@ struct tally {
 /* Adds the title and `self self_pct total total_pct samples`, with a bar for one of the shares. */
 void tally_columns(struct view *view, const struct totals *totals, bool bar_on_total);
 void tally_cells(struct view *view, const struct totals *totals, const struct tally *tally);
-/* Adds a column for each of the tab-parted names. With `context`, those that only add it are dim.
- */
+/* Adds a column for each of the tab-parted names. With `context`, the less telling are dim. */
 void key_columns(struct view *view, struct str names, bool context);
 
 #endif

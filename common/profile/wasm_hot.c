@@ -1,13 +1,9 @@
 #include "profile/wasm_hot.h"
 
-#include "base/intern.h"
 #include "base/percent.h"
 #include "base/program.h"
-#include "symbol/demangle.h"
+#include "profile/name_fit.h"
 #include "symbol/wasm_text.h"
-#include "table/escape.h"
-
-enum { NAMES_SHOWN = 12 };
 
 struct wasm_leaves {
 	struct wasm_match *match;
@@ -74,8 +70,7 @@ static bool add_module(struct wasm_hots *hots, const struct wasm_leaves *leaves,
 		sampled = true;
 		if (place.index == WASM_NO_FUNCTION) {
 			note("%s: several functions are called %.*s, and the samples do not say "
-			     "which "
-			     "ran; they are left out",
+			     "which ran; they are left out",
 			     module->path, STR_ARG(recorded));
 			continue;
 		}
@@ -129,29 +124,28 @@ void wasm_hots_keep_share(struct wasm_hots *hots, double pct, uint64_t whole)
 	hots->count = kept;
 }
 
-/* 0 for no answer. A whole name beats a part, and then a function that ran beats the others. */
-static int rank(struct wasm_hot *hot, struct str wanted)
+/* 0 for no answer. Among those that fit alike, a function that ran beats the others. */
+static unsigned rank(struct wasm_hot *hot, struct str wanted)
 {
-	int ran = hot->heat.samples > 0;
 	uint64_t index;
 
 	if (wasm_parse_index(wanted, &index))
-		return index == hot->index ? 1 + ran : 0;
-	if (str_eq(name_of(hot), wanted))
-		return 3 + ran;
-	return str_contains_nocase(hot->name, wanted) ? 1 + ran : 0;
+		return index == hot->index ? 1U + (hot->heat.samples > 0) : 0;
+
+	enum name_fit fit = name_fit(name_of(hot), wanted);
+
+	return fit ? 2U * fit + (hot->heat.samples > 0) : 0;
 }
 
 bool wasm_hots_keep_named(struct wasm_hots *hots, const char *wanted, struct error *error)
 {
-	struct str name = escape_keep(demangle(str_of(wanted)));
-	struct intern names = {0};
-	struct buf list = {0};
+	struct str name = name_wanted(wanted);
+	struct candidates candidates = {0};
 	size_t kept = 0;
-	int best = 1;
+	unsigned best = 1;
 
 	for (size_t i = 0; i < hots->count; i++) {
-		int own = rank(&hots->items[i], name);
+		unsigned own = rank(&hots->items[i], name);
 
 		if (own > best) {
 			best = own;
@@ -161,21 +155,14 @@ bool wasm_hots_keep_named(struct wasm_hots *hots, const char *wanted, struct err
 			hots->items[kept++] = hots->items[i];
 	}
 	hots->count = kept;
-	for (size_t i = 0; i < kept; i++)
-		intern_add(&names, name_of(&hots->items[i]));
-	for (size_t i = 0; i < names.count && i < NAMES_SHOWN; i++)
-		buf_printf(&list, "\n  %.*s", STR_ARG(names.items[i]));
 	if (!kept)
-		fail(error,
-		     "no function with code has \"%s\" in its name; --threshold 0 lists those "
-		     "that ran",
-		     wanted);
-	else if (names.count > 1)
-		fail(error, "\"%s\" could be %zu functions; give a whole name:%s%s", wanted,
-		     names.count, buf_cstr(&list), names.count > NAMES_SHOWN ? "\n  ..." : "");
-	intern_free(&names);
-	buf_free(&list);
-	return !error->message;
+		return fail(error,
+			    "no function with code has \"%s\" in its name; --threshold 0 lists "
+			    "those that ran",
+			    wanted);
+	for (size_t i = 0; i < kept; i++)
+		candidates_add(&candidates, name_of(&hots->items[i]), hots->items[i].heat.samples);
+	return candidates_close(&candidates, name, error);
 }
 
 void wasm_hots_add_texts(struct wasm_hots *hots, const struct wasm_match *match)

@@ -25,8 +25,7 @@ void *wasm_leaves_new(const void *spec);
 bool wasm_leaves_add(void *state, const struct sample *sample, struct error *error);
 void wasm_leaves_free(void *state);
 
-/* Settles the match, and lists every function of its modules. It is an error if none was running.
- */
+/* Settles the match, and lists every function of its modules. It is an error if none ran. */
 bool wasm_hots_find(struct wasm_hots *hots, const void *state, struct error *error);
 /* Keeps those with samples and at least `pct` of `whole`, and notes it if there are none. */
 void wasm_hots_keep_share(struct wasm_hots *hots, double pct, uint64_t whole);

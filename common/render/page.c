@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/percent.h"
+#include "profile/name_fit.h"
 #include "table/terminal.h"
 
 enum { FIGURE_WIDTH = 7, BAR_WIDTH = 8, ROOMY = 100, NARROW = 60, FAINTEST = 50 };
