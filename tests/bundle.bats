@@ -337,7 +337,10 @@ figures() {
 	awk 'BEGIN {
 		print "time\tpid\ttid\tstate\tweight\tstack\taddrs"
 		for (i = 1; i <= 120000; i++) {
-			stack = sprintf("0x%x;0x%x;0x%x", 4096 + i % 7, 8192 + i, 16384 + i * 3)
+			# The last rows have stacks from long before: first in turn, then at random.
+			n = i <= 100000 ? i : i <= 110000 ? i - 100000 : i * 7919 % 100000
+			stack = sprintf("0x10;0x20;0x30;0x40;0x%x;0x%x;0x%x", 4096 + n % 7, 8192 + n,
+				16384 + n * 3)
 			printf "%d\t1\t2\t%040d\t%d\t%s\t%s\n", i * 977, i, i * i % 9973, stack, stack
 		}
 	}' >stream

@@ -188,6 +188,7 @@ limited() {
 	run -1 xt-compare --require-gain 60 base faster
 	run -1 xt-compare --require-gain 5 <(counted '200 a') <(counted '180 a')
 	refuses 'only 20 samples' xt-compare --fail-above 5 <(counted '20 a') <(counted '30 a')
+	refuses 'takes a number' xt-compare --fail-above 5%0 <(counted '20 a') <(counted '30 a')
 }
 
 @test "without counts there is no verdict, and the gates take the plain change" {

@@ -116,8 +116,7 @@ bool child_pipe(int ends[2])
 
 static bool needs_no_quotes(char c)
 {
-	return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') ||
-	       (c && strchr("+,-./:@_", c));
+	return is_alphanumeric(c) || (c && strchr("+,-./:@_", c));
 }
 
 void shell_quote(struct buf *to, struct str word)

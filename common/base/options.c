@@ -117,8 +117,8 @@ static void store(const struct option *option, void *variable, const char *text)
 			    option->name, text);
 		break;
 	case OPTION_REAL:
-		if (!parse_scaled(str_cut(&(struct str){text, strlen(text)}, '%'), 1000000,
-				  &millionths))
+		if (!parse_scaled((struct str){text, strlen(text) - str_ends(str_of(text), "%")},
+				  1000000, &millionths))
 			die("--%s takes a number such as 2 or 0.5, not '%s'", option->name, text);
 		*(double *)variable = (double)millionths / 1e6;
 		break;

@@ -25,7 +25,7 @@ static _Noreturn void die_of_file(void)
 	    strerror(errno));
 }
 
-static void file_write(struct spill_file *file, const void *data, size_t size, uint64_t offset)
+void spill_file_write(struct spill_file *file, const void *data, size_t size, uint64_t offset)
 {
 	if (!file->open) {
 		struct error error = {0};
@@ -38,7 +38,7 @@ static void file_write(struct spill_file *file, const void *data, size_t size, u
 		die_of_file();
 }
 
-static void file_read(const struct spill_file *file, void *data, size_t size, uint64_t offset)
+void spill_file_read(const struct spill_file *file, void *data, size_t size, uint64_t offset)
 {
 	if (!file->open)
 		memset(data, 0, size);
@@ -46,7 +46,7 @@ static void file_read(const struct spill_file *file, void *data, size_t size, ui
 		die_of_file();
 }
 
-static void file_close(struct spill_file *file)
+void spill_file_close(struct spill_file *file)
 {
 	if (file->open)
 		close(file->fd);
@@ -61,7 +61,7 @@ void spill_array_init(struct spill_array *array, size_t memory)
 void spill_array_free(struct spill_array *array)
 {
 	free(array->window);
-	file_close(&array->file);
+	spill_file_close(&array->file);
 	*array = (struct spill_array){0};
 }
 
@@ -70,7 +70,7 @@ uint64_t spill_array_get_far(const struct spill_array *array, uint64_t index)
 	uint64_t value = 0;
 
 	if (index < array->base)
-		file_read(&array->file, &value, sizeof(value), index * sizeof(value));
+		spill_file_read(&array->file, &value, sizeof(value), index * sizeof(value));
 	return value;
 }
 
@@ -89,8 +89,8 @@ static void write_oldest(struct spill_array *array, uint64_t count)
 
 		size_t size = (end - start) * sizeof(*oldest);
 
-		file_write(&array->file, oldest + start, size,
-			   (array->base + start) * sizeof(*oldest));
+		spill_file_write(&array->file, oldest + start, size,
+				 (array->base + start) * sizeof(*oldest));
 		memset(oldest + start, 0, size);
 	}
 }
@@ -100,7 +100,7 @@ void spill_array_set_far(struct spill_array *array, uint64_t index, uint64_t val
 	uint64_t step = array->span / SLIDE_SHARE;
 
 	if (index < array->base) {
-		file_write(&array->file, &value, sizeof(value), index * sizeof(value));
+		spill_file_write(&array->file, &value, sizeof(value), index * sizeof(value));
 		return;
 	}
 	for (; index - array->base >= array->span && array->base < array->end; array->base += step)
@@ -121,7 +121,7 @@ void spill_log_free(struct spill_log *log)
 	buf_free(&log->oldest);
 	buf_free(&log->newest);
 	cache_free(&log->older);
-	file_close(&log->file);
+	spill_file_close(&log->file);
 	*log = (struct spill_log){0};
 }
 
@@ -136,7 +136,7 @@ static void flush(struct spill_log *log)
 	size_t written = (size_t)(log->flushed - log->newest_start);
 	struct str fresh = buf_since(&log->newest, written);
 
-	file_write(&log->file, fresh.data, fresh.size, log->flushed);
+	spill_file_write(&log->file, fresh.data, fresh.size, log->flushed);
 	memmove(log->newest.data, fresh.data, fresh.size);
 	log->newest.size = fresh.size;
 	log->newest_start = log->flushed;
@@ -168,7 +168,7 @@ static struct str read_record(struct spill_log *log, uint64_t place)
 {
 	char first[FIRST_READ];
 
-	file_read(&log->file, first, sizeof(first), place);
+	spill_file_read(&log->file, first, sizeof(first), place);
 
 	size_t size = load_u64(first);
 	size_t got = size < sizeof(first) - HEAD ? size : sizeof(first) - HEAD;
@@ -176,7 +176,7 @@ static struct str read_record(struct spill_log *log, uint64_t place)
 
 	memcpy(record, first + HEAD, got);
 	if (got < size)
-		file_read(&log->file, record + got, size - got, place + sizeof(first));
+		spill_file_read(&log->file, record + got, size - got, place + sizeof(first));
 	return (struct str){record, size};
 }
 

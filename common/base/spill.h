@@ -9,10 +9,15 @@
 #include "base/buf.h"
 #include "base/cache.h"
 
+/* A zeroed one is empty. What was never written reads as zeros. */
 struct spill_file {
 	bool open;
 	int fd;
 };
+
+void spill_file_write(struct spill_file *file, const void *data, size_t size, uint64_t offset);
+void spill_file_read(const struct spill_file *file, void *data, size_t size, uint64_t offset);
+void spill_file_close(struct spill_file *file);
 
 /* 64-bit values by index, 0 until set. It is fastest when set in rising order. */
 struct spill_array {

@@ -82,9 +82,20 @@ static inline bool is_space(char c)
 	return c == ' ' || c == '\n' || c == '\t' || c == '\r';
 }
 
+/* Of ASCII, in any locale. */
+static inline bool is_letter(char c)
+{
+	return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+}
+
 static inline bool is_digit(char c)
 {
 	return c >= '0' && c <= '9';
+}
+
+static inline bool is_alphanumeric(char c)
+{
+	return is_letter(c) || is_digit(c);
 }
 
 #endif

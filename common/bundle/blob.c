@@ -1,11 +1,7 @@
 #include "bundle/blob.h"
 
-#include <errno.h>
-#include <unistd.h>
-
-#include "base/file.h"
 #include "base/mem.h"
-#include "base/program.h"
+#include "base/spill.h"
 #include "bundle/member.h"
 
 enum { STEP = 128 * 1024, CHECKED_AT_ONCE = 1280 * 1024 };
@@ -16,26 +12,10 @@ _Static_assert(BLOB_MEMORY % STEP == 0, "a step never goes round the end of the 
 
 /* Page N of the file is cached at N % PAGES. */
 struct pages {
-	int fd;
+	struct spill_file file;
 	uint64_t ends[PAGES]; /* the number of the page there, plus one */
 	char bytes[PAGES][PAGE];
 };
-
-/* Is called when the ring is full, before `step` of it is written over. */
-static bool spill(struct blob *blob, struct str step, struct error *error)
-{
-	if (!blob->pages) {
-		int fd = temp_file_open(error);
-
-		if (fd < 0)
-			return false;
-		blob->pages = NEW(struct pages);
-		blob->pages->fd = fd;
-	}
-	return write_all(blob->pages->fd, step) ||
-	       fail(error, "cannot write a temporary file: %s; set TMPDIR to a folder with room",
-		    strerror(errno));
-}
 
 bool blob_extend(struct blob *blob, uint64_t end, struct error *error)
 {
@@ -43,8 +23,12 @@ bool blob_extend(struct blob *blob, uint64_t end, struct error *error)
 		char *to = blob->newest + blob->size % BLOB_MEMORY;
 		size_t size = STEP;
 
-		if ((blob->size >= BLOB_MEMORY && !spill(blob, (struct str){to, STEP}, error)) ||
-		    !member_take(blob->member, to, &size, error))
+		if (blob->size >= BLOB_MEMORY) {
+			if (!blob->pages)
+				blob->pages = NEW(struct pages);
+			spill_file_write(&blob->pages->file, to, STEP, blob->size - BLOB_MEMORY);
+		}
+		if (!member_take(blob->member, to, &size, error))
 			return false;
 		blob->size += size;
 		if (size < STEP) {
@@ -71,7 +55,7 @@ bool blob_finish(struct blob *blob, struct error *error)
 void blob_free(struct blob *blob)
 {
 	if (blob->pages)
-		close(blob->pages->fd);
+		spill_file_close(&blob->pages->file);
 	member_close(blob->member);
 	free(blob->newest);
 	free(blob->pages);
@@ -102,8 +86,8 @@ static void load_pages(struct pages *pages, uint64_t number, uint64_t limit)
 		end = limit;
 	if (end / PAGES > number / PAGES)
 		end -= end % PAGES;
-	if (!read_at(pages->fd, pages->bytes[first % PAGES], (end - first) * PAGE, first * PAGE))
-		die("cannot read a temporary file: %s", strerror(errno));
+	spill_file_read(&pages->file, pages->bytes[first % PAGES], (end - first) * PAGE,
+			first * PAGE);
 	for (; first < end; first++)
 		pages->ends[first % PAGES] = first + 1;
 }

@@ -32,7 +32,7 @@ static inline bool blob_holds(struct blob *blob, uint64_t end, struct error *err
 
 bool blob_read_far(struct blob *blob, uint64_t offset, char *to, size_t size, struct error *error);
 
-/* False as for blob_holds. A failure to read the temporary file ends the program. */
+/* False as for blob_holds. */
 static inline bool blob_read(struct blob *blob, uint64_t offset, void *to, size_t size,
 			     struct error *error)
 {

@@ -1,8 +1,7 @@
 #include "bundle/form.h"
 
-#include <stdio.h>
-#include <time.h>
-
+#include "base/date.h"
+#include "base/intern.h"
 #include "base/number.h"
 #include "table/escape.h"
 
@@ -142,18 +141,10 @@ void form_free(struct form *form)
 
 static struct str date_text(uint64_t ns_since_1970)
 {
-	time_t seconds = (time_t)(ns_since_1970 / 1000000000);
-	struct tm parts;
-	char text[64];
+	struct buf text = {0};
 
-	if (!gmtime_r(&seconds, &parts))
-		return STR("");
-
-	size_t size = strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%S", &parts);
-
-	snprintf(text + size, sizeof(text) - size, ".%03uZ",
-		 (unsigned)(ns_since_1970 / 1000000 % 1000));
-	return escape_keep(str_of(text));
+	buf_add_date(&text, (int64_t)ns_since_1970, 3);
+	return str_of(lasting(buf_cstr(&text)));
 }
 
 static struct str summary_value(const struct entries *lines, const char *start)

@@ -9,8 +9,7 @@
 #include "bundle/member.h"
 #include "stack/bias.h"
 
-enum { STACK_MEMORY = 2 * 1024 * 1024, MOST_ADDRESSES = 250000, DEEPEST = 1 << 20 };
-enum { MOST_LEAVES = 100000 };
+enum { STACK_MEMORY = 2 * 1024 * 1024, MOST_ADDRESSES = 250000, MOST_LEAVES = 100000 };
 
 /*
  * Every release adds to the list of engineering types, so its length tells the recorder's version
@@ -180,7 +179,7 @@ static bool gather_fragments(struct stacks *stacks, uint64_t reference, bool raw
 
 		if (!space || !read_fragment(stacks, (uint32_t)fragment, i == 0, error))
 			return false;
-		if (stacks->slots.count + stacks->inner.count > DEEPEST)
+		if (stacks->slots.count + stacks->inner.count > STACK_DEEPEST)
 			return fail_damaged(error,
 					    "backtrace %" PRIu64 " has over a million frames",
 					    reference);

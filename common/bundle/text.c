@@ -5,8 +5,8 @@
 #include "bundle/actors.h"
 #include "bundle/member.h"
 #include "bundle/stacks.h"
-
 #include "table/escape.h"
+#include "table/quantity.h"
 
 /* Parts can hold parts, so a damaged text could go on for ever. */
 enum { MOST_PARTS = 1 << 16, LONGEST_TEXT = 64 << 20 };
@@ -77,15 +77,6 @@ static void add_number(struct buf *to, uint64_t value, enum wording wording)
 		buf_add(to, value ? STR("Yes") : STR("No"));
 		break;
 	}
-}
-
-/* Billionths, counted from the middle of the range. */
-static void add_fixed_point(struct buf *to, uint64_t value)
-{
-	uint64_t size = value < INT64_MAX ? INT64_MAX - value : value - INT64_MAX;
-
-	buf_printf(to, "%s%" PRIu64 ".%09" PRIu64, value < INT64_MAX ? "-" : "", size / 1000000000,
-		   size % 1000000000);
 }
 
 static void add_core(struct texts *texts, struct buf *to, uint64_t core)
@@ -205,7 +196,8 @@ static bool add_part(struct texts *texts, struct buf *to, struct typed_value par
 		add_number(to, part.value, part.type->wording);
 		return true;
 	case AS_FIXED_POINT:
-		add_fixed_point(to, part.value);
+		/* Billionths, counted from the middle of the range. */
+		amount_write(to, (amount)part.value - INT64_MAX, 9);
 		return true;
 	case AS_CORE:
 		add_core(texts, to, part.value);

@@ -117,7 +117,7 @@ bool demangle_rust_legacy(const char *symbol, struct buf *to)
 
 static bool is_word_byte(char c)
 {
-	return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || c & 0x80;
+	return is_alphanumeric(c) || c == '_' || c & 0x80;
 }
 
 /* The size of what GNU's c++filt adds at the start of `rest`: a crate's hash or a type. */

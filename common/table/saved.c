@@ -78,8 +78,7 @@ static bool is_header(struct str line, char separator)
 	for (size_t i = 0; i < line.size; i++) {
 		char c = line.data[i];
 
-		if (c != separator && !is_digit(c) && c != '"' && c != '_' && c != '-' &&
-		    !((c | 0x20) >= 'a' && (c | 0x20) <= 'z'))
+		if (c != separator && !is_alphanumeric(c) && c != '"' && c != '_' && c != '-')
 			return false;
 	}
 	return true;

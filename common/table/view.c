@@ -121,11 +121,6 @@ static void print_rows(const struct view *view, bool json)
 	buf_free(&types);
 }
 
-static bool is_alphanumeric(char c)
-{
-	return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
-}
-
 /* Whether Markdown, GitHub's included, could take this character for markup or start a link. */
 static bool is_markup(struct str text, size_t at)
 {

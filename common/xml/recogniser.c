@@ -29,14 +29,9 @@ static ALWAYS_INLINE const char *skip_space(const char *at)
 	return at;
 }
 
-static bool is_name_start(char c)
-{
-	return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
-}
-
 static bool is_name_part(char c)
 {
-	return is_name_start(c) || is_digit(c) || c == '-';
+	return is_alphanumeric(c) || c == '-';
 }
 
 static ALWAYS_INLINE bool has_name(const char *at, const struct tag_form *tag)
@@ -52,7 +47,7 @@ static NOINLINE struct tag_form *read_name(struct xml_scanner *scanner, const ch
 {
 	const char *at = start;
 
-	if (!is_name_start(*at))
+	if (!is_letter(*at))
 		return NULL;
 	while (is_name_part(*at))
 		at++;
@@ -155,7 +150,7 @@ static const char *read_attributes(const char *at, char **to)
 	uint64_t hashes[MOST];
 	char *out = *to;
 
-	for (size_t count = 0; at[0] == ' ' && is_name_start(at[1]); count++) {
+	for (size_t count = 0; at[0] == ' ' && is_letter(at[1]); count++) {
 		uint64_t hash = 0;
 
 		at++;
@@ -180,7 +175,7 @@ static const char *read_attributes(const char *at, char **to)
 
 static ALWAYS_INLINE bool is_start_tag(const char *at)
 {
-	return *at == '<' && is_name_start(at[1]);
+	return *at == '<' && is_letter(at[1]);
 }
 
 /* Where the recogniser is. The functions below move it past a form, or return false. */
