@@ -19,12 +19,13 @@ void base64_add(struct buf *to, struct str bytes, const char *last_digits)
 
 void base64_add_decoded(struct buf *to, struct str text)
 {
-	static const char digits[] = FIRST_DIGITS BASE64_USUAL;
+	const struct str digits = STR(FIRST_DIGITS BASE64_USUAL);
 	const char *digit;
 	unsigned bits = 0;
 
-	for (size_t i = 0; i < text.size && (digit = memchr(digits, text.data[i], 64)); i++) {
-		bits = (bits & 63) << 6 | (unsigned)(digit - digits);
+	for (size_t i = 0;
+	     i < text.size && (digit = memchr(digits.data, text.data[i], digits.size)); i++) {
+		bits = (bits & 63) << 6 | (unsigned)(digit - digits.data);
 		if (i % 4)
 			buf_add_char(to, (char)(bits >> (6 - i % 4 * 2)));
 	}
