@@ -253,22 +253,26 @@ static void test_spread(struct change *change, const struct design *design, stru
 	}
 }
 
+static struct amount mean_of(const struct amount *amounts, size_t count)
+{
+	struct amount mean = amounts[0];
+
+	for (size_t i = 1; i < count; i++)
+		amount_add(&mean, amounts[i]);
+	mean.sum /= (double)count;
+	if (count > 1 && mean.exact != AMOUNT_NONE)
+		mean.exact /= count;
+	return mean;
+}
+
 struct change change_plain(const struct design *design, const struct amount *amounts)
 {
-	size_t firsts = design->before;
-	size_t seconds = design->count - firsts;
-	struct amount sums[2] = {0};
+	struct amount before = mean_of(amounts, design->before);
+	struct amount after = mean_of(amounts + design->before, design->count - design->before);
+	bool is_exact = before.exact != AMOUNT_NONE && after.exact != AMOUNT_NONE;
 
-	for (size_t i = 0; i < design->count; i++)
-		amount_add(&sums[i >= firsts], amounts[i]);
-	return (struct change){sums[0].sum / (double)firsts,
-			       sums[1].sum / (double)seconds,
-			       NAN,
-			       NAN,
-			       NAN,
-			       .is_exact =
-				       sums[0].exact != AMOUNT_NONE && sums[1].exact != AMOUNT_NONE,
-			       .exact = {sums[0].exact / firsts, sums[1].exact / seconds}};
+	return (struct change){before.sum, after.sum,	 NAN,	   NAN,
+			       NAN,	   VERDICT_NONE, is_exact, {before.exact, after.exact}};
 }
 
 struct change change_measure(const struct design *design, const struct amount *amounts)
