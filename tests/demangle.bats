@@ -75,6 +75,18 @@ need_no_swift_library() {
 	keeps _Z1fIXsr1aUxEEv _Z1gIXsr1aUxEEv
 }
 
+@test "a name that doubles with each of its parts is demangled, or soon refused" {
+	doubling() {
+		perl -e 'print "_Z1f1pIiiE", (map { "S_IS${_}_S${_}_E" } (0 .. 9, "A" .. $ARGV[0])), "\n"' "$1"
+	}
+	ulimit -t 10
+	doubling H | demangle >actual
+	same "$(cut -c 1-12 actual)" 'f(p<int, int'
+	[ "$(wc -c <actual)" -gt 4000000 ]
+	doubling Z >name
+	refuses 'a C++ name is still growing' demangle <name
+}
+
 @test "a huge name that the runtime refuses comes back as it is" {
 	perl -e 'print "_Z1fI", "TnN1a4typeELi0E" x 500000, "E\n"' >name
 	(ulimit -t 10 && demangle <name >actual)

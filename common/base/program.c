@@ -144,13 +144,26 @@ void die(const char *format, ...)
 	_exit(STATUS_ERROR);
 }
 
-void die_out_of_memory(void)
+static void write_line(int fd, const char *label, const char *message)
 {
-	fprintf(stderr, "%s: out of memory\n", own_name);
+	const char *const parts[] = {label, ": ", message, "\n"};
+
+	for (size_t i = 0; i < COUNT_OF(parts); i++)
+		write_all(fd, str_of(parts[i]));
+}
+
+void die_at_once(const char *message)
+{
+	write_line(STDERR_FILENO, own_name, message);
 	/* The buffer may hold half a row, and readers know this line in either format. */
 	if (on_failure)
-		write_all(STDOUT_FILENO, STR("#error: out of memory\n"));
+		write_line(STDOUT_FILENO, "#error", message);
 	_exit(STATUS_ERROR);
+}
+
+void die_out_of_memory(void)
+{
+	die_at_once("out of memory");
 }
 
 void progress(const char *what, uint64_t done, uint64_t total)

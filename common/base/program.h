@@ -44,6 +44,8 @@ PRINTF_LIKE(1, 2) void note(const char *format, ...);
 /* For a first look at an input that is then opened again, so that nothing is said twice. */
 void notes_mute(bool muted);
 PRINTF_LIKE(1, 2) _Noreturn void die(const char *format, ...);
+/* Needs no memory, so that it is also safe in a signal handler. */
+_Noreturn void die_at_once(const char *message);
 _Noreturn void die_out_of_memory(void);
 
 static inline void die_on(const struct error *error)

@@ -5,6 +5,7 @@
 
 #include "base/mem.h"
 #include "base/number.h"
+#include "base/program.h"
 #include "symbol/mangling.h"
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): the runtime's header is for C++ only */
@@ -16,8 +17,10 @@ char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status
 #define RUNTIME_IS_APPLES false
 #endif
 
-/* Mending a symbol for an older runtime takes time by the square of its size. */
-enum { LONGEST_MENDED = 64 * 1024 };
+/* Mending a symbol for an older runtime, or respelling a name, takes the square of its size. */
+enum { LONGEST_MENDED = 64 * 1024, LONGEST_RESPELT = 256 * 1024 };
+/* Each reference to an earlier part ends in '_', and two of them can double the name. */
+enum { MANY_REFERENCES = 32 };
 
 /* Bytes that no symbol holds. */
 #define CUT_FROM "\1"
@@ -135,26 +138,44 @@ static void leave_runtime(int signal_number)
 	siglongjmp(time_is_up, signal_number);
 }
 
+static void refuse_name(int signal_number)
+{
+	(void)signal_number;
+	die_at_once("a C++ name is still growing after half a second of demangling; the file that "
+		    "holds it is damaged");
+}
+
+static bool may_explode(const char *symbol)
+{
+	size_t references = 0;
+
+	for (; *symbol; symbol++)
+		references += *symbol == '_';
+	return references >= MANY_REFERENCES;
+}
+
 /*
  * GCC 12's runtime loops forever where it cannot parse the scope of a dependent name, "sr". It
- * holds no memory or lock at that point, so a timer on processor time can end the call.
+ * holds no memory or lock at that point, so a timer on processor time can end the call. Where a
+ * name is growing it may hold both, and the timer ends the program.
  */
 static char *call_runtime(const char *symbol)
 {
-	static const struct itimerval limit = {.it_value.tv_usec = 100000};
-	static const struct itimerval no_limit;
+	const bool may_loop = !RUNTIME_IS_APPLES && strstr(symbol, "sr");
+	struct itimerval limit = {.it_value.tv_usec = may_loop ? 100000 : 500000};
+	struct sigaction action = {.sa_handler = may_loop ? leave_runtime : refuse_name};
 	int status;
 
-	if (RUNTIME_IS_APPLES || !strstr(symbol, "sr"))
+	if (!may_loop && !may_explode(symbol))
 		return __cxa_demangle(symbol, NULL, NULL, &status);
 	if (sigsetjmp(time_is_up, 1))
 		return NULL;
-	sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = leave_runtime}, NULL);
+	sigaction(SIGVTALRM, &action, NULL);
 	setitimer(ITIMER_VIRTUAL, &limit, NULL);
 
 	char *text = __cxa_demangle(symbol, NULL, NULL, &status);
 
-	setitimer(ITIMER_VIRTUAL, &no_limit, NULL);
+	setitimer(ITIMER_VIRTUAL, &(struct itimerval){0}, NULL);
 	return text;
 }
 
@@ -304,7 +325,7 @@ static bool add_demangled(struct str mangled, struct buf *to)
 	}
 	if (tag.size)
 		restore_constructor_tag(to, start, buf_str(&tag));
-	if (!RUNTIME_IS_APPLES)
+	if (!RUNTIME_IS_APPLES && to->size - start <= LONGEST_RESPELT)
 		respell(to, start);
 	return true;
 }
