@@ -1,6 +1,6 @@
 /*
  * Which node of an export is wanted can depend on those after it. So an export is surveyed first
- * if it is small or shows signs of several nodes. A large pipe cannot be, and a hasty reader
+ * if it may have several nodes. A large pipe cannot be, and a hasty reader
  * prefers not to: they take the first node that could be right, and check at the end.
  */
 #include "input/kinds.h"
@@ -26,6 +26,14 @@ static bool shows_several_nodes(struct reader *reader)
 	error_clear(&unreadable);
 	reader_rewind(reader);
 	return nodes > 1;
+}
+
+/* For an export that is all at hand. Its nodes need no xpath, and in UTF-16 none is found. */
+static bool has_one_node(struct str text)
+{
+	const char *first = str_find(text, STR("<node"));
+
+	return first && !str_find(str_between(first + 1, text.data + text.size), STR("<node"));
 }
 
 bool export_shows_several_nodes(const char *path)
@@ -137,10 +145,11 @@ bool open_export(struct input *input, struct error *error)
 		return false;
 
 	size_t parts = reader_can_rewind(reader) ? 1 : SIZE_MAX;
+	bool doubtful =
+		reader->ended ? !has_one_node(reader_bytes(reader))
+			      : parts == 1 && !input->options.hasty && shows_several_nodes(reader);
 
-	if ((reader->ended ||
-	     (parts == 1 && !input->options.hasty && shows_several_nodes(reader))) &&
-	    !survey(input, &parts, error))
+	if (doubtful && !survey(input, &parts, error))
 		return false;
 	start_contents(input);
 	input->source = export_read(
