@@ -66,8 +66,7 @@ void comparison_free(struct comparison *comparison);
 
 /* Whether whole weights are compared, of runs that differ much in length. */
 bool comparison_lengths_differ(const struct comparison *comparison);
-/* Notes what a reader must know: that shares are not speed, that the lengths differ much, and so
- * on. */
+/* Notes what a reader must know, such as that shares are not speed. */
 void comparison_warn(const struct comparison *comparison);
 
 /*

@@ -352,8 +352,7 @@ static void add_columns(struct view *view, const struct comparison *comparison,
 		view_column(view, STR("input"), UNIT_TEXT, 0);
 }
 
-/* Such as a function that only calls others, and whose total did not change. A metric of 0 is news.
- */
+/* Such as a mere caller whose total did not change. A metric of 0 is news. */
 static bool says_nothing(const struct comparison *comparison, const struct compared *row,
 			 enum ranking_order order)
 {

@@ -60,8 +60,7 @@ struct change {
 	double high_pct;
 	double p; /* two-sided; any that is far from significant may be given as 1 */
 	enum verdict verdict;
-	bool is_exact; /* nothing divides the runs, and these are before and after to the last digit
-			*/
+	bool is_exact; /* nothing divides the runs, so `exact` has before and after */
 	amount exact[2];
 };
 
