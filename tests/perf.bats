@@ -167,3 +167,11 @@ headline() {
 	python3 "$ROOT/tests/bench/generate_text.py" perf 1 >generated
 	same "$(xt-samples generated | sum count)" "$(grep -c cpu-clock generated)"
 }
+
+@test "names that perf lacked are not promised by xt-symbolize" {
+	local leaf
+	for leaf in '2040 [unknown] (/usr/lib/libz.so.1)' 'ffffffff81000010 [unknown] ([unknown])'; do
+		script 'app 7 1.0: 5 cycles: ' ">$leaf" '' >perf.txt
+		contains "$(xt-top perf.txt 2>&1)" 'has no name; perf needs unstripped binaries'
+	done
+}

@@ -37,7 +37,7 @@ run_dir() {
 
 @test "tables that need xctrace come from the kept exports" {
 	run_dir run "$DATA/demo.trace"
-	refuses 'only xctrace can read Leaks' xt-export --table leaks run
+	refuses 'no sign of Leaks, but only xctrace can tell' xt-export --table leaks run
 	mkdir run/exports
 	echo '<trace-toc><run number="1"><tracks><track name="Leaks"><details><detail name="Leaks"/></details></track></tracks></run></trace-toc>' >run/exports/toc.xml
 	echo '<trace-query-result><node xpath="//trace-toc[1]/run[1]/tracks[1]/track[1]/details[1]/detail[1]"><row leaked-object="Malloc 16 Bytes" size="32" count="2"/></node></trace-query-result>' |

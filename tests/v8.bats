@@ -58,6 +58,17 @@ profile() {
 	sed 's/]$/,/' trace | xt-samples | diff <(xt-samples trace) -
 }
 
+@test "a chunk that has its deltas twice counts them once" {
+	profile '[{name: "Profile", pid: 1, id: 1, args: {data: {startTime}}},
+		{name: "ProfileChunk", pid: 1, id: 1, args: {data: {cpuProfile: ., timeDeltas}}}]' |
+		xt-top | diff <(profile | xt-top) -
+}
+
+@test "an anonymous function has its script's Windows path as it is" {
+	same "$(profile '.nodes[3].callFrame.url = "c:\\p\\node_modules\\m\\a.js" | .samples = [4, 4, 4]' |
+		xt-top --format ndjson | jq -r '.function, .image')" '(anonymous) m\a.js:5:3' 'm\a.js'
+}
+
 @test "the end of an earlier profile does not spoil a trace" {
 	profile '{traceEvents: [{name: "ProfileChunk", pid: 1, id: "0x1",
 			args: {data: {cpuProfile: {samples: [8, 9]}, timeDeltas: [5, 5]}}},

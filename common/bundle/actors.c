@@ -209,6 +209,18 @@ const struct actor *actors_process(struct actors *actors, uint64_t reference, st
 	return remember(&actors->processes, reference, actors_by_pid(actors, pid, error));
 }
 
+/* Up to Xcode 16.2 the name ends with the id, which differs in every run. */
+static struct str without_tid(struct str name, uint64_t tid)
+{
+	const char *last = str_find_last(name, STR(" 0x"));
+	uint64_t number;
+
+	return last && parse_hex(str_between(last + 1, name.data + name.size), &number) &&
+			       number == tid
+		       ? str_trim(str_between(name.data, last))
+		       : name;
+}
+
 static NOINLINE const struct actor *read_thread(struct actors *actors, uint64_t reference,
 						struct error *error)
 {
@@ -223,9 +235,9 @@ static NOINLINE const struct actor *read_thread(struct actors *actors, uint64_t 
 		return NULL;
 
 	struct actor actor = {process->pid, process->process, decimal(pair[0])};
+	struct str preferred = without_tid(form_thread_name(&actors->run->form, pair[0]), pair[0]);
 
-	if (!find_name(actors, form_thread_name(&actors->run->form, pair[0]), &actors->thread_names,
-		       reference, &actor, error))
+	if (!find_name(actors, preferred, &actors->thread_names, reference, &actor, error))
 		return NULL;
 	return actor_keep(actor);
 }

@@ -232,6 +232,19 @@ static void describe(struct bundle *bundle)
 	}
 }
 
+/* A run that xctrace appended calls its template "form", after the bundle's own copy. */
+static void name_appended_runs(struct toc *toc)
+{
+	struct str template = STR("");
+
+	for (size_t i = 0; i < toc->runs.count; i++)
+		if (!str_is(toc->runs.items[i].facts[TOC_TEMPLATE], "form"))
+			template = toc->runs.items[i].facts[TOC_TEMPLATE];
+	for (size_t i = 0; i < toc->runs.count; i++)
+		if (str_is(toc->runs.items[i].facts[TOC_TEMPLATE], "form"))
+			toc->runs.items[i].facts[TOC_TEMPLATE] = template;
+}
+
 static bool explain_no_run(const struct bundle *bundle, struct error *error)
 {
 	bool has_corespace = member_exists(bundle->root, "corespace");
@@ -253,6 +266,7 @@ struct bundle *bundle_open(const char *path, struct error *error)
 	bundle->root = str_dup(str_of(path));
 	if (load_runs(bundle, error)) {
 		describe(bundle);
+		name_appended_runs(&bundle->toc);
 		if (bundle->toc.runs.count)
 			return bundle;
 		explain_no_run(bundle, error);

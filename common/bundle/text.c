@@ -145,20 +145,40 @@ static bool add_uuid(struct texts *texts, struct buf *to, uint64_t reference, st
 	return true;
 }
 
+static void add_place(struct buf *to, struct place place, uint64_t address)
+{
+	if (place.found->chain.count)
+		buf_add(to, function_at(function_named(place.image,
+						       place.found->chain.items[0].function))
+				    ->name);
+	else
+		buf_add_hex(to, address);
+	if (place.image)
+		buf_printf(to, "  %.*s", STR_ARG(place.image->name));
+}
+
 static bool add_location(struct texts *texts, struct buf *to, uint64_t value, struct error *error)
 {
 	struct place place;
 
 	if (!location_decode(texts->run, value, &place, error))
 		return false;
-	if (place.found->chain.count)
-		buf_add(to, function_at(function_named(place.image,
-						       place.found->chain.items[0].function))
-				    ->name);
-	else
-		buf_add_hex(to, (uint32_t)value);
-	if (place.image)
-		buf_printf(to, "  %.*s", STR_ARG(place.image->name));
+	add_place(to, place, (uint32_t)value);
+	return true;
+}
+
+static bool add_symbol(struct texts *texts, struct buf *to, uint64_t reference, struct error *error)
+{
+	struct images *images = texts->run->images;
+	uint64_t pair[2]; /* the process, and the address */
+	uint64_t pid = 0;
+
+	if (!uniquers_pair(texts->run->uniquers, reference, "symbol", pair, error) ||
+	    !actors_process_pid(texts->run->actors, pair[0], &pid, error))
+		return false;
+	/* Of images that had the address in turn, the last. */
+	add_place(to, images_locate(images, images_space(images, pid), pair[1], UINT64_MAX - 1),
+		  pair[1]);
 	return true;
 }
 
@@ -216,6 +236,8 @@ static bool add_part(struct texts *texts, struct buf *to, struct typed_value par
 		return add_numbers(texts, to, part.value, error);
 	case AS_UUID:
 		return add_uuid(texts, to, part.value, error);
+	case AS_SYMBOL:
+		return add_symbol(texts, to, part.value, error);
 	case AS_PARTS:
 	case AS_ANY:
 		return expand(texts, part.value, error);

@@ -62,6 +62,7 @@ static const struct value_type types[] = {
 	{"StartTime", "start-time", AS_NUMBER, IN_CLOCK_TIME},
 	{"SystemCPUPercentage", "system-cpu-percent", AS_FIXED_POINT},
 	{"TaggedBacktrace", "tagged-backtrace", AS_TAGGED_BACKTRACE},
+	{"TextSymbol", "text-symbol", AS_SYMBOL},
 	{"ThermalState", "thermal-state", AS_STRING},
 	{"Thread", "thread", AS_THREAD},
 	{"ThreadID", "tid", AS_NUMBER, IN_HEX},

@@ -19,8 +19,9 @@ enum decoding {
 	AS_THREAD,
 	AS_NUMBERS,
 	AS_UUID,
-	AS_PARTS, /* a typed array, read as one text */
-	AS_ANY,	  /* a typed array of one value */
+	AS_SYMBOL, /* a process and an address in it */
+	AS_PARTS,  /* a typed array, read as one text */
+	AS_ANY,	   /* a typed array of one value */
 	AS_BACKTRACE,
 	AS_TAGGED_BACKTRACE,
 	AS_KPERF_BACKTRACE,

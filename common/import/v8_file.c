@@ -175,6 +175,7 @@ static void take_event(struct parser *parser, const json_t *event)
 	struct str name = json_text(json_object_get(event, "name"));
 	const json_t *args = json_object_get(event, "args");
 	json_t *data = json_object_get(args, "data");
+	json_t *inner = json_object_get(data, "cpuProfile");
 	bool whole = str_is(name, "CpuProfile");
 	bool chunk = str_is(name, "ProfileChunk");
 
@@ -186,8 +187,11 @@ static void take_event(struct parser *parser, const json_t *event)
 	struct v8_profile *profile = profile_of(parser, event, whole);
 	size_t first = profile->samples.count;
 
+	/* Some converters put a whole profile in the chunk, and its deltas beside it as well. */
+	if (json_object_get(data, "timeDeltas"))
+		json_object_del(inner, "timeDeltas");
 	take_members(parser->file, profile, data);
-	take_members(parser->file, profile, json_object_get(data, "cpuProfile"));
+	take_members(parser->file, profile, inner);
 	if (!chunk) {
 		profile->announced = true;
 		profile->tid = id_at(parser, event, "tid");

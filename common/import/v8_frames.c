@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "import/v8_json.h"
 #include "profile/sample.h"
+#include "table/escape.h"
 
 #define WASM_URL "wasm://wasm/"
 #define EVALUATED "[eval]"
@@ -260,10 +261,12 @@ static void add_name(struct buf *to, struct str name, const struct call *call,
 		buf_add(to, str_skip(name, call->is_wasm && name.size > 1 && name.data[0] == '$'));
 	} else {
 		buf_add(to, STR("(anonymous)"));
-		if (call->script_id)
+		if (call->script_id) {
 			buf_printf(to, " VM%" PRIu32, call->script_id);
-		else if (script->image)
-			buf_printf(to, " %.*s", STR_ARG(script->image->name));
+		} else if (script->image) {
+			buf_add_char(to, ' ');
+			unescape_add(to, script->image->name);
+		}
 		if (call->line)
 			buf_printf(to, ":%" PRIu32, call->line);
 		if (call->line && call->column)

@@ -167,7 +167,8 @@ bool open_trace(struct input *input, struct error *error)
 	if (table && !choice.table && choice.run &&
 	    (!request.samples_only || str_is(table->schema, ALLOC_LIST_SCHEMA))) {
 		error_clear(&direct);
-		fail_unsupported(&direct, "only xctrace can read %.*s", STR_ARG(table->track));
+		fail_unsupported(&direct, "it shows no sign of %.*s, but only xctrace can tell",
+				 STR_ARG(table->track));
 	}
 	if (!table)
 		table = toc_add_table(run, name.size ? name : str_of(cpu_table_schemas[0]));

@@ -7,6 +7,18 @@
 
 enum { FEW_SAMPLES = 100, MUCH_PERCENT = 20 };
 
+/* Instruments gives every image its UUID, and Apple's kernels lie lower. */
+bool leaf_is_of_linux(const struct sample *sample, frame_id leaf)
+{
+	const struct frame *frame = frame_at(leaf);
+
+	if (!frame->image)
+		return frame->address >= UINT64_C(0xffffffff80000000);
+	/* A report of sample may have lost its list of images. */
+	return !uuid_is_known(frame_tables.images[frame->image]->uuid) &&
+	       !str_is(sample->fields[SAMPLE_EVENT], "wall-ns");
+}
+
 void totals_warn(const struct totals *totals, bool names)
 {
 	double unnamed = percent_of(totals->unnamed_weight, totals->weight);
@@ -15,7 +27,9 @@ void totals_warn(const struct totals *totals, bool names)
 	if (totals->samples < FEW_SAMPLES && !totals->uncounted)
 		note("only %" PRIu64 " sample%s, so the shares are rough; record for longer",
 		     totals->samples, plural(totals->samples));
-	if (names && unnamed >= (double)MUCH_PERCENT)
+	if (names && unnamed >= (double)MUCH_PERCENT && totals_lack_linux_names(totals))
+		note("%.0f%% of the weight has no name; " LINUX_REMEDY, unnamed);
+	else if (names && unnamed >= (double)MUCH_PERCENT)
 		note("%.0f%% of the weight has no name; pipe through xt-symbolize --binary FILE%s",
 		     unnamed,
 		     totals->bare_weight > totals->unnamed_weight / 2

@@ -19,6 +19,7 @@ struct totals {
 	bool uncounted;		      /* there was such a row, so `samples` is only a lower bound */
 	uint64_t unnamed_weight;      /* of samples whose leaf has no name */
 	uint64_t bare_weight;	      /* of those, where it has no image either */
+	uint64_t linux_weight;	      /* of those, where it is not Mach-O */
 	uint64_t unnamed_wasm_weight; /* apart from those: the leaf has only its index */
 	double squares;		      /* of the weights of single samples */
 	uint64_t first_time;	      /* these two are 0 if the samples have no times */
@@ -34,6 +35,16 @@ static inline double single_weight(const struct sample *sample)
 				 : (double)sample->weight;
 }
 
+#define LINUX_REMEDY "perf needs unstripped binaries, and for the kernel to run as root"
+
+/* Whether only perf could have named it, as far as the frame shows. */
+bool leaf_is_of_linux(const struct sample *sample, frame_id leaf);
+
+static inline bool totals_lack_linux_names(const struct totals *totals)
+{
+	return totals->linux_weight > totals->unnamed_weight / 2;
+}
+
 /* False if a sum overflows. No part of the totals can, if they do not. */
 static inline bool totals_add(struct totals *totals, const struct sample *sample)
 {
@@ -42,6 +53,7 @@ static inline bool totals_add(struct totals *totals, const struct sample *sample
 	if (leaf && frame_is_unnamed(leaf)) {
 		totals->unnamed_weight += sample->weight;
 		totals->bare_weight += frame_at(leaf)->image ? 0 : sample->weight;
+		totals->linux_weight += leaf_is_of_linux(sample, leaf) ? sample->weight : 0;
 	}
 	if (UNLIKELY(sample_is_of_v8(sample)) && leaf &&
 	    str_starts(function_at(frame_at(leaf)->function)->name, WASM_UNNAMED))
