@@ -59,14 +59,14 @@ profile() {
 }
 
 @test "a chunk that has its deltas twice counts them once" {
-	profile '[{name: "Profile", pid: 1, id: 1, args: {data: {startTime}}},
+	profile '[{ph: "P", name: "Profile", pid: 1, id: 1, args: {data: {startTime}}},
 		{name: "ProfileChunk", pid: 1, id: 1, args: {data: {cpuProfile: ., timeDeltas}}}]' |
 		xt-top | diff <(profile | xt-top) -
 }
 
 @test "an anonymous function has its script's Windows path as it is" {
 	same "$(profile '.nodes[3].callFrame.url = "c:\\p\\node_modules\\m\\a.js" | .samples = [4, 4, 4]' |
-		xt-top --format ndjson | jq -r '.function, .image')" '(anonymous) m\a.js:5:3' 'm\a.js'
+		xt-top --format json | jq -r '.function, .image')" '(anonymous) m\a.js:5:3' 'm\a.js'
 }
 
 @test "the end of an earlier profile does not spoil a trace" {
