@@ -9,9 +9,10 @@ static const struct command command = {
 	"Hold a table against rules, and exit 1 if one is broken. A rule is\n"
 	"  [warn] [COLUMN=VALUE, ...:] COLUMN|METRIC < LEVEL [warn LEVEL] [# ADVICE]\n"
 	"with one of < <= > >= == !=. What cannot be judged is an error, never a pass.",
-	"xt-top 0 run.trace | xt-check 'self_pct < 40' 'function=parse: total < 400ms'\n"
+	"xt-check 'self_pct < 40' 'function=parse: total < 400ms' run.trace\n"
 	"xt-check 'duration < 250ms' --table potential-hangs run.trace\n"
 	"xt-check --preset hitches run.trace\n"
+	"xt-check --preset leaks --table leaks leaks.xml\n"
 	"xt-top 0 --by image run.trace | xt-check --budget app.budget",
 };
 
@@ -118,13 +119,11 @@ int main(int argc, char **argv)
 	struct words files = options_input_files(read_rules(&rules, operands, &options));
 	struct budget *budget = budget_new(&rules);
 	struct error error = {0};
-	struct scope *scope = scope_new(&options.scope, &error);
 	struct view view = {0};
 	enum view_format format = view_format(&options.view);
 	enum result worst;
 
-	die_on(&error);
-	budget_read(budget, &rules, files.items[0], &options.input, scope, &error);
+	budget_read(budget, &rules, files.items[0], &options.input, &options.scope, &error);
 	die_on(&error);
 	budget_finish(budget, &view, format_is_for_people(format), &worst, &error);
 	if (error.message && options.presets.count == 1)
@@ -140,7 +139,6 @@ int main(int argc, char **argv)
 	else
 		view_print(&view, &options.view);
 	view_free(&view);
-	scope_free(scope);
 	budget_free(budget);
 	rules_free(&rules);
 	return finish(status);

@@ -2,7 +2,7 @@
 #include "base/program.h"
 #include "input/collect.h"
 #include "profile/call_tree.h"
-#include "render/ranking_view.h"
+#include "profile/ranking_view.h"
 #include "table/escape.h"
 
 static const struct command command = {

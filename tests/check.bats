@@ -155,3 +155,31 @@ sys.exit(subprocess.call(["xt-check", "self < 1", "t.tsv"], stdout=pipe))'
 	xt-check --preset footprint-media --process AdaOceanus-iPad ../bundles/activity-monitor-ios.trace
 	refuses 'no metric leak_count' xt-check --preset leaks ../bundles/c-16.4.trace
 }
+
+@test "a small level for xt-top's rows needs a unit" {
+	xt-top 0 "$DATA/demo.trace" >top.tsv
+	refuses 'self may be a time, so give the level a unit, as in 400ms' xt-check 'self < 400' top.tsv
+	refuses 'as in 2ms' xt-check 'total > 2' top.tsv
+	xt-check 'self < 1s' 'samples < 4000' 'self_pct < 99' 'total > 0' top.tsv
+}
+
+@test "a profile is ranked for the rules that are about a ranking" {
+	local demo=$DATA/demo.trace rules=('self < 100ms' 'self_pct < 40' 'function=_platform_memmove: samples == 170')
+	run -1 xt-check "${rules[@]}" <(xt-top 0 "$demo")
+	same "$(xt-check "${rules[@]}" "$demo" | tr '\t' '|')" "$(tr '\t' '|' <<<"$output")"
+	same "$(xt-samples "$demo" | xt-check "${rules[@]}" | columns result)" "$(columns result <<<"$output")"
+	rules=('cpu_samples > 0' 'category=copying: self < 1s' 'thread!=: total_pct <= 100' 'sum(samples) > 0')
+	same "$(xt-check "${rules[@]}" "$demo" | columns value | sed 3d)" 2000 170000000 2000
+	refuses 'give it as a file' xt-check "${rules[@]}" <(xt-samples "$demo")
+	refuses 'self is a time, so give' xt-check 'self < 400' "$demo"
+	refuses 'filter the profile with xt-samples' xt-check --from 1s 'self < 1s' "$demo"
+}
+
+@test "a time is no level for a profile of cycles" {
+	xt-samples "$DATA/demo.trace" | sed 's/cpu-ns/cycles/' >cycles.tsv
+	refuses 'self is a count, but 9s is a time' xt-check 'self < 9s' cycles.tsv
+	refuses 'weight is a count, but 9s is a time' xt-check 'weight < 9s' cycles.tsv
+	echo 'self < 9s' >budget
+	refuses 'self is a count' xt-report --budget budget cycles.tsv
+	xt-check 'self < 9G' cycles.tsv
+}

@@ -15,6 +15,7 @@ enum { LEAST_BARE_NS = 1000000 };
 /* What one rule has found so far. */
 struct finding {
 	size_t place;	  /* of its subject in the present columns, or NO_COLUMN */
+	bool resting;	  /* the present rows are for other rules */
 	bool met_columns; /* some row had all the columns that it names */
 	uint64_t rows;
 	uint64_t unmeasured; /* the line of the first selected row that lacks the subject */
@@ -34,7 +35,9 @@ struct budget {
 	size_t metric; /* these three are places in a table of metrics, else NO_COLUMN */
 	size_t value;
 	size_t unit;
-	size_t event; /* in samples, it gives the unit of `weight` */
+	size_t event;		 /* in samples, it gives the unit of `weight` */
+	bool of_ranking;	 /* the rows are xt-top's, which do not say what they weigh */
+	const struct view *view; /* if the rows are its own, it does say */
 	struct intern metrics;
 	struct buf sum;
 };
@@ -61,6 +64,39 @@ void budget_free(struct budget *budget)
 	free(budget);
 }
 
+static bool selects_by(const struct rule *rule, const char *column)
+{
+	for (size_t i = 0; i < rule->selectors.count; i++)
+		if (str_is(rule->selectors.items[i].column, column))
+			return true;
+	return false;
+}
+
+static bool is_about_weight(const struct rule *rule)
+{
+	return str_is(rule->subject, "self") || str_is(rule->subject, "total");
+}
+
+enum rule_target rule_target(const struct rule *rule)
+{
+	while (rule->is_fallback)
+		rule--;
+	if (selects_by(rule, "field"))
+		return ON_FIELDS;
+	if (!is_about_weight(rule) &&
+	    !str_has_word(STR("self_pct total_pct samples"), rule->subject))
+		return ON_RECORDING;
+	return selects_by(rule, "category") ? ON_CATEGORIES
+	       : selects_by(rule, "thread") ? ON_THREADS
+					    : ON_FUNCTIONS;
+}
+
+void budget_attend(struct budget *budget, enum rule_target target)
+{
+	for (size_t i = 0; i < budget->rules->count; i++)
+		budget->findings[i].resting = rule_target(&budget->rules->items[i]) != target;
+}
+
 /* The first column that the rule selects by and the table lacks, or an empty text. */
 static struct str missing_selector(const struct rule *rule, const struct columns *columns)
 {
@@ -78,6 +114,7 @@ static void find_columns(struct budget *budget, const struct columns *columns)
 		budget->value == NO_COLUMN ? NO_COLUMN : columns_find(columns, STR("metric"));
 	budget->unit = budget->metric == NO_COLUMN ? NO_COLUMN : columns_find(columns, STR("unit"));
 	budget->event = columns_find(columns, STR("event"));
+	budget->of_ranking = columns_find(columns, STR("total_pct")) != NO_COLUMN;
 	for (size_t i = 0; i < budget->rules->count; i++) {
 		const struct rule *rule = &budget->rules->items[i];
 		struct finding *finding = &budget->findings[i];
@@ -108,14 +145,14 @@ struct reading {
 	struct str unit;
 	struct scale scale;
 	amount value; /* in that unit */
+	bool may_be_ns;
 };
 
 /* Whether the user could not tell from the rule that the level would be nanoseconds. */
-static bool needs_unit(const struct rule *rule, const struct level *level, struct scale scale)
+static bool needs_unit(const struct level *level, const struct reading *reading)
 {
-	return !level->scale.dimension && level->value > 0 &&
-	       level->value < LEAST_BARE_NS * AMOUNT_ONE && scale.dimension == DIMENSION_TIME &&
-	       scale.factor == 1 && !str_ends(rule->subject, "_ns");
+	return reading->may_be_ns && !level->scale.dimension && level->value > 0 &&
+	       level->value < LEAST_BARE_NS * AMOUNT_ONE;
 }
 
 /* Sets `holds`. A level without a unit is in the column's own. */
@@ -133,10 +170,11 @@ static bool test(const struct rule *rule, const struct level *level, const struc
 		*holds = rule->good & (str_eq(reading->text, level->text) ? EQUAL : ABOVE);
 		return true;
 	}
-	if (needs_unit(rule, level, reading->scale))
-		return fail(error,
-			    "%.*s is a time, so give the level a unit, as in %.*sms or %.*sns",
-			    STR_ARG(rule->subject), STR_ARG(level->text), STR_ARG(level->text));
+	if (needs_unit(level, reading))
+		return fail(error, "%.*s %s a time, so give the level a unit, as in %.*sms%s",
+			    STR_ARG(rule->subject), reading->scale.dimension ? "is" : "may be",
+			    STR_ARG(level->text),
+			    reading->scale.dimension ? "" : "; a count takes k, M or G");
 	if (wanted && reading->scale.dimension && wanted != reading->scale.dimension)
 		return fail(error, "%.*s is %s, but %.*s is %s", STR_ARG(rule->subject),
 			    dimensions[reading->scale.dimension], STR_ARG(level->text),
@@ -184,17 +222,21 @@ static struct str spell_sum(struct buf *text, amount sum)
 	return buf_str(text);
 }
 
+static struct str name_of_unit(enum unit unit)
+{
+	return str_of(unit == UNIT_NS ? "ns" : unit == UNIT_BYTES ? "bytes" : "count");
+}
+
 static struct str stated_unit(const struct budget *budget, const struct rule *rule, size_t place,
 			      const struct row *row)
 {
 	if (place == budget->value)
 		return row_field(row, budget->unit);
-	if (budget->event == NO_COLUMN || !str_is(rule->subject, "weight"))
-		return STR("");
-
-	enum unit unit = event_unit(row->fields[budget->event]);
-
-	return unit == UNIT_NS ? STR("ns") : unit == UNIT_BYTES ? STR("bytes") : STR("");
+	if (budget->view && is_about_weight(rule))
+		return name_of_unit(budget->view->columns.items[place].unit);
+	if (budget->event != NO_COLUMN && str_is(rule->subject, "weight"))
+		return name_of_unit(event_unit(row->fields[budget->event]));
+	return STR("");
 }
 
 static bool judge(struct budget *budget, const struct rule *rule, struct finding *finding,
@@ -207,6 +249,10 @@ static bool judge(struct budget *budget, const struct rule *rule, struct finding
 
 	if (!reading.scale.dimension)
 		reading.scale = scale_of_name(rule->subject);
+	reading.may_be_ns = reading.scale.dimension ? reading.scale.dimension == DIMENSION_TIME &&
+							      reading.scale.factor == 1 &&
+							      !str_ends(rule->subject, "_ns")
+						    : budget->of_ranking && is_about_weight(rule);
 	if (!reading.text.size)
 		return fail(error, "%.*s is empty in line %" PRIu64 ", so it was not measured",
 			    STR_ARG(rule->subject), row->number);
@@ -251,6 +297,8 @@ bool budget_add(struct budget *budget, const struct row *row, struct error *erro
 		const struct rule *rule = &budget->rules->items[i];
 		struct finding *finding = &budget->findings[i];
 
+		if (finding->resting)
+			continue;
 		if (finding->place == NO_COLUMN && !missing_selector(rule, row->columns).size &&
 		    selects(rule, row))
 			finding->unmeasured =
@@ -268,6 +316,23 @@ bool budget_add(struct budget *budget, const struct row *row, struct error *erro
 	return true;
 }
 
+void budget_add_view(struct budget *budget, const struct view *view, struct error *error)
+{
+	struct buf header = {0};
+	struct row row = {0};
+
+	for (size_t i = 0; i < view->columns.count; i++)
+		buf_add_item(&header, "\t", view->columns.items[i].name);
+	row.columns = columns_keep(buf_str(&header), STR(""));
+	budget->view = view;
+	while (row.number < view_rows(view) && !error->message) {
+		row.fields = view->cells.items + row.number++ * view->columns.count;
+		budget_add(budget, &row, error);
+	}
+	budget->view = NULL;
+	buf_free(&header);
+}
+
 static bool explain_nothing(const struct budget *budget, const struct rule *rule,
 			    const struct finding *finding, struct error *error)
 {
@@ -283,7 +348,8 @@ static bool explain_nothing(const struct budget *budget, const struct rule *rule
 	for (size_t i = 0; i < (of_metrics ? budget->metrics.count : budget->columns->count); i++)
 		buf_add_item(&known, ", ", names[i]);
 	if (finding->met_columns)
-		fail(error, "no row matches");
+		fail(error,
+		     "no row matches; a selector takes the whole of a field, as it is spelled");
 	else
 		fail(error, "there is no %s %.*s, only %s%s", of_metrics ? "metric" : "column",
 		     STR_ARG(missing.size ? missing : rule->subject), buf_cstr(&known),

@@ -1,4 +1,4 @@
-/* Gives a budget the rows that its rules are about: those of an input, or else its summary. */
+/* Gives a budget the rows that its rules are about: an input's own, ranked or summarised. */
 #ifndef XT_JUDGE_BUDGET_INPUT_H
 #define XT_JUDGE_BUDGET_INPUT_H
 
@@ -6,9 +6,9 @@
 #include "judge/budget.h"
 #include "metric/scope.h"
 
+/* Dies if a profile cannot be ranked. */
 bool budget_read(struct budget *budget, const struct rules *rules, const char *path,
-		 const struct input_options *options, struct scope *scope, struct error *error);
-
-void budget_add_view(struct budget *budget, const struct view *view, struct error *error);
+		 const struct input_options *options, const struct scope_options *scope,
+		 struct error *error);
 
 #endif

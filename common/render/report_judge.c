@@ -56,35 +56,10 @@ void report_read_rules(struct report *report)
 		die("%s has no rule", budgets.items[0]);
 }
 
-/* What a rule is held against: one of the rankings, or these. */
-enum { ON_FIELDS = REPORT_RANKINGS, ON_RECORDING };
-
-static bool selects_by(const struct rule *rule, const char *column)
-{
-	for (size_t i = 0; i < rule->selectors.count; i++)
-		if (str_is(rule->selectors.items[i].column, column))
-			return true;
-	return false;
-}
-
-static size_t target_of(const struct rule *rule)
-{
-	static const char *const tallies[] = {"self", "self_pct", "total", "total_pct", "samples"};
-
-	if (selects_by(rule, "field"))
-		return ON_FIELDS;
-	for (size_t i = 0; i < COUNT_OF(tallies); i++)
-		if (str_is(rule->subject, tallies[i]))
-			return selects_by(rule, "category") ? OF_CATEGORIES
-			       : selects_by(rule, "thread") ? OF_THREADS
-							    : OF_FUNCTIONS;
-	return ON_RECORDING;
-}
-
 bool report_rules_reread(const struct report *report)
 {
 	for (size_t i = 0; i < report->rules.count; i++)
-		if (target_of(&report->rules.items[i]) == ON_RECORDING)
+		if (rule_target(&report->rules.items[i]) == ON_RECORDING)
 			return true;
 	return false;
 }
@@ -92,7 +67,7 @@ bool report_rules_reread(const struct report *report)
 static void feed(const struct report *report, struct budget *budget, const struct rules *rules,
 		 struct error *error)
 {
-	size_t target = target_of(rules->items);
+	enum rule_target target = rule_target(rules->items);
 	const char *lacking = target == ON_FIELDS      ? (report->state ? NULL : "snapshots")
 			      : target == ON_RECORDING ? (report->path ? NULL : "a recording")
 						       : (report->cpu.profile ? NULL : "samples");
@@ -106,15 +81,14 @@ static void feed(const struct report *report, struct budget *budget, const struc
 		budget_add_view(budget, &fields, error);
 		view_free(&fields);
 	} else if (target == ON_RECORDING) {
-		struct scope *scope = scope_new(&report->options->scope, error);
-
 		lseek(STDIN_FILENO, 0, strcmp(report->path, "-") == 0 ? SEEK_SET : SEEK_CUR);
-		budget_read(budget, rules, report->path, &report->options->samples.input, scope,
-			    error);
-		scope_free(scope);
+		budget_read(budget, rules, report->path, &report->options->samples.input,
+			    &report->options->scope, error);
 	} else {
-		budget_add_view(budget, &report->cpu.tables[target], error);
-		if (target == OF_CATEGORIES)
+		static const size_t tables[] = {OF_FUNCTIONS, OF_CATEGORIES, OF_THREADS};
+
+		budget_add_view(budget, &report->cpu.tables[tables[target]], error);
+		if (target == ON_CATEGORIES)
 			budget_add_view(budget, &report->cpu.tables[OF_THREAD_RULES], error);
 	}
 }
@@ -149,17 +123,12 @@ static void check_rules(struct report *report, const struct rules *rules)
 
 void report_check(struct report *report)
 {
-	for (size_t target = 0; target <= ON_RECORDING; target++) {
+	for (enum rule_target target = 0; target <= ON_RECORDING; target++) {
 		struct rules some = {0};
-		bool taken = false;
 
-		for (size_t i = 0; i < report->rules.count; i++) {
-			const struct rule *rule = &report->rules.items[i];
-
-			taken = rule->is_fallback ? taken : target_of(rule) == target;
-			if (taken)
-				LIST_PUSH(some, *rule);
-		}
+		for (size_t i = 0; i < report->rules.count; i++)
+			if (rule_target(&report->rules.items[i]) == target)
+				LIST_PUSH(some, report->rules.items[i]);
 		if (some.count)
 			check_rules(report, &some);
 		free(some.items);

@@ -2,7 +2,7 @@
 #include "base/percent.h"
 #include "base/program.h"
 #include "input/collect.h"
-#include "render/ranking_view.h"
+#include "profile/ranking_view.h"
 #include "render/report.h"
 #include "render/report_text.h"
 

@@ -1,6 +1,6 @@
 /* The rows of a ranking as the table of xt-top(1). */
-#ifndef XT_RENDER_RANKING_VIEW_H
-#define XT_RENDER_RANKING_VIEW_H
+#ifndef XT_PROFILE_RANKING_VIEW_H
+#define XT_PROFILE_RANKING_VIEW_H
 
 #include "profile/ranking.h"
 

@@ -1,4 +1,4 @@
-#include "render/ranking_view.h"
+#include "profile/ranking_view.h"
 
 #include "base/percent.h"
 
