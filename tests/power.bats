@@ -107,6 +107,12 @@ hangs() {
 	uneven | xt-power --series --format table >shown
 	contains "$(grep cpu shown)" '█···'
 	contains "$(grep display shown)" '▄███'
+	same "$(awk '$3 == "cpu" || $3 == "display" { print $5 }' shown)" 1.0s 2.0s
+}
+
+@test "a long steady process costs more than a brief busy one" {
+	activity '1|1|8|brief|90|1|1|1|1' '1|10|7|steady|20|1|1|1|1' >rows
+	same "$(xt-power rows | columns process)" steady brief
 }
 
 @test "a long series in any order comes out by time, and whole" {

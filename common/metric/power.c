@@ -186,8 +186,8 @@ static int compare_busiest_first(const void *first, const void *second)
 
 	if (a->in_scope != b->in_scope)
 		return COMPARE(b->in_scope, a->in_scope);
-	if (a->headline != b->headline)
-		return COMPARE(b->headline, a->headline);
+	if (a->cost != b->cost)
+		return COMPARE(b->cost, a->cost);
 	return str_eq(a->name, b->name) ? str_compare(a->pid, b->pid)
 					: str_compare(a->name, b->name);
 }
@@ -197,12 +197,15 @@ bool power_finish(struct power *power, struct error *error)
 	for (size_t i = 1; i < power->subjects.count; i++) {
 		struct subject *subject = &power->subjects.items[i];
 
-		subject->headline = AMOUNT_NONE;
-		for (size_t j = 0; j < POWER_FIGURES; j++)
-			if (power_figures[j].traits & TRAIT_HEADLINE &&
-			    subject->tallies[j].measured)
-				subject->headline =
-					tally_result(&subject->tallies[j], &power_figures[j]);
+		subject->cost = -1;
+		for (size_t j = 0; j < POWER_FIGURES; j++) {
+			const struct tally *tally = &subject->tallies[j];
+
+			if (power_figures[j].traits & TRAIT_HEADLINE && tally->measured)
+				subject->cost = power_figures[j].method == METHOD_MEAN
+							? tally->weighted
+							: amount_real(tally->sum);
+		}
 		power->process_count += subject->in_scope;
 	}
 	sort_array(power->subjects.items + 1, power->subjects.count - 1, sizeof(struct subject),

@@ -59,7 +59,7 @@ struct subject {
 	struct str name;
 	struct str pid;
 	bool in_scope;
-	amount headline;
+	double cost;   /* the headline figure over all its time, which ranks it */
 	size_t number; /* in order of arrival */
 	uint64_t last_start;
 	amount last_totals[POWER_FIGURES]; /* AMOUNT_NONE until there is one */

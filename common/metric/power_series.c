@@ -72,7 +72,7 @@ struct axis {
 
 static size_t room_for_line(const struct power *power, size_t shown, size_t width)
 {
-	enum { OTHER_COLUMNS = 43, SHORTEST_NAME = 8, SHORTEST = 16, LONGEST = 100 };
+	enum { OTHER_COLUMNS = 52, SHORTEST_NAME = 8, SHORTEST = 16, LONGEST = 100 };
 	size_t name = SHORTEST_NAME;
 
 	for (size_t i = 1; i <= shown; i++)
@@ -110,15 +110,14 @@ static void draw_point(amount *cells, const struct axis *axis, const struct poin
 }
 
 static void add_sparkline(struct view *view, const struct subject *subject,
-			  const struct power_figure *figure, const amount *cells, size_t width)
+			  const struct power_figure *figure, const struct point *peak,
+			  const amount *cells, size_t width)
 {
 	static const char *const blocks[] = {"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
 	struct buf text = {0};
 	struct view raw = {0};
-	amount top = AMOUNT_NONE;
+	amount top = peak->value;
 
-	for (size_t i = 0; i < width; i++)
-		top = top > cells[i] ? top : cells[i];
 	if (top == AMOUNT_NONE)
 		return;
 	view_text(view, subject->number ? subject->name : STR("[device]"));
@@ -126,6 +125,10 @@ static void add_sparkline(struct view *view, const struct subject *subject,
 	view_text(view, str_of(figure->series_name));
 	power_add_cell(&raw, figure, top);
 	unit_add(&text, figure->unit, raw.cells.items[0]);
+	view_text(view, buf_str(&text));
+	text.size = 0;
+	if (top > 0)
+		buf_printf(&text, "%.1fs", (double)peak->start / 1e9);
 	view_text(view, buf_str(&text));
 	text.size = 0;
 	for (size_t i = 0; i < width; i++) {
@@ -145,30 +148,36 @@ size_t power_sparkline_view(struct power *power, struct view *view, size_t limit
 	size_t *ranks = ranks_of(power);
 	size_t cell_count = (shown + 1) * POWER_FIGURES * axis.width;
 	amount *cells = xcalloc(cell_count, sizeof(*cells));
+	struct point *peaks = xcalloc((shown + 1) * POWER_FIGURES, sizeof(*peaks));
 	char *heading = format_new("%.1fs to %.1fs", axis.start / 1e9, axis.end / 1e9);
 
 	view_column(view, STR("process"), UNIT_TEXT, 0);
 	view_column(view, STR("pid"), UNIT_PLAIN, STYLE_DIM);
 	view_column(view, STR("figure"), UNIT_TEXT, 0);
 	view_column(view, STR("peak"), UNIT_PLAIN, 0);
+	view_column(view, STR("at"), UNIT_PLAIN, 0);
 	view_column(view, str_keep(str_of(heading)), UNIT_TEXT, 0);
 	for (size_t i = 0; i < cell_count; i++)
-		cells[i] = AMOUNT_NONE;
+		cells[i] = peaks[i / axis.width].value = AMOUNT_NONE;
 	for (struct point point; points_next(power->points, &point);) {
-		size_t rank = ranks[point.subject];
+		size_t line = ranks[point.subject] * POWER_FIGURES + point.figure;
 
-		if (rank <= shown)
-			draw_point(cells + (rank * POWER_FIGURES + point.figure) * axis.width,
-				   &axis, &point);
+		if (ranks[point.subject] > shown)
+			continue;
+		draw_point(cells + line * axis.width, &axis, &point);
+		if (point.value > peaks[line].value)
+			peaks[line] = point;
 	}
 	for (size_t i = 1; i <= shown + 1; i++) {
 		size_t rank = i % (shown + 1); /* the device comes last */
 
 		for (size_t j = 0; j < POWER_FIGURES; j++)
 			add_sparkline(view, &power->subjects.items[rank], &power_figures[j],
+				      &peaks[rank * POWER_FIGURES + j],
 				      cells + (rank * POWER_FIGURES + j) * axis.width, axis.width);
 	}
 	free(heading);
+	free(peaks);
 	free(cells);
 	free(ranks);
 	return power->process_count - shown;
