@@ -9,7 +9,8 @@ static const struct command command = {
 	"xt-export",
 	"[INPUT]",
 	"Write one table of a .trace bundle or of xctrace's XML as rows.\n"
-	"Without --table: the CPU samples, else the table that the template is about.",
+	"Without --table: the CPU samples, else the table that the template is about.\n"
+	"Rows are TSV or NDJSON, even on a terminal; only --toc makes a table.",
 	"xt-export --toc run.trace\n"
 	"xt-export run.trace | xt-samples | xt-top\n"
 	"xt-export --table os-signpost --run 2 --json run.trace\n"

@@ -6,7 +6,8 @@ static const struct command command = {
 	"xt-samples",
 	"[FILE...]",
 	"Turn any CPU profile into the sample stream, and filter it.\n"
-	"An option that is repeated matches any of its values.",
+	"An option that is repeated matches any of its values.\n"
+	"Samples are TSV or NDJSON, even on a terminal; only --events makes a table.",
 	"xt-samples run.trace > run.tsv\n"
 	"xt-samples --thread 'Main Thread' --from 2s --to 5s run.tsv | xt-top\n"
 	"xt-samples --focus '^parse' --hide 'std::' run.tsv | xt-fold\n"

@@ -23,7 +23,7 @@ metrics() {
 @test "a selector's value may hold colons, commas and brackets, and several must all match" {
 	top | xt-check 'function=a<T>::f, g: self == 400000000'
 	top | xt-check 'function=a<T>::f, g, category=gc:self_pct<=12.5'
-	refuses 'no row matches' xt-check 'category=gc, function=b: self < 1' <(top)
+	refuses 'no row matches; a selector takes the whole' xt-check 'category=gc, function=b: self < 1' <(top)
 }
 
 @test "units are exact at the boundary" {
@@ -182,4 +182,11 @@ sys.exit(subprocess.call(["xt-check", "self < 1", "t.tsv"], stdout=pipe))'
 	echo 'self < 9s' >budget
 	refuses 'self is a count' xt-report --budget budget cycles.tsv
 	xt-check 'self < 9G' cycles.tsv
+}
+
+@test "an export of no leaks passes once it is named, and each program says how" {
+	echo "<trace-query-result><node xpath='//trace-toc[1]/run[1]/tracks[1]/track[1]/details[1]/detail[1]'></node></trace-query-result>" >none.xml
+	refuses 'as in --table leaks' xt-check --preset leaks none.xml
+	refuses 'give --leaks' xt-allocs none.xml
+	xt-check --preset leaks --table leaks none.xml
 }

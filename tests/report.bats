@@ -339,3 +339,10 @@ teardown() {
 	contains "$(cat finding)" '`status.queue.depth` rose from'
 	contains "$(cat finding)" 'While it was rising, **`rebuild_index`**'
 }
+
+# shellcheck disable=SC2016 # Markdown
+@test "a finding names an item once for all its figures" {
+	need_corpus
+	run -0 --separate-stderr xt-report "$XT_CORPUS/bundles/signposts-26.2.trace"
+	contains "$output" '463; for `Watchdog`, `signpost_total_ms` is 154.7 ms, `signpost_count` is 463.'
+}

@@ -83,6 +83,7 @@ launch() {
 		'1000000000|250000000|Microhang|app' '2000000000|900000000|Hang|app' >in.tsv
 	same "$(xt-summary in.tsv | columns metric value)" \
 		'hang_count|2' 'hang_total_ms|1150' 'hang_worst_ms|900' 'brief_delay_count|1'
+	same "$(xt-summary --worst 1 in.tsv | only brief_delay_ms | cut -f 2,4)" '250|at 0.000000s, app: Brief'
 }
 
 @test "the first frame is timed from after process creation, and phases add up" {
@@ -317,4 +318,11 @@ launch() {
 	same "$(xt-summary "$trace" | xt-check 'wakeups_per_s < 1e6' | columns value)" \
 		"$(xt-check 'wakeups_per_s < 1e6' "$trace" | columns value)"
 	xt-summary --from 10s "$trace" | xt-check --process AdaOceanus-iPad --preset footprint-media
+}
+
+@test "a signpost from an image outside the recording is no loss of names" {
+	need_corpus
+	xt-summary "$XT_CORPUS/bundles/signposts-26.2.trace" >out 2>notes
+	same "$(only interval_count <out | cut -f 2)" 463
+	run -1 grep 'lack their names' notes
 }

@@ -302,8 +302,11 @@ struct place images_locate_by_uuid(struct images *images, struct uuid uuid, uint
 	struct build *build = build_of(images, uuid);
 	struct uuid_text stand_in = uuid_format(uuid);
 
-	if (!build->image)
+	/* No recorded process loaded such an image, so its lack of an archive is no loss. */
+	if (!build->image) {
 		build->image = image_keep(str_of(stand_in.text), uuid);
+		build->noted = true;
+	}
 	place.image = build->image;
 	look_up(images, place.image, offset);
 	return place;

@@ -173,8 +173,9 @@ static bool take_empty(struct reading *reading, const struct input *input, struc
 
 	if (table && table->leaks)
 		return take_table(reading, table, error);
-	return fail(error, "there are no rows, so nothing was measured; give the recording or its "
-			   "XML export, with some rows");
+	return fail(error, "there are no rows, so nothing was measured; %s",
+		    input->source ? "if this is an export of Leaks, give --leaks"
+				  : "give the recording or its XML export, with some rows");
 }
 
 static void mark_frees_unknown(struct alloc_groups *groups)

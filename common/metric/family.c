@@ -49,6 +49,7 @@ static const struct series_spec hangs[] = {
 	 {{"hang_count", STAT_ROWS}, {"hang_total_ms", STAT_SUM}, {"hang_worst_ms", STAT_MAX}}},
 	{"duration", NULL, "!" IS_HANG, {{"brief_delay_count", STAT_ROWS}}},
 	{"duration", "process,hang-type", IS_HANG, {{"hang_ms", STAT_WORST}}},
+	{"duration", "process,hang-type", "!" IS_HANG, {{"brief_delay_ms", STAT_WORST}}},
 	{0},
 };
 

@@ -443,6 +443,7 @@ static bool find_in_family(const struct report *report, const struct report_fami
 			   bool alone)
 {
 	const struct view *view = &family->figures;
+	struct str item = {0};
 	size_t count = 0;
 
 	if (!view_rows(view) || (!alone && !is_news(report, family)))
@@ -460,14 +461,19 @@ static bool find_in_family(const struct report *report, const struct report_fami
 		if ((row && str_eq(metric, cell(view, row - 1, "metric"))) ||
 		    (str_is(metric, "seconds") && view_rows(view) > 1))
 			continue;
-		say("%s", count++ ? ", " : "");
+
+		bool same_item = str_eq(item, cell(view, row, "item"));
+
+		item = cell(view, row, "item");
+		say("%s", !count++ ? "" : same_item ? ", " : "; ");
+		if (item.size && !same_item) {
+			say("for ");
+			say_name(item);
+			say(", ");
+		}
 		say_name(metric);
 		say(" is ");
 		say_value(view, row);
-		if (cell(view, row, "item").size) {
-			say(" for ");
-			say_name(cell(view, row, "item"));
-		}
 	}
 	say(".%s%s%s\n", family->doubt ? " Note that " : "", family->doubt ? family->doubt : "",
 	    family->doubt ? "." : "");
