@@ -144,6 +144,12 @@ recording() {
 	contains "$stderr" 'there are no time samples to take one from'
 }
 
+@test "raw counters sampled by time lend their stacks too" {
+	table kdebug-counters-with-time-sample "$RAW" "$(raw 1000 1 0 5)" >timed.xml
+	table counters-profile "$PROFILE" "$(counted 1200 1 7)" >events.xml
+	same "$(xt-samples --event pmc-event events.xml timed.xml | columns time stack)" '1200000|0x100001004'
+}
+
 @test "events and counters are listed from every table, with their shares" {
 	recording >all.xml
 	same "$(xt-samples --events all.xml)" 'name|kind|number|weight|samples|pct|table' \

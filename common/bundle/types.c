@@ -8,6 +8,7 @@ static const struct value_type types[] = {
 	{"ApplicationPeriod", "app-period", AS_STRING},
 	{"Backtrace", "backtrace", AS_BACKTRACE},
 	{"Boolean", "boolean", AS_NUMBER, IN_YES_OR_NO},
+	{"Capability", "", AS_STRING},
 	{"CPUArchName", "", AS_STRING},
 	{"CPUCore", "core", AS_CORE},
 	{"CoreProfileCallstack", "kperf-bt", AS_KPERF_BACKTRACE},
@@ -29,6 +30,7 @@ static const struct value_type types[] = {
 	{"KDebugStringID", "kdebug-string", AS_NUMBER},
 	{"KDebugSubclass", "kdebug-subclass", AS_NUMBER},
 	{"LayoutID", "layout-id", AS_NUMBER},
+	{"LoadCommitment", "", AS_STRING},
 	{"NarrativeEntry", "narrative", AS_PARTS},
 	{"NarrativeText", "narrative-text", AS_STRING},
 	{"NetworkSizeInBytes", "network-size-in-bytes", AS_NUMBER, IN_BYTE_UNITS},
@@ -55,12 +57,16 @@ static const struct value_type types[] = {
 	{"RegionOfInterestKind", "", AS_STRING},
 	{"ReturnLocation", "return-location", AS_LOCATION},
 	{"SampleTimestamp", "sample-time", AS_NUMBER, IN_CLOCK_TIME},
+	{"SchedulingEvent", "", AS_STRING},
 	{"SignpostName", "signpost-name", AS_STRING},
 	{"SizeInBytes", "size-in-bytes", AS_NUMBER, IN_BYTE_UNITS},
 	{"SizeInBytesPerSecond", "", AS_NUMBER},
 	{"SizeInPages", "", AS_NUMBER},
 	{"StartTime", "start-time", AS_NUMBER, IN_CLOCK_TIME},
+	{"SymbolicArgument", "", AS_STRING},
+	{"SymbolicErrnoValue", "", AS_STRING},
 	{"SystemCPUPercentage", "system-cpu-percent", AS_FIXED_POINT},
+	{"SystemLoad", "", AS_FIXED_POINT},
 	{"TaggedBacktrace", "tagged-backtrace", AS_TAGGED_BACKTRACE},
 	{"TextSymbol", "text-symbol", AS_SYMBOL},
 	{"ThermalState", "thermal-state", AS_STRING},
@@ -70,6 +76,8 @@ static const struct value_type types[] = {
 	{"ThreadState", "thread-state", AS_STRING},
 	{"TimeSample", "time-sample-kind", AS_NUMBER},
 	{"TimeSampleWeight", "weight", AS_NUMBER, IN_TIME_UNITS},
+	{"TimeSinceEpoch", "", AS_FIXED_POINT},
+	{"VersionNumber", "", AS_NUMBER},
 
 	/*
 	 * Seen only in exports. These print what is stored, as every type above bears out: an
@@ -130,24 +138,20 @@ static const struct value_type types[] = {
 	{"VisualConnectionUUID64", "connection-uuid64", AS_NUMBER},
 
 	/* Seen in neither, but their names say that they are stored like one of the above. */
-	{"GPUCounterName", "", AS_STRING},
-	{"GPUDriverEventName", "", AS_STRING},
-	{"GPUDriverName", "", AS_STRING},
-	{"GPUEventName", "", AS_STRING},
-	{"GPUMemoryEventName", "", AS_STRING},
+	{"DiskIOOperation", "", AS_STRING},
 	{"MachContinuousTime", "", AS_NUMBER},
-	{"MetalEventName", "", AS_STRING},
-	{"PMCEventName", "", AS_STRING},
 	{"PrototypeStateString", "", AS_STRING},
 	{"PrototypeWordString", "", AS_STRING},
 	{"SampleCount", "", AS_NUMBER},
-	{"ShaderCompilerName", "", AS_STRING},
 	{"UnsignedIntegerHexLowercase", "", AS_BITS, IN_HEX},
 };
 
 const struct value_type *value_type_find(struct str name)
 {
 	static const struct value_type unknown = {"", "", AS_UNKNOWN};
+	/* Every type above with one of these endings is stored so, but ThreadName and UUID. */
+	static const struct value_type any_name = {"Name", "", AS_STRING};
+	static const struct value_type any_id = {"ID", "", AS_NUMBER};
 
 	if (!str_starts(name, "XR") || !str_ends(name, "TypeID"))
 		return &unknown;
@@ -156,5 +160,7 @@ const struct value_type *value_type_find(struct str name)
 	for (size_t i = 0; i < COUNT_OF(types); i++)
 		if (str_is(name, types[i].name))
 			return &types[i];
-	return &unknown;
+	if (str_ends(name, "Name"))
+		return &any_name;
+	return str_ends(name, "ID") && !str_ends(name, "UUID") ? &any_id : &unknown;
 }

@@ -9,7 +9,7 @@
 extern const char *const cpu_table_schemas[];
 
 /* Those whose samples a timer took, those that may have counters, and those of sampled events. */
-#define TIME_TABLES "time-profile time-sample"
+#define TIME_TABLES "time-profile time-sample kdebug-counters-with-time-sample"
 #define COUNTER_TABLES                                                                       \
 	"counters-profile kdebug-counters-with-time-sample kdebug-counters-with-pmi-sample " \
 	"kdebug-counters-with-kdebug-sample"

@@ -90,8 +90,9 @@ static void note_loans(void *state)
 	else if (borrower->bare > borrower->samples / 2)
 		note("%s: %" PRIu64 " of %" PRIu64 " samples have no stack, and %s",
 		     borrower->input->name, borrower->bare, borrower->samples,
-		     borrower->has_times
-			     ? "no time sample of their thread is within 1 ms"
+		     borrower->has_times ? "no time sample of their thread is within 1 ms"
+		     : borrower->input->bundle
+			     ? "the run has no time samples to take one from"
 			     : "there are no time samples to take one from; give the bundle, or "
 			       "a file with both tables and not a pipe");
 }

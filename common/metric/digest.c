@@ -29,6 +29,9 @@ struct digest {
 	size_t once_at[2];
 	struct map events;
 	struct signposts *signposts;
+	size_t pid_at;
+	size_t end_pid_at; /* these two in a table of signpost intervals */
+	uint64_t unended;
 	struct quality *quality;
 	uint64_t rows;
 };
@@ -74,6 +77,10 @@ static bool bind(struct digest *digest, const struct columns *columns, struct er
 {
 	digest->columns = columns;
 	digest->whole_device = digest->flags & DIGEST_AMONG_OTHERS && !scope_has_process(columns);
+	digest->pid_at = columns_find(columns, STR("pid"));
+	digest->end_pid_at = digest->family->kind == FAMILY_SIGNPOSTS
+				     ? columns_find(columns, STR("end-pid"))
+				     : NO_COLUMN;
 	for (size_t i = 0; i < COUNT_OF(digest->once_at); i++)
 		digest->once_at[i] =
 			digest->family->once[i]
@@ -113,6 +120,13 @@ static bool is_repeated(struct digest *digest, const struct row *row)
 	return repeated;
 }
 
+/* Instruments stretches an interval that never ends to the end of the run. */
+static bool is_unended(const struct digest *digest, const struct row *row, const struct span *span)
+{
+	return digest->end_pid_at != NO_COLUMN && span->duration &&
+	       row_field(row, digest->pid_at).size && !row_field(row, digest->end_pid_at).size;
+}
+
 static bool add_row(struct digest *digest, const struct row *row, const struct sample *sample,
 		    struct error *error)
 {
@@ -129,6 +143,10 @@ static bool add_row(struct digest *digest, const struct row *row, const struct s
 			series_miss(digest->parts.items[i].series, row, &span);
 	if (!inside || (digest->once_at[0] != NO_COLUMN && is_repeated(digest, row)))
 		return !error->message;
+	if (is_unended(digest, row, &span)) {
+		digest->unended++;
+		return true;
+	}
 	for (size_t i = 0; i < digest->parts.count; i++)
 		if (!series_add(digest->parts.items[i].series, row, &span, error))
 			return false;
@@ -151,7 +169,8 @@ bool digest_add(struct digest *digest, const struct row *row, const struct sampl
 void digest_write(struct digest *digest, struct sheet *sheet)
 {
 	bool lacked_seconds = digest->context->lacked_seconds;
-	uint64_t unpaired = digest->signposts ? signposts_unpaired(digest->signposts) : 0;
+	uint64_t unpaired =
+		digest->signposts ? signposts_unpaired(digest->signposts) : digest->unended;
 
 	if (!digest->rows && digest->family->if_empty)
 		note("%s: %s", digest->context->name, digest->family->if_empty);
