@@ -383,6 +383,42 @@ figures() {
 	says_before_any_row 'xctrace export' --table Leaks a.trace
 }
 
+@test "the types of System Trace are read, and unseen names and ids by their endings" {
+	one_table 'e:SchedulingEvent n:SymbolicErrnoValue l:SystemLoad! a:NovelName b:NovelID' \
+		'[1, "Runnable", "timed out", 1.5, "blit", 12]'
+	same "$(xt-export --table t a.trace | columns e n l a b)" 'Runnable|timed out|1.500000000|blit|12'
+	one_table 'u:NovelUUID' '[1, 1]'
+	says_before_any_row XRNovelUUIDTypeID --table t a.trace
+}
+
+@test "a text symbol is named from its process's images" {
+	# The first array that the writer keeps is the process of the first row.
+	one_table 'p:Process s:TextSymbol' '[1, 7, [0, 4294971392]], [2, 7, [0, 4096]]'
+	same "$(xt-export --table t a.trace | columns s)" 'main  app' '0x1000'
+}
+
+@test "a thread's name does not end with its own id" {
+	describe '{"runs": [{"processes": [{"pid": 7, "name": "app"}],
+		"threads": [{"tid": 70, "pid": 7, "name": "Main Thread  0x46"},
+			{"tid": 71, "pid": 7, "name": "port 0x46"}],
+		"samples": [{"stack": [4096]}, {"stack": [4096], "tid": 71}]}]}'
+	same "$(xt-samples a.trace | columns thread)" 'Main Thread' 'port 0x46'
+}
+
+@test "an appended run has the template of the bundle" {
+	describe '{"runs": [{"number": 1, "template": "Logging"}, {"number": 2, "template": "form"}]}'
+	[ "$(xt-export --toc a.trace | grep -c 'template.*Logging')" -eq 2 ]
+}
+
+@test "a process under Rosetta is said to lack the names of its leaves" {
+	describe '{"runs": [{"processes": [{"pid": 7, "name": "app", "images": [
+			'"$(image app $APP_UUID 0x100000000 '"arch": "x86_64"')"',
+			'"$(image runtime $LIB_UUID 0x200000000)"']}],
+		"threads": [{"tid": 70, "pid": 7}], "samples": [{"stack": ["0x300000000", "0x100000110"]}]}]}'
+	same "$(xt-fold a.trace 2>notes)" 'in_app;0x300000000 1000000'
+	grep -q 'process 7 ran under Rosetta' notes
+}
+
 @test "a value of an unknown type is refused before any row, but an empty column is not" {
 	one_table 'n:EventCount odd:Novel' '[1, 5, null], [2, 6, null]'
 	same "$(xt-export --table t a.trace | columns n odd)" '5|' '6|'

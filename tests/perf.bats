@@ -173,5 +173,6 @@ headline() {
 	for leaf in '2040 [unknown] (/usr/lib/libz.so.1)' 'ffffffff81000010 [unknown] ([unknown])'; do
 		script 'app 7 1.0: 5 cycles: ' ">$leaf" '' >perf.txt
 		contains "$(xt-top perf.txt 2>&1)" 'has no name; perf needs unstripped binaries'
+		contains "$(xt-report perf.txt)" 'name;** perf needs'
 	done
 }

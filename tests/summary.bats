@@ -146,6 +146,15 @@ launch() {
 		'signpost_max_ms|8|ms|Load' 'signpost_event_count|1|count|Tap'
 }
 
+@test "an interval that never ended is left out, as its events would be" {
+	stream OSSignpostIntervals 'start|duration|name|pid|end-pid' '0|9000000000|Load|1|' \
+		'5|2000000|Load|1|1' >in.tsv
+	run -0 --separate-stderr xt-summary in.tsv
+	contains "$stderr" 'left out 1 signpost with only a beginning'
+	same "$(only 'signpost_(count|max_ms)' <<<"$output")" \
+		'signpost_count|1|count|Load' 'signpost_max_ms|2|ms|Load'
+}
+
 @test "the events of signposts point to the tables of their intervals" {
 	table os-signpost 'time:event-time event-type:event-type identifier:string name:string' \
 		'<event-time>1</event-time><event-type>Begin</event-type><string>5</string><string>Load</string>' >in.xml

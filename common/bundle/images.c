@@ -1,7 +1,10 @@
 #include "bundle/images.h"
 
+#include <inttypes.h>
+
 #include "base/intern.h"
 #include "base/number.h"
+#include "base/program.h"
 #include "bundle/member.h"
 #include "bundle/symbols.h"
 
@@ -25,6 +28,7 @@ struct images {
 	struct intern uuids;
 	LIST(struct build) builds; /* by the number of the UUID */
 	bool has_names;
+	bool met_rosetta;
 	size_t noted; /* builds */
 	struct resolution found;
 };
@@ -191,6 +195,12 @@ static void fill_space(struct images *images, struct space *space)
 			space->largest = mapping->size;
 	}
 	/* Under Rosetta a process has images of both kinds, and its callers are not aligned. */
+	if (space->arm64 && has_others && !images->met_rosetta) {
+		images->met_rosetta = true;
+		note("%s: process %" PRIu64 " ran under Rosetta, whose translated code leaves the "
+		     "innermost frames without names; go by totals, or record an arm64 build",
+		     images->run->root, space->pid);
+	}
 	space->arm64 &= !has_others;
 }
 

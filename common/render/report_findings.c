@@ -413,7 +413,9 @@ static void find_in_samples(const struct report *report)
 	if (totals->samples < LEAST_SAMPLES_IN_SPAN && !totals->uncounted)
 		say("- **Only %" PRIu64 " sample%s:** shares are rough; record for longer.\n",
 		    totals->samples, plural(totals->samples));
-	if (unnamed >= (double)MUCH)
+	if (unnamed >= (double)MUCH && totals_lack_linux_names(totals))
+		say("- **%.0f%% has no function name;** " LINUX_REMEDY ".\n", unnamed);
+	else if (unnamed >= (double)MUCH)
 		say("- **%.0f%% has no function name,** so hot code may be spread over many "
 		    "addresses; `xt-symbolize %s FILE` names it.\n",
 		    unnamed,
