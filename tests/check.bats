@@ -163,6 +163,14 @@ sys.exit(subprocess.call(["xt-check", "self < 1", "t.tsv"], stdout=pipe))'
 	xt-check 'self < 1s' 'samples < 4000' 'self_pct < 99' 'total > 0' top.tsv
 }
 
+@test "small values take a bare level, unless they are an export's times" {
+	printf 'main;a 500\nmain;b 300\n' | xt-top >top.tsv
+	xt-check 'self < 501' top.tsv
+	run -1 xt-check 'self < 400' top.tsv
+	run -1 xt-check 'duration < 250' <(printf 'name\tduration\na\t300\n')
+	refuses 'as in 250ms' xt-check 'duration < 250' <(printf 'duration\tschema\n300\thitches\n')
+}
+
 @test "a profile is ranked for the rules that are about a ranking" {
 	local demo=$DATA/demo.trace rules=('self < 100ms' 'self_pct < 40' 'function=_platform_memmove: samples == 170')
 	run -1 xt-check "${rules[@]}" <(xt-top 0 "$demo")

@@ -36,6 +36,7 @@ struct budget {
 	size_t value;
 	size_t unit;
 	size_t event;		 /* in samples, it gives the unit of `weight` */
+	bool of_export;		 /* its times are nanoseconds, where other tables' may not be */
 	bool of_ranking;	 /* the rows are xt-top's, which do not say what they weigh */
 	const struct view *view; /* if the rows are its own, it does say */
 	struct intern metrics;
@@ -114,6 +115,7 @@ static void find_columns(struct budget *budget, const struct columns *columns)
 		budget->value == NO_COLUMN ? NO_COLUMN : columns_find(columns, STR("metric"));
 	budget->unit = budget->metric == NO_COLUMN ? NO_COLUMN : columns_find(columns, STR("unit"));
 	budget->event = columns_find(columns, STR("event"));
+	budget->of_export = columns_find(columns, STR("schema")) != NO_COLUMN;
 	budget->of_ranking = columns_find(columns, STR("total_pct")) != NO_COLUMN;
 	for (size_t i = 0; i < budget->rules->count; i++) {
 		const struct rule *rule = &budget->rules->items[i];
@@ -239,6 +241,19 @@ static struct str stated_unit(const struct budget *budget, const struct rule *ru
 	return STR("");
 }
 
+/* Where the table does not say, a small value is taken to be in the unit that the user means. */
+static bool may_be_ns(const struct budget *budget, const struct rule *rule,
+		      const struct reading *reading)
+{
+	if (!reading->unit.size && !budget->of_export &&
+	    reading->value < LEAST_BARE_NS * AMOUNT_ONE)
+		return false;
+	if (!reading->scale.dimension)
+		return budget->of_ranking && is_about_weight(rule);
+	return reading->scale.dimension == DIMENSION_TIME && reading->scale.factor == 1 &&
+	       !str_ends(rule->subject, "_ns");
+}
+
 static bool judge(struct budget *budget, const struct rule *rule, struct finding *finding,
 		  const struct row *row, struct error *error)
 {
@@ -249,10 +264,6 @@ static bool judge(struct budget *budget, const struct rule *rule, struct finding
 
 	if (!reading.scale.dimension)
 		reading.scale = scale_of_name(rule->subject);
-	reading.may_be_ns = reading.scale.dimension ? reading.scale.dimension == DIMENSION_TIME &&
-							      reading.scale.factor == 1 &&
-							      !str_ends(rule->subject, "_ns")
-						    : budget->of_ranking && is_about_weight(rule);
 	if (!reading.text.size)
 		return fail(error, "%.*s is empty in line %" PRIu64 ", so it was not measured",
 			    STR_ARG(rule->subject), row->number);
@@ -260,6 +271,7 @@ static bool judge(struct budget *budget, const struct rule *rule, struct finding
 	    !amount_parse(reading.text, &reading.value))
 		return fail(error, "%.*s is \"%.*s\" in line %" PRIu64 ", not a number",
 			    STR_ARG(rule->subject), STR_ARG(reading.text), row->number);
+	reading.may_be_ns = may_be_ns(budget, rule, &reading);
 	if (rule->summed) {
 		/* Each row is judged with the sum so far, and replaces the one before. */
 		reading.value += finding->value;
