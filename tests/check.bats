@@ -65,6 +65,9 @@ metrics() {
 @test "text can be equal or not" {
 	top | xt-check 'category != wasm'
 	run -1 xt-check 'category != js' <(top)
+	refuses 'without quotes or commas' xt-check 'category != "js"' <(top)
+	refuses 'without quotes or commas' xt-check 'self_pct != 12,50' <(top)
+	top | xt-check 'function != f(a, b)' 'function != 1.2.3'
 }
 
 @test "what cannot be judged is an error, never a pass" {

@@ -78,6 +78,14 @@ static bool parse_selectors(struct rule *rule, struct str text, struct error *er
 	return true;
 }
 
+/* Such a text would differ from the field that was meant, and so always pass "!=". */
+static bool is_mistyped(struct str text)
+{
+	if (strchr("\"'", text.data[0]))
+		return text.data[text.size - 1] == text.data[0];
+	return str_find(text, STR(",")) && strspn(text.data, "0123456789,.") >= text.size;
+}
+
 static bool parse_level(struct level *level, struct str text, unsigned good, struct error *error)
 {
 	struct str number = str_trim(text);
@@ -90,6 +98,8 @@ static bool parse_level(struct level *level, struct str text, unsigned good, str
 	if (level->is_number)
 		return amount_scale(&level->value, level->scale.factor) ||
 		       fail(error, "%.*s is too large", STR_ARG(level->text));
+	if (good == (BELOW | ABOVE) && level->text.size && is_mistyped(level->text))
+		return fail(error, "write the level without quotes or commas");
 	/* Text can only be equal or not. A mistyped number is no text: it would always differ. */
 	if ((good == EQUAL || good == (BELOW | ABOVE)) && level->text.size &&
 	    !amount_parse(number, &level->value) && !looks_like_rule(level->text))
