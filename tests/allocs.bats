@@ -149,6 +149,10 @@ recording() {
 	xt-export in.xml | xt-allocs | diff - <(xt-allocs --leaks in.xml)
 }
 
+@test "Statistics without their categories are not added to their own totals" {
+	refuses 'the column category is missing' xt-allocs --totals <(printf 'count-total\tpersistent-bytes\n1\t8\n1\t8\n')
+}
+
 @test "only a table of leaks that was recorded can say that there are none" {
 	detail >empty.xml
 	same "$(xt-allocs --leaks --totals empty.xml | columns count bytes)" '0|0'

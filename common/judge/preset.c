@@ -1,5 +1,7 @@
 #include "judge/preset.h"
 
+#include "metric/alloc_tables.h"
+
 #define KEEP_LESS " # See what stays allocated with xt-allocs --sort persistent_bytes.\n"
 
 #define AVOID_REFLECT " # Reflect is in the hot path: use typed bindings or plain properties.\n"
@@ -22,7 +24,7 @@ static const char *const presets[] = {
 	"instr_mps < 100 # Record Time Profiler, and see what runs with xt-top.\n",
 
 	"# Allocations and frees a second: the total, or else the sum of the rows given\n"
-	"category=All Heap & Anonymous VM: events_per_s < 500 # Reuse what xt-allocs ranks first.\n"
+	"category=" ALLOC_GRAND_TOTAL ": events_per_s < 500 # Reuse what xt-allocs ranks first.\n"
 	"or sum(events_per_s) < 500 # Reuse what xt-allocs ranks first.\n",
 
 	"# From Leaks, or from xt-allocs --leaks --totals\n"

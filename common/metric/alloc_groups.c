@@ -68,7 +68,11 @@ static bool find_columns(struct reading *reading, const struct columns *columns,
 			place_of(columns, groups->table->keys[groups->first_key + i].column);
 	for (size_t i = 0; i < ALLOC_FIGURES; i++)
 		reading->figures[i] = place_of(columns, groups->table->figures[i].column);
-	return true;
+	return !groups->table->totals || reading->keys[0] != NO_COLUMN ||
+	       fail(error,
+		    "the column %s is missing, without which totals cannot be told from their "
+		    "parts",
+		    groups->table->keys[0].column);
 }
 
 static struct alloc_group *group_of(struct reading *reading, const struct row *row)
@@ -87,8 +91,8 @@ static struct alloc_group *group_of(struct reading *reading, const struct row *r
 	if (number == groups->list.count) {
 		struct alloc_group group = {groups->keys.items[number]};
 
-		for (const char *const *name = groups->table->totals; name && *name; name++)
-			group.is_total |= str_is(group.key, *name);
+		for (struct str names = str_of(groups->table->totals); names.size;)
+			group.is_total |= str_eq(group.key, str_cut(&names, '|'));
 		LIST_PUSH(groups->list, group);
 	}
 	return &groups->list.items[number];

@@ -2,9 +2,6 @@
 
 #include "base/compiler.h"
 
-static const char *const statistics_totals[] = {"All Heap & Anonymous VM", "All Heap Allocations",
-						"All Anonymous VM", "All VM Regions", NULL};
-
 static const struct alloc_table tables[] = {
 	{"allocations-statistics", "persistent-bytes", "the Statistics of Allocations",
 	 .keys = {{"category", "category"}},
@@ -13,7 +10,7 @@ static const struct alloc_table tables[] = {
 		     {"persistent_bytes", "persistent-bytes", UNIT_BYTES},
 		     {"transient_bytes", "transient-bytes", UNIT_BYTES},
 		     {"total_bytes", "total-bytes", UNIT_BYTES}},
-	 .totals = statistics_totals},
+	 .totals = ALLOC_TOTALS},
 	{"allocations-list", "responsible-caller", "the Allocations List",
 	 .keys = {{"category", "category"},
 		  {"caller", "responsible-caller"},

@@ -5,6 +5,10 @@
 #include "table/columns.h"
 #include "table/unit.h"
 
+/* The categories of the Statistics that sum up others. */
+#define ALLOC_GRAND_TOTAL "All Heap & Anonymous VM"
+#define ALLOC_TOTALS ALLOC_GRAND_TOTAL "|All Heap Allocations|All Anonymous VM|All VM Regions"
+
 enum { ALLOC_KEYS = 3, ALLOC_FIGURES = 5 };
 
 struct alloc_key {
@@ -32,8 +36,8 @@ struct alloc_table {
 	bool keys_together; /* by default all keys make a group, and not only the first */
 	struct alloc_key keys[ALLOC_KEYS];
 	struct alloc_figure figures[ALLOC_FIGURES];
-	size_t order;		   /* the figure that ranks by default */
-	const char *const *totals; /* the names of rows that sum up others, ending with NULL */
+	size_t order;	    /* the figure that ranks by default */
+	const char *totals; /* the names of rows that sum up others, parted by '|'; or NULL */
 };
 
 /* These two are NULL for any other table. */

@@ -1,6 +1,7 @@
 #include "metric/family.h"
 
 #include "import/signposts.h"
+#include "metric/alloc_tables.h"
 
 /* clang-format off */
 #define RUNNING "state=Running|"
@@ -84,7 +85,7 @@ static const struct series_spec leaks[] = {
 	{0},
 };
 
-#define IS_TOTAL "category=All Heap & Anonymous VM"
+#define IS_TOTAL "category=" ALLOC_GRAND_TOTAL
 
 static const struct series_spec allocations[] = {
 	{"count-total", NULL, IS_TOTAL,
@@ -94,8 +95,7 @@ static const struct series_spec allocations[] = {
 	{"persistent-bytes", NULL, IS_TOTAL, {{"persistent_bytes", STAT_SUM}}, SERIES_SPARSE},
 	{"transient-bytes", NULL, IS_TOTAL, {{"transient_bytes", STAT_SUM}}, SERIES_SPARSE},
 	{"total-bytes", NULL, IS_TOTAL, {{"total_bytes", STAT_SUM}}, SERIES_SPARSE},
-	{"persistent-bytes", "category",
-	 "!" IS_TOTAL "|All Heap Allocations|All Anonymous VM|All VM Regions",
+	{"persistent-bytes", "category", "!category=" ALLOC_TOTALS,
 	 {{"category_persistent_bytes", STAT_SUM}}},
 	{0},
 };
