@@ -57,6 +57,8 @@ int main(int argc, char **argv)
 	summary_fill(&view, files.items[0], scope, &options.input, &options.summary, &error);
 	scope_free(scope);
 	die_on(&error);
+	if (!view_rows(&view))
+		die("nothing was measured");
 	view_print(&view, &options.view);
 	view_free(&view);
 	return finish(STATUS_OK);

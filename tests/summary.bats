@@ -109,6 +109,10 @@ launch() {
 	same "$stderr" ''
 }
 
+@test "a summary without a figure is an error" {
+	refuses 'nothing was measured' xt-summary <(launch | sed 2q | with run_ns 1)
+}
+
 @test "whole numbers near 2^63 stay exact" {
 	local big=9223372036854775809
 	same "$(stream mine size $big 3 $big | xt-summary --value size | columns value)" \

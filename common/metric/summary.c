@@ -317,7 +317,8 @@ static void write_table(struct summary *summary, const struct table *table)
 		note("%s: %s: the table was recorded, but has nothing to measure",
 		     summary->context.name, table->family->title);
 	if (!table->family && !is_custom(&summary->options) && !summary->options.quiet)
-		note("%s: no figures are known for %s; --by and --value sum up any column",
+		note("%s: no figures are known for %s; xt-summary --by and --value sum up any "
+		     "column",
 		     summary->context.name,
 		     table->schema.size ? table->schema.data : "these columns");
 }
