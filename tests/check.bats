@@ -186,6 +186,10 @@ sys.exit(subprocess.call(["xt-check", "self < 1", "t.tsv"], stdout=pipe))'
 	refuses 'filter the profile with xt-samples' xt-check --from 1s 'self < 1s' "$demo"
 }
 
+@test "the rows of a timeline are judged as they are, and not ranked" {
+	same "$(xt-timeline --bucket 1s "$DATA/demo.trace" | xt-check 'samples < 1500' | columns value)" 1000
+}
+
 @test "a time is no level for a profile of cycles" {
 	xt-samples "$DATA/demo.trace" | sed 's/cpu-ns/cycles/' >cycles.tsv
 	refuses 'self is a count, but 9s is a time' xt-check 'self < 9s' cycles.tsv

@@ -74,7 +74,8 @@ static void read_path(const struct reading *reading)
 static bool take_table(void *context, struct input *input, struct error *error)
 {
 	const struct reading *reading = context;
-	bool is_table = input->rows && !rows_are_samples(input, &reading->spec);
+	bool is_table =
+		input->rows && (rows_are_summed(input) || !rows_are_samples(input, &reading->spec));
 
 	(void)error;
 	if (is_table)

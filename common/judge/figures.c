@@ -169,6 +169,11 @@ bool rows_are_exported(const struct input *input)
 	return names_column(first_line(input->reader), "schema");
 }
 
+bool rows_are_summed(const struct input *input)
+{
+	return names_column(first_line(input->reader), "samples");
+}
+
 /* The first line need not be the header if they are samples. */
 bool rows_are_samples(const struct input *input, const struct figures_spec *spec)
 {

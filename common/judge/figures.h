@@ -26,6 +26,8 @@ bool figures_read_rows(struct view *view, struct input *input, const struct figu
 /* By its first line, whether such a stream is from xt-export, and whether it is samples. */
 bool rows_are_exported(const struct input *input);
 bool rows_are_samples(const struct input *input, const struct figures_spec *spec);
+/* As those of xt-timeline and xt-annotate, which could also pass for samples. */
+bool rows_are_summed(const struct input *input);
 
 /* Which of those three programs a table could have come from. */
 enum figures_kind figures_of_view(const struct view *view);
