@@ -391,6 +391,19 @@ figures() {
 	says_before_any_row XRNovelUUIDTypeID --table t a.trace
 }
 
+@test "a table that only xctrace reads costs a summary that table alone, and stops a gate" {
+	local table='"tables": [{"schema": "swiftui-updates",
+		"columns": "start:StartTime duration:Duration x:Novel", "rows": [[1, 5, 1]]}]'
+	one_run "$SAMPLES, $table"
+	xt-summary a.trace >out 2>notes
+	same "$(columns metric value <out | sed -n 1p)" 'cpu_samples|5'
+	grep -q 'xctrace export.*swiftui-updates' notes
+	run -1 grep 'not recorded.*SwiftUI' notes
+	refuses XRNovelTypeID xt-check 'cpu_ms < 1s' a.trace
+	one_run "$table"
+	refuses XRNovelTypeID xt-summary a.trace
+}
+
 @test "a text symbol is named from its process's images" {
 	# The first array that the writer keeps is the process of the first row.
 	one_table 'p:Process s:TextSymbol' '[1, 7, [0, 4294971392]], [2, 7, [0, 4096]]'
@@ -584,6 +597,14 @@ figures() {
 	mkdir -p failed.trace/Trace1.run/Attachments plain
 	says_before_any_row 'shell of a recording that failed' failed.trace
 	says_before_any_row 'not an Instruments bundle' plain
+}
+
+@test "an old bundle whose data is all outside the stores is told that it is too old" {
+	one_run '"tables": []' '"release": 13'
+	rewrite form.template 'b.replace(b"13.0 (synthetic)", b"09.3 (synthetic)")'
+	rm -rf $CORE/stores
+	mkdir -p a.trace/instrument_data
+	says_before_any_row 'too old' a.trace
 }
 
 @test "a zipped bundle is to be unpacked first" {

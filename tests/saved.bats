@@ -118,7 +118,14 @@ tree() {
 @test "the locale changes no figure and no order" {
 	local locale
 	samples '1500 é' '1500 Z' '1500 a' >in.tsv
-	for locale in $(locale -a | grep -i 'utf-*8' | grep -E '^(C|de_DE|en_US|tr_TR)') xx_XX.unknown; do
+	# A Mac has this one, in which the point is a comma.
+	if [ "$(uname)" = Linux ]; then
+		localedef -i de_DE -f UTF-8 ./de_DE.UTF-8
+		export LOCPATH=$PWD
+	fi
+	same "$(env LC_ALL=de_DE.UTF-8 locale decimal_point)" ,
+	for locale in C de_DE.UTF-8 xx_XX.unknown; do
 		same "$(env LC_ALL="$locale" xt-top in.tsv | columns self_pct function)" '33.33|Z' '33.33|a' '33.33|é'
+		env LC_ALL="$locale" xt-top --format table in.tsv | grep -q '33\.33%.* é'
 	done
 }

@@ -13,6 +13,8 @@
 
 #define FORM "form.template"
 
+enum { OLDEST_RELEASE = 13 };
+
 /* What Instruments keeps outside the stores, by the name of the instrument. */
 static const struct {
 	const char *track;
@@ -29,6 +31,7 @@ struct bundle {
 	char *root;
 	struct archive *form; /* or NULL */
 	LIST(struct run *) runs;
+	bool has_old_run; /* whose instruments kept their data outside the stores */
 	struct toc toc;
 };
 
@@ -223,6 +226,10 @@ static void describe(struct bundle *bundle)
 		/* A run that was deleted or never began leaves an empty folder. */
 		if (!run->stores.count && !run->form.run.node)
 			continue;
+		if (!run->stores.count && form_release(&run->form) < OLDEST_RELEASE) {
+			bundle->has_old_run = true;
+			continue;
+		}
 
 		struct toc_run *entry = toc_run(&bundle->toc, run->number);
 
@@ -249,7 +256,8 @@ static bool explain_no_run(const struct bundle *bundle, struct error *error)
 {
 	bool has_corespace = member_exists(bundle->root, "corespace");
 
-	if (!has_corespace && member_exists(bundle->root, "instrument_data"))
+	if ((!has_corespace || bundle->has_old_run) &&
+	    member_exists(bundle->root, "instrument_data"))
 		return fail_unsupported(error, TOO_OLD);
 	if (has_corespace || member_exists(bundle->root, FORM) || folder_has(bundle, ".", ".run"))
 		return fail(error,

@@ -79,6 +79,11 @@ bool any_rows_failed(const struct any_rows *rows)
 	return rows->error.message != NULL;
 }
 
+bool any_rows_unsupported(const struct any_rows *rows)
+{
+	return rows->error.kind == ERROR_UNSUPPORTED;
+}
+
 const struct source *any_rows_source(const struct any_rows *rows)
 {
 	return rows->input->source;

@@ -21,6 +21,8 @@ void any_rows_hold_stacks(struct any_rows *rows);
 const struct sample *any_rows_sample(const struct any_rows *rows);
 
 bool any_rows_failed(const struct any_rows *rows);
+/* Whether that is only for want of xctrace. */
+bool any_rows_unsupported(const struct any_rows *rows);
 /* False at the end, or on an error. */
 bool any_rows_next(struct any_rows *rows, struct row *row);
 /* What is being read, which is all there is to know of a table without rows. */

@@ -124,8 +124,8 @@ static void send_to_a_mac(const struct input *input, const char *xpath, struct e
 	if (error->message)
 		buf_add_item(&causes, "; and ", str_of(error->message));
 	error_clear(error);
-	fail(error, "%s; on a Mac with Xcode, run this and give xt the file:\n  %s",
-	     buf_cstr(&causes), command);
+	fail_unsupported(error, "%s; on a Mac with Xcode, run this and give xt the file:\n  %s",
+			 buf_cstr(&causes), command);
 	buf_free(&causes);
 	free(command);
 }

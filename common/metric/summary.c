@@ -181,6 +181,16 @@ static bool is_in_template(const struct toc_run *run, const struct family *famil
 	return str_has_word(str_of(family->templates), run->facts[TOC_TEMPLATE]);
 }
 
+/* Closes rows that could not be opened. */
+static void leave_out(struct any_rows *rows)
+{
+	struct error unreadable = {0};
+
+	any_rows_close(rows, &unreadable);
+	note("%s", unreadable.message);
+	error_clear(&unreadable);
+}
+
 /* A bundle does not list its tracks, so not finding one is no error. */
 static void add_track(struct summary *summary, struct input *input, const struct toc_run *run,
 		      const struct family *family, struct error *error)
@@ -188,12 +198,21 @@ static void add_track(struct summary *summary, struct input *input, const struct
 	struct any_rows *rows =
 		any_rows_of_table(input, run->number, str_keep(str_of(family->schemas)));
 
-	if (any_rows_failed(rows)) {
-		struct error unreadable = {0};
+	if (any_rows_failed(rows))
+		leave_out(rows);
+	else
+		add_rows(summary, rows, error);
+}
 
-		any_rows_close(rows, &unreadable);
-		note("%s", unreadable.message);
-		error_clear(&unreadable);
+/* One that only xctrace reads does not cost the figures of the others, but a gate needs all. */
+static void add_table(struct summary *summary, struct input *input, const struct toc_run *run,
+		      struct str schema, struct error *error)
+{
+	struct any_rows *rows = any_rows_of_table(input, run->number, schema);
+
+	if (any_rows_unsupported(rows) && !summary->options.quiet) {
+		leave_out(rows);
+		LIST_PUSH(summary->tables, (struct table){schema, family_of_schema(schema)});
 	} else {
 		add_rows(summary, rows, error);
 	}
@@ -245,7 +264,7 @@ static bool add_run(struct summary *summary, struct input *input, const struct t
 		if (!schema.size && input->bundle && is_in_template(run, family))
 			add_track(summary, input, run, family, error);
 		else if (schema.size && !empty)
-			add_rows(summary, any_rows_of_table(input, run->number, schema), error);
+			add_table(summary, input, run, schema, error);
 		else if (schema.size)
 			table_for(summary, schema, NULL);
 	}
