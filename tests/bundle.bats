@@ -602,7 +602,7 @@ figures() {
 @test "an old bundle whose data is all outside the stores is told that it is too old" {
 	one_run '"tables": []' '"release": 13'
 	rewrite form.template 'b.replace(b"13.0 (synthetic)", b"09.3 (synthetic)")'
-	rm -rf $CORE/stores
+	rm -rf a.trace/$CORE/stores
 	mkdir -p a.trace/instrument_data
 	says_before_any_row 'too old' a.trace
 }
