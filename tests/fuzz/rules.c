@@ -2,6 +2,7 @@
 #include "fuzz.h"
 
 #include "base/pattern.h"
+#include "input/any_rows.h"
 #include "judge/budget_input.h"
 #include "profile/categories.h"
 
@@ -12,20 +13,37 @@ bool pattern_compile(regex_t *pattern, const char *text, struct error *error)
 	       fail(error, "bad pattern");
 }
 
+/* budget_read would rank a profile for these rules, and that exits on bad input. */
+static bool has_ranking_rule(const struct rules *rules)
+{
+	for (size_t i = 0; i < rules->count; i++)
+		if (rule_target(&rules->items[i]) < ON_FIELDS)
+			return true;
+	return false;
+}
+
+static bool add_rows(struct budget *budget, const char *path, struct error *error)
+{
+	struct any_rows *rows = any_rows_open(path, &(struct input_options){0});
+
+	for (struct row row; any_rows_next(rows, &row) && budget_add(budget, &row, error);)
+		continue;
+	return any_rows_close(rows, error);
+}
+
 static void check_budget(const struct rules *rules, const char *path)
 {
 	struct error error = {0};
 	struct budget *budget = budget_new(rules);
-	struct scope_options everything = {0};
-	struct scope *scope = scope_new(&everything, &error);
 	struct view view = {0};
 	enum result worst;
 
-	if (budget_read(budget, rules, path, &(struct input_options){0}, scope, &error))
+	if (has_ranking_rule(rules) ? add_rows(budget, path, &error)
+				    : budget_read(budget, rules, path, &(struct input_options){0},
+						  &(struct scope_options){0}, &error))
 		budget_finish(budget, &view, true, &worst, &error);
 	error_clear(&error);
 	view_free(&view);
-	scope_free(scope);
 	budget_free(budget);
 }
 
