@@ -203,6 +203,6 @@ os.execvp(sys.argv[1], sys.argv[1:])' "${@:2}" "$DATA/demo.trace"
 	}
 	each_program killed KILL
 	killed TERM xt-summary
-	killed HUP xt-report -o report
+	killed TERM xt-report -o report
 	[ ! -e report ]
 }
