@@ -141,7 +141,7 @@ bool open_export(struct input *input, struct error *error)
 	struct reader *reader = input->reader;
 	struct table_choice choice;
 
-	if (!reader_peek(reader, SMALL, error))
+	if (reader->file_size < SMALL && !reader_peek(reader, SMALL, error))
 		return false;
 
 	size_t parts = reader_can_rewind(reader) ? 1 : SIZE_MAX;
