@@ -27,7 +27,8 @@ void program_init(const char *name)
 	signal(SIGXFSZ, SIG_IGN);
 #ifdef F_SETPIPE_SZ
 	/* With the usual 64 KiB, the stages of a pipeline spend their time waking each other. */
-	fcntl(STDOUT_FILENO, F_SETPIPE_SZ, 1024 * 1024);
+	for (int fd = STDIN_FILENO; fd <= STDOUT_FILENO; fd++)
+		fcntl(fd, F_SETPIPE_SZ, 1024 * 1024);
 #endif
 }
 
