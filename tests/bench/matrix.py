@@ -116,8 +116,10 @@ def run(command: str, read: int) -> Run:
 
 
 def run_cell(cell: Cell, megabytes: float) -> Run:
+    """The better of two, since the first may have to fetch its input from the disk."""
     read = os.path.getsize(unpacked(cell.input, megabytes)) * (1 + cell.words.count("{}"))
-    result = run(cell.command(made(cell.input, megabytes)), read)
+    command = cell.command(made(cell.input, megabytes))
+    result = min((run(command, read) for _ in range(2)), key=lambda each: each.cost.cpu_seconds)
     expect(result.written > 0, "it wrote nothing")
     return result
 
@@ -165,8 +167,6 @@ def measure(cell: Cell, sizes: tuple[float, ...]) -> tuple[float, list[str], str
     """The ratio, the figures to show, and the verdict."""
     check_twin(cell.input, sizes[0])
     small, large, largest = (run_cell(cell, size) for size in sizes)
-    if not is_linear(large, largest):  # one disturbed run is no finding
-        largest = min(largest, run_cell(cell, sizes[2]), key=lambda each: each.cost.cpu_seconds)
     yardstick = INPUTS[cell.input].yardstick
     per_byte = yardstick_seconds_per_byte(yardstick, unpacked(cell.input, sizes[2]))
     ratio = largest.cost.cpu_seconds / largest.moved / per_byte
