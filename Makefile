@@ -152,18 +152,22 @@ BASH_COMPLETIONS ?= $(DATADIR)/bash-completion/completions
 FISH_COMPLETIONS ?= $(DATADIR)/fish/vendor_completions.d
 ZSH_COMPLETIONS ?= $(DATADIR)/zsh/site-functions
 
+# In PREFIX=~/.local, zsh and sh leave the tilde as it is.
+at_home = $(subst <start>,,$(subst <start>~/,$(HOME)/,<start>$(1)))
+folder = "$(call at_home,$(DESTDIR)$(call at_home,$(1)))"
+
 # Calls the shell function `each MODE SOURCE FOLDER NAME` for every file that is installed.
 # Bash and fish look for completions under the name of the command.
 EACH_INSTALLED = \
 	for name in $(NAMES); do \
-		each 755 "$(BUILD)/bin/$$name" "$(DESTDIR)$(BINDIR)" $$name; \
-		each 644 completions/xt.bash "$(DESTDIR)$(BASH_COMPLETIONS)" $$name; \
-		each 644 completions/xt.fish "$(DESTDIR)$(FISH_COMPLETIONS)" $$name.fish; \
+		each 755 "$(BUILD)/bin/$$name" $(call folder,$(BINDIR)) $$name; \
+		each 644 completions/xt.bash $(call folder,$(BASH_COMPLETIONS)) $$name; \
+		each 644 completions/xt.fish $(call folder,$(FISH_COMPLETIONS)) $$name.fish; \
 	done; \
-	each 644 completions/xt.zsh "$(DESTDIR)$(ZSH_COMPLETIONS)" _xt; \
-	each 644 common/xt.mk "$(DESTDIR)$(INCLUDEDIR)" xt.mk; \
+	each 644 completions/xt.zsh $(call folder,$(ZSH_COMPLETIONS)) _xt; \
+	each 644 common/xt.mk $(call folder,$(INCLUDEDIR)) xt.mk; \
 	for page in $(PAGES); do \
-		each 644 man/$$page "$(DESTDIR)$(MANDIR)/man$${page\#\#*.}" $$page; \
+		each 644 man/$$page $(call folder,$(MANDIR))/man$${page\#\#*.} $$page; \
 	done
 
 install: all

@@ -87,6 +87,16 @@ wanted() {
 	uninstalls_from clone
 }
 
+@test "a tilde that the shell left in a folder's name means the home" {
+	tar -xzf "$TARBALL"
+	cp -R "$BATS_FILE_TMPDIR/build" "$RELEASE"
+	HOME=$PWD/home plain_make -C "$RELEASE" -o all install 'PREFIX=~/.local'
+	[ -x home/.local/bin/xt-top ]
+	[ ! -e "$RELEASE/~" ]
+	HOME=$PWD/home plain_make -C "$RELEASE" uninstall 'PREFIX=~/.local'
+	same "$(find home ! -type d)" ''
+}
+
 @test "make deps installs the tools of the tests only beside test or bench" {
 	local goal
 	for goal in '' demo install; do
