@@ -208,14 +208,20 @@ bool copy_rest(int from, int to)
 	return size == 0;
 }
 
-void make_parents(const char *path)
+bool make_parents(const char *path)
 {
 	char *copy = str_dup(str_of(path));
+	int cause = 0;
 
-	for (char *slash = copy; *slash && (slash = strchr(slash + 1, '/'));) {
+	for (char *slash = copy; !cause && *slash && (slash = strchr(slash + 1, '/'));) {
 		*slash = '\0';
-		mkdir(copy, 0777);
+		if (mkdir(copy, 0777) != 0)
+			cause = errno == EEXIST ? ENOTDIR : errno;
+		if (path_is_directory(copy))
+			cause = 0;
 		*slash = '/';
 	}
 	free(copy);
+	errno = cause;
+	return !cause;
 }

@@ -38,7 +38,7 @@ bool copy_rest(int from, int to);
 /* Removes a file, or a folder with its content, and follows no link. */
 bool remove_tree(const char *path);
 
-/* Makes the folders that lead to `path`, as far as it can. */
-void make_parents(const char *path);
+/* Makes the folders that lead to `path`. False, with errno set, at the first that it cannot. */
+bool make_parents(const char *path);
 
 #endif

@@ -88,10 +88,7 @@ static char *draft_in(const char *directory, size_t file)
 static void write_draft(const char *directory, size_t file, struct error *error)
 {
 	char *draft = draft_in(directory, file);
-
-	make_parents(draft);
-
-	int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL, 0666);
+	int fd = make_parents(draft) ? open(draft, O_WRONLY | O_CREAT | O_EXCL, 0666) : -1;
 
 	lseek(contents[file], 0, SEEK_SET);
 	if (fd < 0 || !copy_rest(contents[file], fd) || close(fd) != 0)

@@ -121,8 +121,7 @@ static char *make_beside(const char *path, const char *suffix)
 
 static bool make_folder(struct new_run *run, bool replace, struct error *error)
 {
-	make_parents(run->path);
-	if (mkdir(run->path, 0777) == 0) {
+	if (make_parents(run->path) && mkdir(run->path, 0777) == 0) {
 		run->folder = str_dup(str_of(run->path));
 	} else if (errno == EEXIST) {
 		if (!may_replace(run->path, error))
