@@ -170,6 +170,8 @@ recording() {
 	local region='address-range="0x1 - 0x2" type="__DATA" dirty-size="4096" resident-%="50.00"'
 	detail "path='a resident-%=\"1\"' $region" "path=\"b\" $region" >in.xml
 	same "$(xt-export in.xml | columns path resident-%)" 'a resident-%="1"|50.00' 'b|50.00'
+	iconv -f UTF-8 -t UTF-16 in.xml >wide.xml
+	refuses 'iconv -f UTF-16' xt-export wide.xml
 	XT_XML=expat xt-export in.xml | diff - <(xt-export in.xml)
 	same "$(xt-allocs in.xml | columns type regions dirty_bytes swapped_bytes)" '__DATA|2|8192|'
 	refuses 'bad XML' xt-export <(detail 'other-%="1"')

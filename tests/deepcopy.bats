@@ -49,6 +49,22 @@ usual() {
 	same "$(copy 'Running Time|Self (ms)||Symbol Name' '9.0ms  100.0%|9,0| |f' | xt-fold)" 'f 9000000'
 }
 
+@test "the percentage tells three decimals from thousands" {
+	weigh() {
+		copy 'Weight|Self Weight|Symbol Names' "$1  $2|$1|f" | xt-fold
+	}
+	same "$(weigh '1.234 s' 100.0%)" 'f 1234000000'
+	same "$(weigh '1,234 s' '100,0 %')" 'f 1234000000'
+	same "$(weigh '1,234 ms' 100.0%)" 'f 1234000000'
+	same "$(weigh '1.234 ms' '100,0 %')" 'f 1234000000'
+	same "$(weigh '1.234.567 Bytes' 100.0%)" 'f 1234567'
+}
+
+@test "rows of a stream after the tree are refused" {
+	{ usual && samples '5 main' | sed $'1d; s/^[^\t]*/7/'; } >both
+	refuses 'a file of its own' xt-fold both
+}
+
 @test "allocations have counts, and rounding gives a caller no bytes of its own" {
 	same "$(copy 'Bytes Used|Count||Symbol Name' '3.01 KB  100.0%|5| |main' '1.00 KB  33.3%|2| | a' \
 		'2.00 KB  66.6%|3| | b' | xt-samples | columns event weight count stack)" \

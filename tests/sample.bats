@@ -32,6 +32,11 @@ usual() {
 		'|70|my app|12|worker 1|Running|wall-ns|30000000|3|0x4800047380|||demo+0x603;0x4800047380'
 }
 
+@test "rows of a stream after the report are refused" {
+	{ usual && samples '5 main'; } >both
+	refuses 'a file of its own' xt-fold both
+}
+
 @test "the main thread has two spellings, and a queue names a thread that has no name" {
 	same "$(report '1 Thread_1: Main Thread   DispatchQueue_<multiple>' '1 Thread_2' \
 		'1 Thread_3   DispatchQueue_9: org.demo.io  (serial)' | xt-samples | columns tid thread)" \

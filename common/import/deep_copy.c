@@ -42,6 +42,7 @@ struct copy_reader {
 	size_t self_column;
 	size_t count_column;
 	const char *event;
+	char point; /* the decimal mark, if the top row shows it */
 
 	LIST(struct row) path;
 	struct row next; /* it waits for the rows that it ends, if `has_next` */
@@ -60,7 +61,7 @@ static bool starts_with_weight(struct str line)
 {
 	struct shown figure;
 
-	return str_find(line, STR("\t")) && shown_parse(str_cut(&line, '\t'), 1, &figure) &&
+	return str_find(line, STR("\t")) && shown_parse(str_cut(&line, '\t'), 0, 1, &figure) &&
 	       figure.has_share;
 }
 
@@ -98,7 +99,7 @@ static void guess_columns(struct copy_reader *reader, const struct shown *total)
 
 	if (reader->name_column != NO_COLUMN || reader->self_column != NO_COLUMN ||
 	    reader->count_column != NO_COLUMN || reader->cells.count < 3 ||
-	    !shown_parse(reader->cells.items[1], 1, &second))
+	    !shown_parse(reader->cells.items[1], reader->point, 1, &second))
 		return;
 	if (total->event == shown_bytes && second.value && !second.event)
 		reader->count_column = 1;
@@ -112,7 +113,7 @@ static inline bool read_cell(struct copy_reader *reader, size_t column, uint64_t
 	*figure = (struct shown){0};
 	if (column == NO_COLUMN)
 		return true;
-	if (!shown_parse(reader->cells.items[column], plain_unit, figure))
+	if (!shown_parse(reader->cells.items[column], reader->point, plain_unit, figure))
 		return fail(error, "\"%.*s\" is not a weight in time, cycles or bytes",
 			    STR_ARG(text_excerpt(reader->cells.items[column])));
 	if (figure->event && reader->event && figure->event != reader->event)
@@ -134,7 +135,7 @@ static bool check_name(const struct copy_reader *reader, struct str cell, struct
 	struct shown figure;
 
 	if (reader->name_column == NO_COLUMN && !reader->path.count && !reader->any_weight &&
-	    shown_parse(cell, 1, &figure))
+	    shown_parse(cell, 0, 1, &figure))
 		return fail(error,
 			    "the call tree has figures, but no column of names; copy it with "
 			    "Symbol Name");
@@ -155,8 +156,14 @@ static bool take_row(struct copy_reader *reader, struct error *error)
 	    !has_column(reader, reader->self_column) || !has_column(reader, reader->count_column))
 		return fail(error,
 			    "the row lacks a column; the text is cut short, or has lost its tabs");
+	if (!reader->path.count)
+		reader->point = shown_point(reader->cells.items[0]);
 	if (!read_cell(reader, 0, 1, &row->total, error))
 		return false;
+	if (UNLIKELY(!row->total.event) && row->total.value && reader->event)
+		return fail(error,
+			    "its weight has no unit, unlike those above; give each profile as "
+			    "a file of its own");
 	if (!reader->path.count)
 		guess_columns(reader, &row->total);
 

@@ -234,6 +234,9 @@ static bool take_line(struct report_reader *reader, enum section *section, struc
 	if (*section == SUMMARIES) {
 		if (str_starts(line, TITLE))
 			buf_add(&reader->title, line);
+		if (str_find(line, STR("\tweight\t")))
+			return fail(error, "rows follow the report; give each profile as a file of "
+					   "its own");
 		return take_image(reader, line, error);
 	}
 	if (ends_graph(line)) {

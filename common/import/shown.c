@@ -93,7 +93,7 @@ size_t shown_skip_blanks(struct str *text)
 	return count;
 }
 
-/* The size of a mark between thousands. No figure has three decimals, which settles a comma. */
+/* The size of a mark between thousands, which three digits follow. */
 static inline size_t group_mark(struct str text)
 {
 	if (text.size < 4)
@@ -108,6 +108,13 @@ static inline size_t group_mark(struct str text)
 			       count_digits(str_skip(text, size)) == 3
 		       ? size
 		       : 0;
+}
+
+/* Of a mark and three digits: only if no other mark follows can they be decimals. */
+static inline bool are_decimals(struct str text, char point)
+{
+	return text.data[0] == point &&
+	       (text.size == 4 || (text.data[4] != '.' && text.data[4] != ','));
 }
 
 /* The number is `digits` / `divisor`. */
@@ -130,16 +137,18 @@ static ALWAYS_INLINE bool cut_digits(struct str *text, struct decimal *number, b
 }
 
 /* This and the other parts of a figure take the blanks after them along. */
-static ALWAYS_INLINE bool cut_decimal(struct str *text, struct decimal *number)
+static ALWAYS_INLINE bool cut_decimal(struct str *text, char point, struct decimal *number)
 {
-	size_t mark = 0;
-
 	*number = (struct decimal){0, 1};
-	do {
+	if (!cut_digits(text, number, false))
+		return false;
+	for (size_t mark; number->digits && (mark = group_mark(*text)); point = 0) {
+		if (are_decimals(*text, point))
+			break;
 		advance(text, mark);
 		if (!cut_digits(text, number, false))
 			return false;
-	} while (number->digits && (mark = group_mark(*text)));
+	}
 	if ((cut_char(text, '.') || cut_char(text, ',')) && !cut_digits(text, number, true))
 		return false;
 	cut_blanks(text);
@@ -184,7 +193,21 @@ static uint64_t find_unit(struct str name, const char **event)
 	return ns;
 }
 
-bool shown_parse(struct str text, uint64_t plain_unit, struct shown *figure)
+char shown_point(struct str text)
+{
+	for (; text.size; advance(&text, 1)) {
+		char mark = text.data[0];
+		struct str rest = str_skip(text, 1);
+
+		advance(&rest, count_digits(rest));
+		cut_blanks(&rest);
+		if ((mark == '.' || mark == ',') && cut_char(&rest, '%'))
+			return mark;
+	}
+	return 0;
+}
+
+bool shown_parse(struct str text, char point, uint64_t plain_unit, struct shown *figure)
 {
 	struct decimal number;
 	struct decimal share;
@@ -198,14 +221,14 @@ bool shown_parse(struct str text, uint64_t plain_unit, struct shown *figure)
 			cut_blanks(&text);
 			break;
 		}
-		if (!cut_decimal(&text, &number))
+		if (!cut_decimal(&text, point, &number))
 			return false;
 	} while (!figure->has_share && cut_percent(&text, number, figure));
 
 	struct str name = cut_word(&text);
 	uint64_t unit = name.size ? find_unit(name, &event) : plain_unit;
 
-	if (text.size && !(cut_decimal(&text, &share) && cut_percent(&text, share, figure)))
+	if (text.size && !(cut_decimal(&text, point, &share) && cut_percent(&text, share, figure)))
 		return false;
 	if (text.size || !unit || __builtin_mul_overflow(number.digits, unit, &figure->value))
 		return false;

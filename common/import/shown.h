@@ -18,8 +18,10 @@ struct shown {
 	uint64_t percent;  /* that, rounded down */
 };
 
-/* A number without a unit is multiplied by `plain_unit`. */
-bool shown_parse(struct str text, uint64_t plain_unit, struct shown *figure);
+/* The decimal mark that the figure's percentage shows, or 0. */
+char shown_point(struct str text);
+/* `point` is such a mark. A number without a unit is multiplied by `plain_unit`. */
+bool shown_parse(struct str text, char point, uint64_t plain_unit, struct shown *figure);
 
 /* Removes the blanks of any width that the text starts with, and counts them. */
 size_t shown_skip_blanks(struct str *text);

@@ -259,9 +259,13 @@ static bool explain_failure(struct xml_scanner *scanner)
 		return fail(scanner->error,
 			    "the XML is cut off after %" PRIu64 " bytes; export it again",
 			    reader_offset(reader) + reader_bytes(reader).size);
-	return fail(scanner->error, "bad XML at byte %" PRIu64 ": %s; export it again",
+	return fail(scanner->error, "bad XML at byte %" PRIu64 ": %s; %s",
 		    scanner->skew + (uint64_t)XML_GetCurrentByteIndex(scanner->parser),
-		    XML_ErrorString(code));
+		    XML_ErrorString(code),
+		    scanner->wide
+			    ? "Instruments' own faults are not mended in UTF-16, so convert it "
+			      "with iconv -f UTF-16 -t UTF-8"
+			    : "export it again");
 }
 
 /* Acts on what expat returned. False ends the scan. */
