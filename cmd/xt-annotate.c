@@ -1,7 +1,7 @@
 #include "base/program.h"
+#include "input/binary_names.h"
 #include "input/collect.h"
 #include "input/place.h"
-#include "input/run_names.h"
 #include "render/annotation.h"
 #include "render/source_files.h"
 #include "render/wasm_listing.h"

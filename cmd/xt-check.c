@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "base/program.h"
+#include "input/binary_names.h"
 #include "judge/budget_input.h"
 #include "judge/preset.h"
 
@@ -18,6 +19,7 @@ static const struct command command = {
 
 struct options {
 	struct input_options input;
+	struct finder_options finder;
 	struct view_options view;
 	struct scope_options scope;
 	struct words budgets;
@@ -106,6 +108,7 @@ int main(int argc, char **argv)
 	const struct option_group groups[] = {{option_table, &options},
 					      {scope_option_table, &options.scope},
 					      {input_option_table, &options.input},
+					      {finder_option_table, &options.finder},
 					      {view_option_table, &options.view},
 					      {0}};
 	struct words operands = options_parse(&command, groups, argc, argv);
@@ -123,8 +126,10 @@ int main(int argc, char **argv)
 	enum view_format format = view_format(&options.view);
 	enum result worst;
 
+	options.input.namer = namer_open_or_die(&options.finder);
 	budget_read(budget, &rules, files.items[0], &options.input, &options.scope, &error);
 	die_on(&error);
+	namer_close(options.input.namer);
 	budget_finish(budget, &view, format_is_for_people(format), &worst, &error);
 	if (error.message && options.presets.count == 1)
 		die("%s\n  the preset: %.*s", error.message,

@@ -1,4 +1,5 @@
 #include "base/program.h"
+#include "input/binary_names.h"
 #include "input/collect.h"
 #include "render/report.h"
 #include "render/report_dir.h"
@@ -10,6 +11,7 @@ static const struct command command = {
 	"xt-report -o report \"$(xt-record --poll status=http://127.0.0.1:8080/status -- ./app)\"\n"
 	"xt-report run.trace --state snapshots.ndjson --derive 'lag=status.head - status.done'\n"
 	"xt-report after --baseline before --budget app.budget > report.md\n"
+	"xt-report --binary app run.trace > report.md\n"
 	"xt-report --state snapshots.ndjson",
 };
 
@@ -43,8 +45,10 @@ static void check_standard_input(const struct report_options *options)
 int main(int argc, char **argv)
 {
 	struct report_options options = {0};
+	struct finder_options finder = {0};
 	const struct option_group groups[] = {{option_table, &options},
 					      {rules_option_table, &options.rules},
+					      {finder_option_table, &finder},
 					      {event_option_table, &options.samples},
 					      SAMPLES_OPTION_GROUPS(options.samples),
 					      {0}};
@@ -58,7 +62,9 @@ int main(int argc, char **argv)
 	check_standard_input(&options);
 	if (options.directory)
 		report_dir_check(options.directory);
+	options.samples.input.namer = namer_open_or_die(&finder);
 	report_read(&report, &options);
+	namer_close(options.samples.input.namer);
 
 	int status = report.worst == RESULT_FAIL ? STATUS_GATE_FAILED : STATUS_OK;
 

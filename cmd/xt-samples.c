@@ -1,3 +1,4 @@
+#include "input/binary_names.h"
 #include "input/during.h"
 #include "input/events.h"
 #include "profile/merge.h"
@@ -18,6 +19,7 @@ static const struct command command = {
 struct options {
 	struct samples_options samples;
 	struct filter_options filter;
+	struct finder_options finder;
 	struct view_options view;
 	bool merge;
 	bool events;
@@ -71,11 +73,10 @@ static void list_events(struct words files, const struct options *options, struc
 int main(int argc, char **argv)
 {
 	struct options options = {0};
-	const struct option_group groups[] = {{filter_option_table, &options.filter},
-					      SAMPLES_OPTION_GROUPS(options.samples),
-					      {option_table, &options},
-					      {view_option_table, &options.view},
-					      {0}};
+	const struct option_group groups[] = {
+		{filter_option_table, &options.filter}, SAMPLES_OPTION_GROUPS(options.samples),
+		{finder_option_table, &options.finder}, {option_table, &options},
+		{view_option_table, &options.view},	{0}};
 	struct words files = options_input_files(options_parse(&command, groups, argc, argv));
 	struct error error = {0};
 	struct filter *filter = filter_new(&options.filter, &error);
@@ -91,10 +92,12 @@ int main(int argc, char **argv)
 	die_on(&error);
 	if (options.filter.events.count)
 		options.samples.input.request.event = options.filter.events.items[0];
+	options.samples.input.namer = namer_open_or_die(&options.finder);
 	if (options.events)
 		list_events(files, &options, filter);
 	else
 		write_samples(files, &options, filter);
+	namer_close(options.samples.input.namer);
 	free(options.filter.intervals.items);
 	return finish(STATUS_OK);
 }

@@ -32,11 +32,15 @@ xt_budgets = $(foreach budget,$(XT_BUDGET),--budget $(call xt_quote,$(budget))) 
 # A run directory has the binary that was recorded, which a rebuilt one no longer is.
 xt_naming = $(if $(xt_is_run),,$(strip $(xt_binaries)))
 xt_input = $(XT_READ) $(xt_source)
-xt_named = xt-samples $(xt_input) $(xt_pipe) xt-symbolize $(xt_binaries) $(xt_pipe)
 
-xt_samples = $(if $(xt_naming),$(xt_named) xt-samples,xt-samples $(xt_input)) $(XT_FILTER)
+# The program $(1), reading the recording with names. Some options are xt-symbolize's alone.
+xt_reading = $(if $(xt_needs_stage),$(xt_stages) $(1),$(1) $(xt_naming) $(xt_input))
+xt_needs_stage = $(filter --images% --load-address% --wasm% --no-inlines,$(xt_naming))
+xt_stages = xt-samples $(2) $(xt_input) $(xt_pipe) xt-symbolize $(xt_naming) $(xt_pipe)
+
+xt_samples = $(call xt_reading,xt-samples,$(filter --all-states,$(XT_FILTER))) $(XT_FILTER)
 xt_check = xt-check $(xt_for_reading) $(xt_budgets)
-xt_report = $(if $(xt_naming),$(xt_named) xt-report,xt-report $(xt_input)) $(XT_REPORT)
+xt_report = $(call xt_reading,xt-report,$(filter --all-states,$(XT_REPORT))) $(XT_REPORT)
 
 # Each target depends on a hidden file that changes when its settings $(1), or the files $(2), do.
 # It holds only a checksum, since settings may hold credentials.
@@ -49,7 +53,7 @@ xt_note = @sum=$$(printf %s $(call xt_quote,$(1)) | cat - $(2) | cksum); \
 .%.svg.xt: xt-always ; $(call xt_note,$(XT_FLAME))
 .%.top.xt: xt-always ; $(call xt_note,$(XT_TOP))
 .%.gate.xt: xt-always ; $(call xt_note,$(XT_GATE) | $(xt_budgets),$(XT_BUDGET))
-.%.check.xt: xt-always ; $(call xt_note,$(XT_READ) | $(xt_budgets),$(XT_BUDGET))
+.%.check.xt: xt-always ; $(call xt_note,$(XT_READ) | $(xt_binaries) | $(xt_budgets),$(XT_BUDGET))
 .%.report.xt: xt-always ; $(call xt_note,$(XT_READ) | $(xt_binaries) | $(XT_REPORT))
 
 # Otherwise make would delete these when it made them only on the way to something else.
@@ -72,7 +76,7 @@ xt_note = @sum=$$(printf %s $(call xt_quote,$(1)) | cat - $(2) | cksum); \
 # The rules that read the recording itself, whose name is the pattern $(1).
 define xt_recording_rules
 %.check: $(1) .%.check.xt
-	$$(call xt_judge,$$(xt_check) $$(xt_input))
+	$$(call xt_judge,$$(call xt_reading,$$(xt_check),))
 
 %.report: $(1) .%.report.xt
 	@$$(call xt_run,$$(xt_report) -o $$(xt_target)) && touch $$(xt_target) || $$(xt_drop_report)

@@ -53,7 +53,7 @@ _xt() {
 		esac
 		;;
 	xt-check)
-		options='--budget --preset --show-preset --duration --pid --process --from --to --table --run --via --format --json --color --help --version'
+		options='--budget --preset --show-preset --duration --pid --process --from --to --table --run --via --binary --dsym --search --format --json --color --help --version'
 		case $option in
 		--preset) how=(-W 'idle idle-mac active allocs leaks footprint footprint-media hitches launch v8') ;;
 		--show-preset) how=(-W 'idle idle-mac active allocs leaks footprint footprint-media hitches launch v8') ;;
@@ -65,6 +65,7 @@ _xt() {
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;
+		--search) how=(-d) ;;
 		--format) how=(-W 'table tsv json markdown') ;;
 		--color) how=(-W 'auto always never') ;;
 		esac
@@ -175,12 +176,13 @@ _xt() {
 		esac
 		;;
 	xt-report)
-		options='--output --state --derive --start --duration --baseline --budget --rules --event --metric --table --run --via --all-states --toc --help --version'
+		options='--output --state --derive --start --duration --baseline --budget --rules --binary --dsym --search --event --metric --table --run --via --all-states --toc --help --version'
 		case $option in
 		-o | --output) how=(-d) ;;
 		--derive) how=(-W '') ;;
 		--start) how=(-W '') ;;
 		--duration) how=(-W '') ;;
+		--search) how=(-d) ;;
 		--event) how=(-W '') ;;
 		--metric) how=(-W '') ;;
 		--table) how=(-W '') ;;
@@ -189,7 +191,7 @@ _xt() {
 		esac
 		;;
 	xt-samples)
-		options='--pid --process --thread --core --event --from --to --during --focus --ignore --hide --only-image --no-inlines --table --run --via --all-states --toc --merge --events --format --json --color --help --version'
+		options='--pid --process --thread --core --event --from --to --during --focus --ignore --hide --only-image --no-inlines --table --run --via --all-states --toc --binary --dsym --search --merge --events --format --json --color --help --version'
 		case $option in
 		--pid) how=(-W '') ;;
 		--process) how=(-W '') ;;
@@ -206,6 +208,7 @@ _xt() {
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;
+		--search) how=(-d) ;;
 		--format) how=(-W 'table tsv json markdown') ;;
 		--color) how=(-W 'auto always never') ;;
 		esac

@@ -68,6 +68,9 @@ xt-check)
 		'*--table=[read this table of a recording]:NAME: ' \
 		'*--run=[read this run of a recording (the last)]:N: ' \
 		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'*--binary=[an executable, library, .app or .framework; its dSYM is sought beside it]:FILE:_files' \
+		'*--dsym=[a .dSYM, or the DWARF file in it]:PATH:_files' \
+		'*--search=[look below this folder for binaries and dSYMs, by UUID]:DIR:_files -/' \
 		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
 		'--json[write NDJSON]' \
 		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
@@ -244,6 +247,9 @@ xt-report)
 		'*--baseline=[compare with this run or profile]:PATH:_files' \
 		'*--budget=[exit 1 if a rule of this file is broken]:FILE:_files' \
 		'*--rules=[sort into the categories of this file]:FILE:_files' \
+		'*--binary=[an executable, library, .app or .framework; its dSYM is sought beside it]:FILE:_files' \
+		'*--dsym=[a .dSYM, or the DWARF file in it]:PATH:_files' \
+		'*--search=[look below this folder for binaries and dSYMs, by UUID]:DIR:_files -/' \
 		'*--event=[count this event (the commonest)]:NAME: ' \
 		'*--metric=[weigh samples by this counter]:NAME|N: ' \
 		'*--table=[read this table of a recording]:NAME: ' \
@@ -276,6 +282,9 @@ xt-samples)
 		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
 		'--all-states[also count threads that were not running]' \
 		'*--toc=[name counters as this table of contents does]:FILE:_files' \
+		'*--binary=[an executable, library, .app or .framework; its dSYM is sought beside it]:FILE:_files' \
+		'*--dsym=[a .dSYM, or the DWARF file in it]:PATH:_files' \
+		'*--search=[look below this folder for binaries and dSYMs, by UUID]:DIR:_files -/' \
 		'--merge[sum rows that differ only in time and core]' \
 		'--events[list the events and counters instead]' \
 		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \

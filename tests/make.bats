@@ -40,6 +40,37 @@ age() {
 	same "$(cat demo.folded)" 'start;main;render_frame;count_shades 410000000'
 }
 
+@test "a binary does not change which samples the filters choose" {
+	local more
+	samples '30 main;parse' '10 main;wait' |
+		sed $'1s/$/\tschema/; 1!s/$/\ttime-profile/; 3s/Running/Blocked/' >a.tsv
+	same "$(xt-fold a.tsv)" 'main;parse 30'
+	for more in '' --no-inlines; do
+		make -s a.folded XT_BINARY="$DATA/demo" XT_SYMBOLIZE=$more XT_FILTER=--all-states
+		same "$(cat a.folded)" 'main;parse 30' 'main;wait 10'
+		age
+	done
+}
+
+@test "a check sees the names that the binary gives" {
+	cp -R "$DATA/demo.trace" .
+	make -s demo.check XT_CHECK="'self_pct < 20'"
+	age
+	run -2 make -s demo.check XT_CHECK="'self_pct < 20'" XT_BINARY="$DATA/demo"
+	contains "$output" 'function=blur'
+	run -2 make -s demo.check XT_CHECK="'self_pct < 50'" XT_BINARY="$DATA/demo" XT_SYMBOLIZE=--no-inlines
+	contains "$output" 71.00
+}
+
+@test "with a binary, a report still has the recording's facts, and serves a template without samples" {
+	cp -R "$DATA/demo.trace" .
+	table potential-hangs 'start:start-time duration:duration' \
+		'<start-time>0</start-time><duration>300000000</duration>' >hangs.xml
+	make -s demo.report hangs.report XT_BINARY="$DATA/demo"
+	grep -q 'Template.*Time Profiler' demo.report/PROFILE_REPORT.md
+	grep -q '300 ms' hangs.report/PROFILE_REPORT.md
+}
+
 @test "other kinds of recording, and run directories of any name, are sources too" {
 	echo 'main;parse 3' >b.collapsed
 	gzip <a.tsv >c.tsv.gz
@@ -85,7 +116,7 @@ age() {
 @test "a stage that is killed after whole rows fails its pipeline" {
 	# shellcheck disable=SC2016 # for the script
 	stand_in xt-symbolize 'sed 2q; kill -KILL $$'
-	run -2 make a.samples XT_BINARY=app
+	run -2 make a.samples XT_BINARY=app XT_SYMBOLIZE=--no-inlines
 	contains "$output" 'an earlier stage failed'
 	same "$(ls)" Makefile a.tsv fake
 }

@@ -346,3 +346,20 @@ teardown() {
 	run -0 --separate-stderr xt-report "$XT_CORPUS/bundles/signposts-26.2.trace"
 	contains "$output" '463; for `Watchdog`, `signpost_total_ms` is 154.7 ms, `signpost_count` is 463.'
 }
+
+@test "a folder that cannot be made is refused with the cause" {
+	touch file
+	refuses 'Not a directory' xt-report -o file/report "$DATA/demo.trace"
+	[ "$(id -u)" != 0 ] || return 0
+	mkdir -m 555 closed
+	refuses 'Permission denied' xt-report -o closed/report "$DATA/demo.trace"
+}
+
+@test "a binary names the run and a baseline of its build, and leaves one of another build alone" {
+	xt-report --binary "$DATA/demo" --baseline "$DATA/demo.trace" "$DATA/demo.trace" >report.md
+	contains "$(section 'Against the baseline' <report.md)" '| same | 652 ms | 652 ms '
+	xt-symbolize --binary "$DATA/demo" "$DATA/demo.trace" | sed 's/demo@[0-9A-F]\{8\}/demo@01234567/' >old.tsv
+	xt-report --binary "$DATA/demo" --baseline old.tsv "$DATA/demo.trace" >report.md
+	contains "$(section 'Against the baseline' <report.md)" '| same | 652 ms | 652 ms '
+	refuses 01234567 xt-report --binary "$DATA/demo" old.tsv
+}

@@ -27,6 +27,8 @@ struct input_options {
 	const struct toc *described;
 	/* If set, the same recording as another input has it open. It stays that one's. */
 	struct bundle *bundle;
+	/* If set, samples get names from its binaries. */
+	struct namer *namer;
 };
 
 /* --table, --run and --via. */

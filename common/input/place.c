@@ -22,7 +22,7 @@ struct placement place_or_die(const struct place_options *options, const struct 
 	struct error error = {0};
 
 	if (options->finder.folders.count && !finder_count(finder))
-		note("--search found no Mach-O file");
+		note(FOUND_NO_BINARY);
 	else if (options->images && !finder_count(finder))
 		die("--images only says where binaries were loaded; give them with --binary or "
 		    "--search");

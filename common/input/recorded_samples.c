@@ -5,8 +5,8 @@
 #include "base/file.h"
 #include "base/program.h"
 #include "import/cpu_table.h"
+#include "input/binary_names.h"
 #include "input/kinds.h"
-#include "input/run_names.h"
 #include "input/stage.h"
 #include "profile/nearest.h"
 

@@ -4,6 +4,7 @@
 
 #include "base/program.h"
 #include "import/alloc_list.h"
+#include "input/binary_names.h"
 #include "input/naming.h"
 #include "input/recorded_samples.h"
 #include "profile/stream_reader.h"
@@ -40,7 +41,8 @@ struct samples *samples_open(struct words files, const struct samples_options *o
 
 	samples->files = files;
 	samples->options = options;
-	samples->flags = flags | (options->may_be_none ? SAMPLES_MAY_BE_NONE : 0);
+	samples->flags = flags | (options->may_be_none ? SAMPLES_MAY_BE_NONE : 0) |
+			 (options->input.namer ? SAMPLES_WITH_STACKS : 0);
 	return samples;
 }
 
@@ -75,6 +77,8 @@ static bool open_file(struct samples *samples, const char *path)
 		samples->reader = recorded_samples_new(
 			input, samples->files, samples->flags & ~(unsigned)SAMPLES_KEEP_SCHEMA,
 			&samples->error);
+	if (samples->reader && options.namer)
+		samples->reader = namer_reader_new(samples->reader, options.namer);
 	if (samples->reader && samples->options->toc)
 		samples->reader = naming_reader_new(samples->reader, input, samples->options->toc,
 						    &samples->error);

@@ -35,6 +35,7 @@ struct symbolizer {
 	struct finder *finder;
 	struct placement *placement;
 	bool inlines;
+	bool allows_other_builds;
 	struct image_match *matches; /* by image */
 	size_t match_capacity;
 	struct map mentioned; /* arguments */
@@ -65,6 +66,11 @@ struct symbolizer *symbolizer_new(struct finder *finder, struct placement *place
 	return symbolizer;
 }
 
+void symbolizer_allow_other_builds(struct symbolizer *symbolizer)
+{
+	symbolizer->allows_other_builds = true;
+}
+
 static struct binary *binary_of(struct symbolizer *symbolizer, const struct image *image,
 				struct error *error)
 {
@@ -78,7 +84,7 @@ static struct binary *binary_of(struct symbolizer *symbolizer, const struct imag
 	symbolizer->matched_any |= match->binary != NULL;
 	if (match->binary)
 		map_put(&symbolizer->mentioned, binary_info(match->binary)->argument, 1);
-	else
+	else if (!symbolizer->allows_other_builds)
 		check_no_other_build(symbolizer->finder, image->name, image->uuid, error);
 	return match->binary;
 }
@@ -272,8 +278,8 @@ static void warn_of_unused(const struct symbolizer *symbolizer, struct map *ment
 		note("%s: no row mentions this binary (UUID %s)%s", info->path,
 		     uuid_format(info->uuid).text,
 		     needs_address
-			     ? "; for bare addresses, say where it was loaded with --images or "
-			       "--load-address, which --slides can guess"
+			     ? "; for bare addresses, tell xt-symbolize where it was loaded with "
+			       "--images or --load-address, which its --slides can guess"
 			     : "");
 	}
 }

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/program.h"
+#include "input/binary_names.h"
 #include "judge/budget_input.h"
 #include "judge/compare_view.h"
 #include "judge/scenarios.h"
@@ -29,6 +30,7 @@ void report_compare(struct report *report)
 	} else {
 		die("--baseline needs these figures in a file, and not in a pipe");
 	}
+	namer_allow_other_builds(spec->samples.input.namer);
 	run_read(&runs[0], report->options->baseline, spec);
 	if (runs->kind == FIGURES_POWER && runs[1].kind == FIGURES_POWER)
 		scenarios_check(runs, 2, false, &error);

@@ -14,6 +14,8 @@ struct finder_options {
 /* --binary, --dsym and --search. */
 extern const struct option finder_option_table[];
 
+#define FOUND_NO_BINARY "--search found no Mach-O file"
+
 struct finder;
 
 /* Opens what was named, pairs images with their dSYMs by UUID, and indexes the folders. */
