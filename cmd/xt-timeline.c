@@ -58,8 +58,10 @@ static void destroy(void *timeline)
 static void write_rows(const struct timeline *timeline, const struct totals *totals, bool json)
 {
 	struct row_writer writer = {.json = json};
-	char *header = format_new("time\tweight\tsamples\t%.*s",
-				  STR_ARG(ranking_key_names(&timeline->spec->lanes)));
+	struct str lane = ranking_key_names(&timeline->spec->lanes);
+	bool lacks_event = !str_is(lane, "event");
+	char *header = format_new("time\tweight\tsamples\t%.*s%s", STR_ARG(lane),
+				  lacks_event ? "\tevent" : "");
 	const struct columns *columns = columns_keep(str_of(header), STR(""));
 
 	for (size_t i = 0; i < timeline->buckets.count; i++) {
@@ -74,6 +76,10 @@ static void write_rows(const struct timeline *timeline, const struct totals *tot
 			buf_add_u64(&output, bucket->samples);
 		buf_add_char(&output, '\t');
 		buf_add(&output, timeline->lanes.items[bucket->lane].key);
+		if (lacks_event) {
+			buf_add_char(&output, '\t');
+			buf_add(&output, totals->event);
+		}
 		row_end(&writer);
 	}
 	row_writer_free(&writer);

@@ -205,3 +205,16 @@ sys.exit(subprocess.call(["xt-check", "self < 1", "t.tsv"], stdout=pipe))'
 	refuses 'give --leaks' xt-allocs none.xml
 	xt-check --preset leaks --table leaks none.xml
 }
+
+@test "with a binary, every kind of rule sees what it would after xt-symbolize" {
+	local input rule
+	xt-samples "$DATA/demo.trace" >samples.tsv
+	xt-export --json "$DATA/demo.trace" >exported.ndjson
+	for input in "$DATA/demo.trace" samples.tsv exported.ndjson; do
+		for rule in 'self_pct < 30' 'cpu_self_pct < 30' 'function != clamp'; do
+			run -1 xt-check "$rule" <(xt-symbolize --binary "$DATA/demo" "$input")
+			run -1 --separate-stderr xt-check --binary "$DATA/demo" "$rule" "$input"
+			same "$stderr" ''
+		done
+	done
+}

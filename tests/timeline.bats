@@ -8,11 +8,11 @@ profile() {
 
 @test "rows give the weight of each bucket and lane, in order" {
 	same "$(profile | xt-timeline)" 'time|weight|samples|event' '0|19|3|cpu-ns' '10000000|4|1|cpu-ns' '30000000|8|1|cpu-ns'
-	same "$(profile | xt-timeline --bucket 20ms --by core)" 'time|weight|samples|core|cluster' \
-		'0|20|2|2|P' '0|3|2|10|P' '20000000|8|1|2|P'
+	same "$(profile | xt-timeline --bucket 20ms --by core)" 'time|weight|samples|core|cluster|event' \
+		'0|20|2|2|P|cpu-ns' '0|3|2|10|P|cpu-ns' '20000000|8|1|2|P|cpu-ns'
 	same "$(profile | xt-timeline --bucket 1s --by function --json)" \
-		'{"time":0,"weight":20,"samples":2,"function":"b","image":"app"}' \
-		'{"time":0,"weight":11,"samples":3,"function":"a","image":"app"}'
+		'{"time":0,"weight":20,"samples":2,"function":"b","image":"app","event":"cpu-ns"}' \
+		'{"time":0,"weight":11,"samples":3,"function":"a","image":"app","event":"cpu-ns"}'
 }
 
 @test "every grouping adds up to the whole" {
@@ -48,4 +48,12 @@ print(tags.count("script"), tags.count("g"))')" '0 2'
 	refuses 'has no time' xt-timeline <(profile | xt-samples --merge)
 	refuses 'longer than 0' xt-timeline --bucket 0 <(profile)
 	refuses 'no column "lane"' xt-timeline --by lane <(profile)
+}
+
+@test "the rows keep their unit in a check, and their times in a comparison" {
+	profile | with event cycles | xt-timeline --by thread >cycles.tsv
+	refuses 'is a time' xt-check 'weight < 900ms' cycles.tsv
+	samples '50 a' '100 a' | with time 0 10000000 | xt-timeline >before.tsv
+	samples '100 a' '50 a' | with time 0 10000000 | xt-timeline >after.tsv
+	run -1 xt-compare --fail-above 5 before.tsv after.tsv
 }

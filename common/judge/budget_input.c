@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "input/any_rows.h"
 #include "input/collect.h"
+#include "input/row_kinds.h"
 #include "judge/figures.h"
 #include "metric/summary.h"
 #include "profile/ranking_view.h"
@@ -74,8 +75,7 @@ static void read_path(const struct reading *reading)
 static bool take_table(void *context, struct input *input, struct error *error)
 {
 	const struct reading *reading = context;
-	bool is_table =
-		input->rows && (rows_are_summed(input) || !rows_are_samples(input, &reading->spec));
+	bool is_table = input->rows && !rows_are_samples(input, &reading->spec);
 
 	(void)error;
 	if (is_table)

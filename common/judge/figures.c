@@ -1,14 +1,13 @@
 #include "judge/figures.h"
 
 #include "base/program.h"
-#include "base/utf8.h"
 #include "import/alloc_list.h"
 #include "import/cpu_table.h"
+#include "input/row_kinds.h"
 #include "judge/tables.h"
 #include "metric/allocs.h"
 #include "metric/power.h"
 #include "metric/summary.h"
-#include "profile/stream_reader.h"
 
 /* Templates that take samples too, but are about something else. */
 static const struct {
@@ -142,67 +141,23 @@ bool figures_read(struct view *view, enum figures_kind kind, const char *path,
 	return !error->message;
 }
 
-static struct str first_line(const struct reader *reader)
-{
-	struct str text = without_bom(reader_bytes(reader));
-	struct str line = {0};
-
-	while (text.size && !str_trim(line).size)
-		line = str_cut(&text, '\n');
-	line.size -= str_ends(line, "\r");
-	return line;
-}
-
-static bool names_column(struct str line, const char *name)
-{
-	char *json_key = format_new("\"%s\"", name);
-	bool found = str_starts(line, "{") && str_find(line, str_of(json_key));
-
-	while (line.size && !found)
-		found = str_is(str_cut(&line, '\t'), name);
-	free(json_key);
-	return found;
-}
-
-bool rows_are_exported(const struct input *input)
-{
-	return names_column(first_line(input->reader), "schema");
-}
-
-bool rows_are_summed(const struct input *input)
-{
-	return names_column(first_line(input->reader), "samples");
-}
-
-/* The first line need not be the header if they are samples. */
 bool rows_are_samples(const struct input *input, const struct figures_spec *spec)
 {
-	struct str line = first_line(input->reader);
-	struct fields fields = {0};
-
-	if (names_column(line, "responsible-caller"))
-		return !wants_categories(spec);
-	if (names_column(line, "weight"))
-		return names_column(line, "stack") || names_column(line, "function") ||
-		       names_column(line, "event");
-	fields_split(&fields, line);
-
-	bool headless = sample_columns_guess(&fields, true) != NULL;
-
-	free(fields.items);
-	return headless;
+	return rows_have_column(input, "responsible-caller") ? !wants_categories(spec)
+							     : rows_are_sample_stream(input);
 }
 
 /* With --by, exported rows are a table like any other. */
-static enum figures_kind kind_of_rows(struct str line, const struct figures_spec *spec)
+static enum figures_kind kind_of_rows(const struct input *input, const struct figures_spec *spec)
 {
-	if (!names_column(line, "schema"))
+	if (!rows_are_exported(input))
 		return FIGURES_NONE;
-	if (names_column(line, "count-events") || names_column(line, "responsible-caller"))
+	if (rows_have_column(input, "count-events") ||
+	    rows_have_column(input, "responsible-caller"))
 		return !spec->by || wants_categories(spec) ? FIGURES_ALLOCS : FIGURES_NONE;
 	if (spec->by)
 		return FIGURES_NONE;
-	return names_column(line, "cpu-impact") || names_column(line, "idle-wakeups")
+	return rows_have_column(input, "cpu-impact") || rows_have_column(input, "idle-wakeups")
 		       ? FIGURES_POWER
 		       : FIGURES_SUMMARY;
 }
@@ -210,7 +165,7 @@ static enum figures_kind kind_of_rows(struct str line, const struct figures_spec
 bool figures_read_rows(struct view *view, struct input *input, const struct figures_spec *spec,
 		       struct error *error)
 {
-	enum figures_kind kind = kind_of_rows(first_line(input->reader), spec);
+	enum figures_kind kind = kind_of_rows(input, spec);
 	struct summary_options quiet = {.quiet = true};
 
 	if (kind == FIGURES_ALLOCS)

@@ -23,11 +23,8 @@ bool figures_read(struct view *view, enum figures_kind kind, const char *path,
 /* Reads a stream that is open: xt-export's rows give their figures, and others come as they are. */
 bool figures_read_rows(struct view *view, struct input *input, const struct figures_spec *spec,
 		       struct error *error);
-/* By its first line, whether such a stream is from xt-export, and whether it is samples. */
-bool rows_are_exported(const struct input *input);
+/* By its first line, whether such a stream is best taken as samples. */
 bool rows_are_samples(const struct input *input, const struct figures_spec *spec);
-/* As those of xt-timeline and xt-annotate, which could also pass for samples. */
-bool rows_are_summed(const struct input *input);
 
 /* Which of those three programs a table could have come from. */
 enum figures_kind figures_of_view(const struct view *view);

@@ -1,0 +1,50 @@
+#include "input/row_kinds.h"
+
+#include "base/utf8.h"
+#include "profile/stream_reader.h"
+
+static struct str first_line(const struct reader *reader)
+{
+	struct str text = without_bom(reader_bytes(reader));
+	struct str line = {0};
+
+	while (text.size && !str_trim(line).size)
+		line = str_cut(&text, '\n');
+	line.size -= str_ends(line, "\r");
+	return line;
+}
+
+bool rows_have_column(const struct input *input, const char *name)
+{
+	struct str line = first_line(input->reader);
+	char *json_key = format_new("\"%s\"", name);
+	bool found = str_starts(line, "{") && str_find(line, str_of(json_key));
+
+	while (line.size && !found)
+		found = str_is(str_cut(&line, '\t'), name);
+	free(json_key);
+	return found;
+}
+
+bool rows_are_exported(const struct input *input)
+{
+	return rows_have_column(input, "schema");
+}
+
+/* The first line need not be the header if they are samples. */
+bool rows_are_sample_stream(const struct input *input)
+{
+	struct fields fields = {0};
+
+	if (rows_have_column(input, "samples"))
+		return false;
+	if (rows_have_column(input, "weight"))
+		return rows_have_column(input, "stack") || rows_have_column(input, "function") ||
+		       rows_have_column(input, "event");
+	fields_split(&fields, first_line(input->reader));
+
+	bool headless = sample_columns_guess(&fields, true) != NULL;
+
+	free(fields.items);
+	return headless;
+}
