@@ -32,9 +32,14 @@ usual() {
 		'|70|my app|12|worker 1|Running|wall-ns|30000000|3|0x4800047380|||demo+0x603;0x4800047380'
 }
 
-@test "rows of a stream after the report are refused" {
-	{ usual && samples '5 main'; } >both
-	refuses 'a file of its own' xt-fold both
+@test "another profile after the report is refused, but a prompt is not" {
+	local more
+	for more in "$(samples '5 main')" "$(samples '5 main' | xt-samples --json)" 'main;f 3' \
+		"$(table time-profile 'time:sample-time')"; do
+		{ usual && echo "$more"; } >both
+		refuses 'a file of its own' xt-fold both
+	done
+	{ usual && echo 'me@mac ~ % cd ..; ls'; } | xt-fold | diff - <(usual | xt-fold)
 }
 
 @test "the main thread has two spellings, and a queue names a thread that has no name" {

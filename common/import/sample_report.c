@@ -217,6 +217,15 @@ static bool take_image(struct report_reader *reader, struct str line, struct err
 	return true;
 }
 
+/* Other text after a report, such as a prompt, is harmless. Its own tables start with numbers. */
+static bool starts_other_profile(struct str line)
+{
+	bool is_folded = str_find(line, STR(";")) && is_digit(line.data[line.size - 1]);
+
+	return !is_digit(line.data[0]) && (is_folded || str_find(line, STR("\t")) ||
+					   str_starts(line, "<?xml") || str_starts(line, "{\""));
+}
+
 static bool take_line(struct report_reader *reader, enum section *section, struct str line,
 		      struct error *error)
 {
@@ -234,9 +243,9 @@ static bool take_line(struct report_reader *reader, enum section *section, struc
 	if (*section == SUMMARIES) {
 		if (str_starts(line, TITLE))
 			buf_add(&reader->title, line);
-		if (str_find(line, STR("\tweight\t")))
-			return fail(error, "rows follow the report; give each profile as a file of "
-					   "its own");
+		if (starts_other_profile(line))
+			return fail(error, "other data follows the report; give each profile as a "
+					   "file of its own");
 		return take_image(reader, line, error);
 	}
 	if (ends_graph(line)) {
