@@ -300,3 +300,9 @@ limited() {
 	run -1 xt-compare --fail-above 5 <(summary 200 old 0.1) <(summary 100 new 50)
 	run -1 xt-compare --require-gain 60 <(summary 200 old 0.1) <(summary 100 new 0.1)
 }
+
+@test "a side that lacks the names of the other is pointed out, also for one build" {
+	xt-symbolize --binary "$DATA/demo" "$DATA/demo.trace" >named.tsv
+	run -0 --separate-stderr xt-compare "$DATA/demo.trace" named.tsv
+	contains "$stderr" 'no function name before, and 0% after'
+}

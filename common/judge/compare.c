@@ -213,8 +213,11 @@ static void warn_of_names(const struct comparison *comparison)
 
 	for (size_t i = 0; i < comparison->rows.count; i++) {
 		const struct compared *row = &comparison->rows.items[i];
+		struct str rest = row->key;
+		struct function function = {.name = str_cut(&rest, '\t')};
 
-		if (str_starts(row->key, UNNAMED "\t")) {
+		function.image = str_cut(&rest, '\t');
+		if (str_is(function.name, UNNAMED) || function_is_unnamed(&function)) {
 			unnamed[0] += 100 * row->self.before / comparison->overall.before;
 			unnamed[1] += 100 * row->self.after / comparison->overall.after;
 		}
