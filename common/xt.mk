@@ -29,8 +29,10 @@ xt_judge = @$(xt_start); status=$$?; cat $(xt_part); [ $$status = 0 ] && $(xt_ke
 xt_for_reading = --format table --color never
 xt_binaries = $(foreach binary,$(XT_BINARY),--binary $(call xt_quote,$(binary))) $(XT_SYMBOLIZE)
 xt_budgets = $(foreach budget,$(XT_BUDGET),--budget $(call xt_quote,$(budget))) $(XT_CHECK)
-# A run directory has the binary that was recorded, which a rebuilt one no longer is.
-xt_naming = $(if $(xt_is_run),,$(strip $(xt_binaries)))
+# A run directory has the binary that was recorded, which a rebuilt one no longer is. Only xctrace
+# can leave one without, as when it attaches on a device.
+xt_lacks_binary = $(shell [ -d $(xt_source)/binary ] || ls -d -- $(xt_source)/*.trace 2>/dev/null)
+xt_naming = $(if $(if $(xt_is_run),$(xt_lacks_binary),yes),$(strip $(xt_binaries)))
 xt_input = $(XT_READ) $(xt_source)
 
 # The program $(1), reading the recording with names. Some options are xt-symbolize's alone.

@@ -62,6 +62,19 @@ age() {
 	contains "$output" 71.00
 }
 
+@test "a run directory takes the binary only if it keeps none" {
+	mkdir a.run
+	cp -R "$DATA/demo.trace" a.run
+	echo '{"format": "xt-run", "version": 1, "recording": "demo.trace"}' >a.run/metadata.json
+	make -s a.folded XT_BINARY="$DATA/demo"
+	grep -q count_shades a.folded
+	age
+	mkdir a.run/binary
+	cp -R "$DATA"/demo{,.dSYM} a.run/binary
+	make -s a.folded XT_BINARY=since-deleted
+	grep -q count_shades a.folded
+}
+
 @test "with a binary, a report still has the recording's facts, and serves a template without samples" {
 	cp -R "$DATA/demo.trace" .
 	table potential-hangs 'start:start-time duration:duration' \
