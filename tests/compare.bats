@@ -306,3 +306,10 @@ limited() {
 	run -0 --separate-stderr xt-compare "$DATA/demo.trace" named.tsv
 	contains "$stderr" 'no function name before, and 0% after'
 }
+
+@test "NDJSON whose event is called samples is a profile, as its TSV is" {
+	samples '300 main;a' '100 main;b' | with event samples >in.tsv
+	xt-samples --json in.tsv >in.ndjson
+	xt-compare in.ndjson in.ndjson | diff - <(xt-compare in.tsv in.tsv)
+	run -1 xt-check 'self_pct < 50' in.ndjson
+}

@@ -14,15 +14,27 @@ static struct str first_line(const struct reader *reader)
 	return line;
 }
 
+/* A value may be spelled like a key, as the event "samples" is. */
+static bool has_json_key(struct str line, const char *name)
+{
+	char *key = format_new("\"%s\"", name);
+	bool found = false;
+
+	for (const char *at; !found && (at = str_find(line, str_of(key)));) {
+		line = str_between(at + strlen(key), line.data + line.size);
+		found = str_starts(str_trim(line), ":");
+	}
+	free(key);
+	return found;
+}
+
 bool rows_have_column(const struct input *input, const char *name)
 {
 	struct str line = first_line(input->reader);
-	char *json_key = format_new("\"%s\"", name);
-	bool found = str_starts(line, "{") && str_find(line, str_of(json_key));
+	bool found = str_starts(line, "{") && has_json_key(line, name);
 
 	while (line.size && !found)
 		found = str_is(str_cut(&line, '\t'), name);
-	free(json_key);
 	return found;
 }
 
