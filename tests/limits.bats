@@ -158,6 +158,11 @@ NODE='<trace-query-result><node><schema name="t"><col><mnemonic>a</mnemonic></co
 	refuses 'File too large' sh -c 'ulimit -f 8; xt-samples "$1" >out' sh "$DATA/demo.trace"
 }
 
+@test "a Deep Copy weight of a million digits is refused quickly" {
+	printf 'Weight\tSelf Weight\tSymbol Name\n%01000000d.\t1 s\tmain\n' 1 >copy.txt
+	refuses 'is not a weight' capped xt-fold copy.txt
+}
+
 @test "a closed pipe is quiet, and a gate keeps its status" {
 	# closed STATUS COMMAND...
 	closed() {

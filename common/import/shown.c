@@ -199,9 +199,11 @@ char shown_point(struct str text)
 		char mark = text.data[0];
 		struct str rest = str_skip(text, 1);
 
+		if (mark != '.' && mark != ',')
+			continue;
 		advance(&rest, count_digits(rest));
 		cut_blanks(&rest);
-		if ((mark == '.' || mark == ',') && cut_char(&rest, '%'))
+		if (cut_char(&rest, '%'))
 			return mark;
 	}
 	return 0;
