@@ -1,9 +1,7 @@
 #include "input/any_rows.h"
 
-#include "import/alloc_list.h"
 #include "import/cpu_table.h"
 #include "import/table_rows.h"
-#include "input/binary_names.h"
 #include "input/recorded_samples.h"
 #include "input/row_kinds.h"
 
@@ -24,23 +22,19 @@ struct any_rows {
 static void start(struct any_rows *rows)
 {
 	struct input *input = rows->input;
-	struct namer *namer = input->options.namer;
-	unsigned flags = SAMPLES_KEEP_SCHEMA | (namer ? SAMPLES_WITH_STACKS : 0);
+	bool needs_names = input->rows && input->options.namer && rows_are_sample_stream(input);
 
 	if (input->open_profile)
 		rows->samples = recorded_samples_new(input, (struct words){0}, SAMPLES_WITH_STACKS,
 						     &rows->error);
-	else if (input->source && is_cpu_table(input->source->schema))
-		rows->samples = recorded_samples_new(input, (struct words){0}, flags, &rows->error);
+	else if (needs_names || (input->source && is_cpu_table(input->source->schema)))
+		rows->samples = recorded_samples_new(input, (struct words){0}, SAMPLES_KEEP_SCHEMA,
+						     &rows->error);
 	else if (input->source)
 		rows->flattener = flattener_new(input->source);
 	else if (!input->rows)
 		fail(&rows->error,
 		     "this is only a table of contents; xt-export --toc makes rows of it");
-	else if (namer && rows_are_sample_stream(input))
-		rows->samples = stream_reader_new(input->rows, alloc_list_importer_new(), flags);
-	if (namer && rows->samples)
-		rows->samples = namer_reader_new(rows->samples, namer);
 }
 
 struct any_rows *any_rows_open(const char *path, const struct input_options *options)

@@ -12,11 +12,6 @@ struct namer {
 	struct symbolizer *symbolizer;
 };
 
-/* The state of a stage, which a namer can outlast. */
-struct use {
-	struct namer *namer;
-};
-
 /* Lasting, or NULL if there is none. */
 static const char *binaries_of(const char *directory)
 {
@@ -49,11 +44,14 @@ static struct namer *namer_open(const struct finder_options *options, struct err
 
 struct namer *namer_open_or_die(const struct finder_options *options)
 {
+	if (!offers_any(options))
+		return NULL;
+
 	struct error error = {0};
-	struct namer *namer = offers_any(options) ? namer_open(options, &error) : NULL;
+	struct namer *namer = namer_open(options, &error);
 
 	die_on(&error);
-	if (!namer && offers_any(options))
+	if (!namer)
 		note(FOUND_NO_BINARY);
 	return namer;
 }
@@ -75,30 +73,19 @@ void namer_close(struct namer *namer)
 
 static struct sample *name_sample(void *state, struct sample *sample, struct error *error)
 {
-	const struct use *use = state;
+	const struct namer *namer = state;
 
-	return symbolizer_apply(use->namer->symbolizer, sample, error) ? sample : NULL;
+	return symbolizer_apply(namer->symbolizer, sample, error) ? sample : NULL;
 }
 
-static void close_own_namer(void *state)
+static void release_namer(void *namer)
 {
-	const struct use *use = state;
-
-	namer_close(use->namer);
-}
-
-static struct sample_reader *name_after(struct sample_reader *reader, struct namer *namer,
-					void (*release)(void *state))
-{
-	struct use *use = NEW(struct use);
-
-	use->namer = namer;
-	return stage_after(reader, (struct stage){use, name_sample, .release = release});
+	namer_close(namer);
 }
 
 struct sample_reader *namer_reader_new(struct sample_reader *reader, struct namer *namer)
 {
-	return name_after(reader, namer, NULL);
+	return namer ? stage_after(reader, (struct stage){namer, name_sample}) : reader;
 }
 
 struct sample_reader *run_names_reader_new(struct sample_reader *reader, const struct run_dir *run,
@@ -109,7 +96,9 @@ struct sample_reader *run_names_reader_new(struct sample_reader *reader, const s
 		folder ? namer_open(&(struct finder_options){.folders = {&folder, 1}}, error)
 		       : NULL;
 
-	return namer ? name_after(reader, namer, close_own_namer) : reader;
+	return namer ? stage_after(reader,
+				   (struct stage){namer, name_sample, .release = release_namer})
+		     : reader;
 }
 
 void run_names_offer(struct finder_options *options, struct words files)

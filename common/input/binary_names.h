@@ -13,7 +13,10 @@ void namer_allow_other_builds(struct namer *namer);
 /* Warns of binaries that no sample mentioned. Like the one above, it takes NULL. */
 void namer_close(struct namer *namer);
 
-/* Both take over the reader, also if there is an error. Its samples must have stacks. */
+/*
+ * Both take over the reader, also if there is an error, and return it as it is if there is no
+ * binary. Its samples must have stacks.
+ */
 struct sample_reader *namer_reader_new(struct sample_reader *reader, struct namer *namer);
 struct sample_reader *run_names_reader_new(struct sample_reader *reader, const struct run_dir *run,
 					   struct error *error);

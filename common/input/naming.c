@@ -124,5 +124,5 @@ struct sample_reader *naming_reader_new(struct sample_reader *reader, const stru
 		     "its tables %.*s name different counters; without --toc they are numbered",
 		     STR_ARG(table->schema));
 	error_prefix(error, "--toc %s", path);
-	return stage_after(reader, (struct stage){naming, name_sample});
+	return stage_after(reader, (struct stage){naming, name_sample, .release = free});
 }

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/program.h"
+#include "import/alloc_list.h"
 #include "import/cpu_table.h"
 #include "input/binary_names.h"
 #include "input/kinds.h"
@@ -111,6 +112,7 @@ static void release_borrower(void *state)
 
 	nearest_free(borrower->times);
 	free(borrower->frames.items);
+	free(borrower);
 }
 
 static struct sample_reader *read_table(const struct input *input, struct words files,
@@ -128,9 +130,13 @@ static struct sample_reader *read_table(const struct input *input, struct words 
 			   (struct stage){borrower, complete_sample, note_loans, release_borrower});
 }
 
-struct sample_reader *recorded_samples_new(const struct input *input, struct words files,
-					   unsigned flags, struct error *error)
+static struct sample_reader *read_samples(const struct input *input, struct words files,
+					  unsigned flags, struct error *error)
 {
+	if (input->rows)
+		return stream_reader_new(input->rows, alloc_list_importer_new(), flags);
+	if (!input->open_profile && str_is(input->source->schema, ALLOC_LIST_SCHEMA))
+		return alloc_list_reader_new(input->source);
 	flags |= input->run_dir ? SAMPLES_WITH_STACKS : 0;
 
 	struct sample_reader *reader = input->open_profile
@@ -138,4 +144,13 @@ struct sample_reader *recorded_samples_new(const struct input *input, struct wor
 					       : read_table(input, files, flags);
 
 	return input->run_dir ? run_names_reader_new(reader, input->run_dir, error) : reader;
+}
+
+struct sample_reader *recorded_samples_new(const struct input *input, struct words files,
+					   unsigned flags, struct error *error)
+{
+	struct namer *namer = input->options.namer;
+
+	flags |= namer ? SAMPLES_WITH_STACKS : 0;
+	return namer_reader_new(read_samples(input, files, flags, error), namer);
 }

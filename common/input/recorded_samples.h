@@ -1,7 +1,7 @@
 /*
- * The samples of the CPU table or profile that an input has open. An event without a stack takes
- * that of the nearest time sample of its thread, from the same recording or else from another of
- * `files`. Those of a run directory get names from its binary.
+ * The samples of the table, profile or stream that an input has open. An event without a stack
+ * takes that of the nearest time sample of its thread, from the same recording or else from another
+ * of `files`. They get names from a run directory's binary, and from those in the input's options.
  */
 #ifndef XT_INPUT_RECORDED_SAMPLES_H
 #define XT_INPUT_RECORDED_SAMPLES_H

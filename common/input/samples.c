@@ -3,11 +3,8 @@
 #include <inttypes.h>
 
 #include "base/program.h"
-#include "import/alloc_list.h"
-#include "input/binary_names.h"
 #include "input/naming.h"
 #include "input/recorded_samples.h"
-#include "profile/stream_reader.h"
 
 const struct option states_option_table[] = {
 	{"all-states", NULL, OPTION_FLAG, offsetof(struct samples_options, all_states),
@@ -41,8 +38,7 @@ struct samples *samples_open(struct words files, const struct samples_options *o
 
 	samples->files = files;
 	samples->options = options;
-	samples->flags = flags | (options->may_be_none ? SAMPLES_MAY_BE_NONE : 0) |
-			 (options->input.namer ? SAMPLES_WITH_STACKS : 0);
+	samples->flags = flags | (options->may_be_none ? SAMPLES_MAY_BE_NONE : 0);
 	return samples;
 }
 
@@ -68,17 +64,12 @@ static bool open_file(struct samples *samples, const char *path)
 	}
 	samples->passes_whole = samples->options->all_states ||
 				(input->rows && (samples->flags & SAMPLES_KEEP_SCHEMA));
-	if (input->rows)
+
+	unsigned flags = samples->flags & ~(unsigned)(input->rows ? 0 : SAMPLES_KEEP_SCHEMA);
+
+	if (input->rows || input->source || input->open_profile)
 		samples->reader =
-			stream_reader_new(input->rows, alloc_list_importer_new(), samples->flags);
-	else if (input->source && str_is(input->source->schema, ALLOC_LIST_SCHEMA))
-		samples->reader = alloc_list_reader_new(input->source);
-	else if (input->source || input->open_profile)
-		samples->reader = recorded_samples_new(
-			input, samples->files, samples->flags & ~(unsigned)SAMPLES_KEEP_SCHEMA,
-			&samples->error);
-	if (samples->reader && options.namer)
-		samples->reader = namer_reader_new(samples->reader, options.namer);
+			recorded_samples_new(input, samples->files, flags, &samples->error);
 	if (samples->reader && samples->options->toc)
 		samples->reader = naming_reader_new(samples->reader, input, samples->options->toc,
 						    &samples->error);

@@ -25,7 +25,6 @@ static void close_reader(struct sample_reader *base)
 	staged->inner->close(staged->inner);
 	if (staged->stage.release)
 		staged->stage.release(staged->stage.state);
-	free(staged->stage.state);
 	free(staged);
 }
 

@@ -5,12 +5,12 @@
 #include "profile/sample.h"
 
 struct stage {
-	void *state; /* from malloc, and freed with the reader */
+	void *state;
 	/* Returns the sample to pass on, or NULL on an error. */
 	struct sample *(*apply)(void *state, struct sample *sample, struct error *error);
 	/* These may be NULL. */
-	void (*ended)(void *state); /* after the last sample, if there was no error */
-	void (*release)(void *state);
+	void (*ended)(void *state);   /* after the last sample, if there was no error */
+	void (*release)(void *state); /* when the reader is closed */
 };
 
 /* The result takes over the reader. */
