@@ -32,7 +32,8 @@ xt_budgets = $(foreach budget,$(XT_BUDGET),--budget $(call xt_quote,$(budget))) 
 # A run directory has the binary that was recorded, which a rebuilt one no longer is. Only xctrace
 # can leave one without, as when it attaches on a device.
 xt_lacks_binary = $(shell [ -d $(xt_source)/binary ] || ls -d -- $(xt_source)/*.trace 2>/dev/null)
-xt_naming = $(if $(if $(xt_is_run),$(xt_lacks_binary),yes),$(strip $(xt_binaries)))
+xt_takes_binaries = $(and $(strip $(xt_binaries)),$(if $(xt_is_run),$(xt_lacks_binary),yes))
+xt_naming = $(if $(xt_takes_binaries),$(strip $(xt_binaries)))
 xt_input = $(XT_READ) $(xt_source)
 
 # The program $(1), reading the recording with names. Some options are xt-symbolize's alone.
