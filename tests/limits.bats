@@ -208,6 +208,9 @@ os.execvp(sys.argv[1], sys.argv[1:])' "${@:2}" "$DATA/demo.trace"
 	}
 	each_program killed KILL
 	killed TERM xt-summary
-	killed TERM xt-report -o report
+	# Under nohup the signal would stay ignored.
+	killed HUP python3 -c 'import os, signal, sys
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
+os.execvp(sys.argv[1], sys.argv[1:])' xt-report -o report
 	[ ! -e report ]
 }
