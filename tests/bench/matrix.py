@@ -110,16 +110,19 @@ def unpacked(name: str, megabytes: float) -> str:
     return made(INPUTS[name].twin if INPUTS[name].packed else name, megabytes)
 
 
-def run(command: str, read: int) -> Run:
+def run_once(command: str, read: int) -> Run:
     written = int(output_of(f"{measured(command)} 2>/dev/null | wc -c"))
     return Run(last_cost(), read, written)
 
 
-def run_cell(cell: Cell, megabytes: float) -> Run:
+def run(command: str, read: int) -> Run:
     """The better of two, since the first may have to fetch its input from the disk."""
+    return min((run_once(command, read) for _ in range(2)), key=lambda each: each.cost.cpu_seconds)
+
+
+def run_cell(cell: Cell, megabytes: float) -> Run:
     read = os.path.getsize(unpacked(cell.input, megabytes)) * (1 + cell.words.count("{}"))
-    command = cell.command(made(cell.input, megabytes))
-    result = min((run(command, read) for _ in range(2)), key=lambda each: each.cost.cpu_seconds)
+    result = run(cell.command(made(cell.input, megabytes)), read)
     expect(result.written > 0, "it wrote nothing")
     return result
 
