@@ -1,5 +1,5 @@
 #include "base/program.h"
-#include "metric/allocs.h"
+#include "figures/allocs.h"
 
 static const struct command command = {
 	"xt-allocs",

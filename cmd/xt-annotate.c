@@ -1,10 +1,10 @@
+#include "aggregate/collect.h"
+#include "annotate/print.h"
+#include "annotate/source_files.h"
+#include "annotate/wasm_listing.h"
 #include "base/program.h"
 #include "input/binary_names.h"
-#include "input/collect.h"
 #include "input/place.h"
-#include "render/annotation.h"
-#include "render/source_files.h"
-#include "render/wasm_listing.h"
 
 #define DEFAULT_THRESHOLD 5.0
 

@@ -1,6 +1,6 @@
+#include "aggregate/collect.h"
 #include "base/number.h"
 #include "base/program.h"
-#include "input/collect.h"
 #include "judge/compare_view.h"
 #include "judge/gate.h"
 #include "judge/scenarios.h"

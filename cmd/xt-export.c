@@ -2,7 +2,7 @@
 #include "import/signposts.h"
 #include "import/table_rows.h"
 #include "input/recorded_samples.h"
-#include "profile/stream_writer.h"
+#include "sample/stream_writer.h"
 #include "table/toc_view.h"
 
 static const struct command command = {

@@ -1,8 +1,8 @@
 #include <unistd.h>
 
+#include "aggregate/collect.h"
 #include "base/file.h"
 #include "base/program.h"
-#include "input/collect.h"
 #include "render/flame_diff.h"
 #include "render/flame_profile.h"
 #include "table/escape.h"

@@ -1,8 +1,8 @@
 #include <unistd.h>
 
+#include "aggregate/collect.h"
 #include "base/intern.h"
 #include "base/program.h"
-#include "input/collect.h"
 #include "render/pprof.h"
 #include "table/escape.h"
 

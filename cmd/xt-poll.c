@@ -7,8 +7,8 @@
 #include "base/options.h"
 #include "base/program.h"
 #include "base/rule_lines.h"
-#include "run/new_run.h"
-#include "run/poll_lines.h"
+#include "poll/lines.h"
+#include "record/new_run.h"
 #include "table/quantity.h"
 
 static const struct command command = {

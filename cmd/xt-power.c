@@ -1,5 +1,5 @@
 #include "base/program.h"
-#include "metric/power_series.h"
+#include "figures/power_series.h"
 #include "table/terminal.h"
 
 static const struct command command = {

@@ -1,6 +1,6 @@
 #include "base/intern.h"
 #include "base/program.h"
-#include "run/record.h"
+#include "record/record.h"
 
 static const struct command command = {
 	"xt-record",

@@ -1,8 +1,8 @@
+#include "aggregate/collect.h"
 #include "base/program.h"
 #include "input/binary_names.h"
-#include "input/collect.h"
-#include "render/report.h"
-#include "render/report_dir.h"
+#include "report/dir.h"
+#include "report/report.h"
 
 static const struct command command = {
 	"xt-report",

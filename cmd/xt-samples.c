@@ -1,7 +1,7 @@
 #include "input/binary_names.h"
 #include "input/during.h"
 #include "input/events.h"
-#include "profile/merge.h"
+#include "sample/merge.h"
 
 static const struct command command = {
 	"xt-samples",

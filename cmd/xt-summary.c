@@ -1,5 +1,5 @@
 #include "base/program.h"
-#include "metric/summary.h"
+#include "figures/summary.h"
 
 static const struct command command = {
 	"xt-summary",

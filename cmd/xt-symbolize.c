@@ -1,10 +1,10 @@
 #include "input/images.h"
 #include "input/place.h"
 #include "input/samples.h"
-#include "profile/slides.h"
-#include "profile/stream_writer.h"
-#include "profile/symbolize.h"
-#include "profile/wasm_names.h"
+#include "names/slides.h"
+#include "names/symbolize.h"
+#include "names/wasm_names.h"
+#include "sample/stream_writer.h"
 
 static const struct command command = {
 	"xt-symbolize",

@@ -1,4 +1,4 @@
-#include "input/collect.h"
+#include "aggregate/collect.h"
 #include "render/timeline.h"
 #include "table/row_writer.h"
 

@@ -1,8 +1,8 @@
+#include "aggregate/call_tree.h"
+#include "aggregate/collect.h"
+#include "aggregate/ranking_view.h"
 #include "base/percent.h"
 #include "base/program.h"
-#include "input/collect.h"
-#include "profile/call_tree.h"
-#include "profile/ranking_view.h"
 #include "table/escape.h"
 
 static const struct command command = {

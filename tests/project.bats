@@ -51,7 +51,8 @@ completes() {
 }
 
 @test "a folder of common/ includes only from itself and the folders before it" {
-	local order='base table symbol stack xml bundle profile import run input metric judge render'
+	local order='base table binary sample xml bundle import names input aggregate figures judge
+		render annotate report record poll'
 	cd "$ROOT"
 	awk -v order="$order" '
 		BEGIN { for (i = split(order, folders, " "); i; i--) rank[folders[i]] = i }

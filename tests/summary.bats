@@ -264,7 +264,7 @@ launch() {
 
 @test "the manual lists every metric" {
 	local name
-	grep -o -E '\{"[a-z0-9_]+", STAT_' "$ROOT/common/metric/family.c" | cut -d '"' -f 2 >names
+	grep -o -E '\{"[a-z0-9_]+", STAT_' "$ROOT/common/figures/family.c" | cut -d '"' -f 2 >names
 	[ -s names ]
 	while read -r name; do
 		grep -w "$name" "$ROOT/man/xt-summary.1"

@@ -7,7 +7,7 @@
 #ifndef XT_BUNDLE_BUNDLE_H
 #define XT_BUNDLE_BUNDLE_H
 
-#include "stack/frame.h"
+#include "sample/frame.h"
 #include "table/source.h"
 #include "table/toc.h"
 

@@ -3,7 +3,7 @@
 #define XT_BUNDLE_MAPPING_H
 
 #include "bundle/run.h"
-#include "stack/frame.h"
+#include "sample/frame.h"
 
 /* One segment of code. */
 struct mapping {

@@ -7,7 +7,7 @@
 #include "base/memo.h"
 #include "bundle/actors.h"
 #include "bundle/member.h"
-#include "stack/bias.h"
+#include "sample/bias.h"
 
 enum { STACK_MEMORY = 2 * 1024 * 1024, MOST_ADDRESSES = 250000, MOST_LEAVES = 100000 };
 

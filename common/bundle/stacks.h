@@ -4,7 +4,7 @@
 
 #include "bundle/images.h"
 #include "bundle/types.h"
-#include "stack/stack.h"
+#include "sample/stack.h"
 
 struct stacks *stacks_new(struct run *run);
 void stacks_free(struct stacks *stacks);

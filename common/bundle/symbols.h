@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/uuid.h"
-#include "symbol/location.h"
+#include "binary/location.h"
 
 struct symbols;
 

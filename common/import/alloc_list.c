@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/intern.h"
-#include "stack/encoding.h"
+#include "sample/encoding.h"
 
 /* A source has BACKTRACE, and a stream the two after it. */
 enum input_column { SIZE, TIMESTAMP, THREAD, CALLER, LIBRARY, BACKTRACE, NAMES, ADDRS, INPUTS };

@@ -5,7 +5,7 @@
 #ifndef XT_IMPORT_ALLOC_LIST_H
 #define XT_IMPORT_ALLOC_LIST_H
 
-#include "profile/stream_reader.h"
+#include "sample/stream_reader.h"
 #include "table/source.h"
 
 #define ALLOC_LIST_SCHEMA "allocations-list"

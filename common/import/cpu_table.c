@@ -5,7 +5,7 @@
 #include "base/intern.h"
 #include "base/number.h"
 #include "import/deltas.h"
-#include "stack/bias.h"
+#include "sample/bias.h"
 
 #define RAW_PREFIX "kdebug-counters-"
 #define GUIDED_TABLE "SamplingModeSamples"

@@ -2,7 +2,7 @@
 #ifndef XT_IMPORT_CPU_TABLE_H
 #define XT_IMPORT_CPU_TABLE_H
 
-#include "profile/sample.h"
+#include "sample/sample.h"
 #include "table/source.h"
 
 /* The best first, ending with NULL. */

@@ -5,7 +5,7 @@
 #include "base/intern.h"
 #include "base/percent.h"
 #include "base/program.h"
-#include "profile/counters.h"
+#include "sample/counters.h"
 
 enum { USUAL_INTERVAL = 1000000, GAPS_KEPT = 64 };
 

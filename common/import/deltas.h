@@ -6,7 +6,7 @@
 #ifndef XT_IMPORT_DELTAS_H
 #define XT_IMPORT_DELTAS_H
 
-#include "profile/sample.h"
+#include "sample/sample.h"
 
 /*
  * `interval` is the time between samples. If it is 0, or they are not `timed` but taken on events,

@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "import/text_reader.h"
-#include "stack/encoding.h"
+#include "sample/encoding.h"
 #include "table/escape.h"
 
 struct folded_reader {

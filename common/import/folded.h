@@ -6,7 +6,7 @@
 #define XT_IMPORT_FOLDED_H
 
 #include "base/reader.h"
-#include "profile/sample.h"
+#include "sample/sample.h"
 
 /* Whether a file that starts with this text holds them. */
 bool is_folded(struct str start);

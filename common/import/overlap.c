@@ -5,7 +5,7 @@
 #include "base/hash.h"
 #include "base/program.h"
 #include "base/spill.h"
-#include "stack/stack.h"
+#include "sample/stack.h"
 
 enum { LIST_MEMORY = 256 * 1024, SET_MEMORY = 16 * 1024 * 1024 };
 

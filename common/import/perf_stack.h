@@ -4,7 +4,7 @@
 
 #include "base/buf.h"
 #include "base/memo.h"
-#include "stack/stack.h"
+#include "sample/stack.h"
 
 /* A zeroed one is empty. */
 struct perf_stack {

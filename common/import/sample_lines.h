@@ -3,7 +3,7 @@
 #define XT_IMPORT_SAMPLE_LINES_H
 
 #include "base/uuid.h"
-#include "symbol/location.h"
+#include "binary/location.h"
 
 /* A line of the call graph. */
 struct sample_node {

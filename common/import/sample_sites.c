@@ -1,7 +1,7 @@
 #include "import/sample_sites.h"
 
 #include "base/hash.h"
-#include "stack/bias.h"
+#include "sample/bias.h"
 
 uint32_t sample_sites_add(struct sample_sites *sites, struct str label)
 {

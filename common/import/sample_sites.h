@@ -8,7 +8,7 @@
 #include "base/map.h"
 #include "base/memo.h"
 #include "import/sample_lines.h"
-#include "stack/frame.h"
+#include "sample/frame.h"
 
 struct site_frame {
 	frame_id frame;

@@ -1,7 +1,7 @@
 #include "import/table_rows.h"
 
 #include "base/intern.h"
-#include "stack/encoding.h"
+#include "sample/encoding.h"
 
 /* What an output column shows of a cell. */
 enum part { WHOLE, PID, PROCESS, TID, THREAD, NAMES, ADDRS };

@@ -3,7 +3,7 @@
 #define XT_IMPORT_TEXT_PROFILES_H
 
 #include "base/reader.h"
-#include "profile/sample.h"
+#include "sample/sample.h"
 
 /* The reader stays the caller's. `flags` are sample_flags. */
 typedef struct sample_reader *profile_opener(struct reader *reader, unsigned flags);

@@ -3,7 +3,7 @@
 #define XT_IMPORT_TEXT_READER_H
 
 #include "base/reader.h"
-#include "profile/sample.h"
+#include "sample/sample.h"
 
 /* The first member of each reader, so that a sample_reader is also that. */
 struct text_reader {

@@ -7,7 +7,7 @@
 #define XT_IMPORT_V8_H
 
 #include "base/reader.h"
-#include "profile/sample.h"
+#include "sample/sample.h"
 
 /* The reader stays the caller's. `flags` are sample_flags. */
 struct sample_reader *v8_reader_new(struct reader *bytes, unsigned flags);

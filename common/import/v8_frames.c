@@ -5,7 +5,7 @@
 #include "base/hash.h"
 #include "base/number.h"
 #include "import/v8_json.h"
-#include "profile/sample.h"
+#include "sample/sample.h"
 #include "table/escape.h"
 
 #define WASM_URL "wasm://wasm/"

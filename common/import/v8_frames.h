@@ -9,7 +9,7 @@
 
 #include "base/buf.h"
 #include "base/intern.h"
-#include "stack/frame.h"
+#include "sample/frame.h"
 
 /* A zeroed one is empty. */
 struct v8_frames {

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/map.h"
-#include "stack/stack.h"
+#include "sample/stack.h"
 
 #define DAMAGED "; the profile is damaged"
 

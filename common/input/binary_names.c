@@ -4,7 +4,7 @@
 #include "base/intern.h"
 #include "base/program.h"
 #include "input/stage.h"
-#include "profile/symbolize.h"
+#include "names/symbolize.h"
 
 struct namer {
 	struct finder *finder;

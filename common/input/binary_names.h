@@ -2,9 +2,9 @@
 #ifndef XT_INPUT_BINARY_NAMES_H
 #define XT_INPUT_BINARY_NAMES_H
 
-#include "profile/sample.h"
-#include "run/run_dir.h"
-#include "symbol/finder.h"
+#include "binary/finder.h"
+#include "input/run_dir.h"
+#include "sample/sample.h"
 
 /* NULL if no binary is offered. The result is for `input_options`. */
 struct namer *namer_open_or_die(const struct finder_options *options);

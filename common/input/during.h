@@ -2,7 +2,7 @@
 #define XT_INPUT_DURING_H
 
 #include "input/input.h"
-#include "profile/intervals.h"
+#include "sample/intervals.h"
 
 /*
  * Adds the intervals of the signposts of that name, or for "hangs" of the hangs, in the run that

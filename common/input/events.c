@@ -4,7 +4,7 @@
 #include "base/intern.h"
 #include "base/program.h"
 #include "import/cpu_table.h"
-#include "profile/counters.h"
+#include "sample/counters.h"
 
 struct measure {
 	struct str name;

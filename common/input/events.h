@@ -3,7 +3,8 @@
 #define XT_INPUT_EVENTS_H
 
 #include "input/samples.h"
-#include "profile/filter.h"
+#include "sample/filter.h"
+#include "table/view.h"
 
 /* Reads every table of samples that the files have, but of a pipe only one; or dies. */
 void events_view(struct view *view, struct words files, const struct samples_options *options,

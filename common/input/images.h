@@ -2,7 +2,7 @@
 #define XT_INPUT_IMAGES_H
 
 #include "input/input.h"
-#include "profile/sightings.h"
+#include "names/sightings.h"
 
 /* Where images were loaded, from a bundle or an export of its kdebug table. Errors name the file.
  */

@@ -5,7 +5,7 @@
 #include "import/overlap.h"
 #include "input/kinds.h"
 #include "input/sniff.h"
-#include "profile/stream_reader.h"
+#include "sample/stream_reader.h"
 
 const struct option input_option_table[] = {
 	{"table", "NAME", OPTION_TEXT, offsetof(struct input_options, request.table),

@@ -8,7 +8,7 @@
 
 #include "import/text_profiles.h"
 #include "input/choose.h"
-#include "run/run_dir.h"
+#include "input/run_dir.h"
 #include "table/row_reader.h"
 #include "table/source.h"
 #include "xml/export.h"

@@ -3,7 +3,7 @@
 #define XT_INPUT_NAMING_H
 
 #include "input/input.h"
-#include "profile/sample.h"
+#include "sample/sample.h"
 
 /* The program's one --toc. It may be a pipe, so only the first call reads it, and it lasts. */
 const struct toc *naming_read_toc(const char *path, const struct input_options *options,

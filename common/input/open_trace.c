@@ -7,7 +7,7 @@
 #include "bundle/bundle.h"
 #include "import/alloc_list.h"
 #include "import/cpu_table.h"
-#include "run/xctrace.h"
+#include "input/xctrace.h"
 
 /* The export of a table, or with NULL of the table of contents, if a run directory has it. */
 static const char *kept_export(const struct input *input, const struct toc_table *table)

@@ -2,7 +2,7 @@
 #ifndef XT_INPUT_PLACE_H
 #define XT_INPUT_PLACE_H
 
-#include "profile/placement.h"
+#include "names/placement.h"
 
 struct place_options {
 	struct finder_options finder;

@@ -9,7 +9,7 @@
 #include "input/binary_names.h"
 #include "input/kinds.h"
 #include "input/stage.h"
-#include "profile/nearest.h"
+#include "sample/nearest.h"
 
 struct borrower {
 	const struct input *input;

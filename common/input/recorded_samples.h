@@ -7,7 +7,7 @@
 #define XT_INPUT_RECORDED_SAMPLES_H
 
 #include "input/input.h"
-#include "profile/sample.h"
+#include "sample/sample.h"
 
 /* `flags` are sample_flags. The input and the files must outlast the reader. */
 struct sample_reader *recorded_samples_new(const struct input *input, struct words files,

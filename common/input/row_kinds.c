@@ -1,7 +1,7 @@
 #include "input/row_kinds.h"
 
 #include "base/utf8.h"
-#include "profile/stream_reader.h"
+#include "sample/stream_reader.h"
 
 static struct str first_line(const struct reader *reader)
 {

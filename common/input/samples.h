@@ -2,8 +2,8 @@
 #ifndef XT_INPUT_SAMPLES_H
 #define XT_INPUT_SAMPLES_H
 
+#include "sample/sample.h"
 #include "input/input.h"
-#include "profile/totals.h"
 
 struct samples_options {
 	struct input_options input;

@@ -2,7 +2,7 @@
 #ifndef XT_INPUT_STAGE_H
 #define XT_INPUT_STAGE_H
 
-#include "profile/sample.h"
+#include "sample/sample.h"
 
 struct stage {
 	void *state;

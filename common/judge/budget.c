@@ -4,9 +4,9 @@
 
 #include "base/intern.h"
 #include "base/program.h"
+#include "figures/sheet.h"
 #include "import/signposts.h"
-#include "metric/sheet.h"
-#include "profile/sample.h"
+#include "sample/sample.h"
 
 enum { NAMES_SHOWN = 40 };
 /* A smaller level without a unit is more likely meant as ms or s than as nanoseconds. */

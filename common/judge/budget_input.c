@@ -1,12 +1,12 @@
 #include "judge/budget_input.h"
 
+#include "aggregate/collect.h"
+#include "aggregate/ranking_view.h"
 #include "base/file.h"
+#include "figures/summary.h"
 #include "input/any_rows.h"
-#include "input/collect.h"
 #include "input/row_kinds.h"
 #include "judge/figures.h"
-#include "metric/summary.h"
-#include "profile/ranking_view.h"
 
 /* Apple's columns are spelled with hyphens, and xt's figures with underscores. */
 static bool names_a_figure(const struct rules *rules)

@@ -2,9 +2,9 @@
 #ifndef XT_JUDGE_BUDGET_INPUT_H
 #define XT_JUDGE_BUDGET_INPUT_H
 
+#include "figures/scope.h"
 #include "input/input.h"
 #include "judge/budget.h"
-#include "metric/scope.h"
 
 /* Dies if a profile cannot be ranked. */
 bool budget_read(struct budget *budget, const struct rules *rules, const char *path,

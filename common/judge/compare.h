@@ -10,9 +10,9 @@
 #ifndef XT_JUDGE_COMPARE_H
 #define XT_JUDGE_COMPARE_H
 
+#include "aggregate/ranking.h"
 #include "base/intern.h"
 #include "judge/statistics.h"
-#include "profile/ranking.h"
 
 /* Any other spec must be `portable` too. */
 extern const struct ranking_spec compare_by_function;

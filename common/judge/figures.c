@@ -1,13 +1,13 @@
 #include "judge/figures.h"
 
 #include "base/program.h"
+#include "figures/allocs.h"
+#include "figures/power.h"
+#include "figures/summary.h"
 #include "import/alloc_list.h"
 #include "import/cpu_table.h"
 #include "input/row_kinds.h"
 #include "judge/tables.h"
-#include "metric/allocs.h"
-#include "metric/power.h"
-#include "metric/summary.h"
 
 /* Templates that take samples too, but are about something else. */
 static const struct {

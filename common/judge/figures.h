@@ -2,8 +2,8 @@
 #ifndef XT_JUDGE_FIGURES_H
 #define XT_JUDGE_FIGURES_H
 
+#include "figures/scope.h"
 #include "input/input.h"
-#include "metric/scope.h"
 #include "table/view.h"
 
 enum figures_kind { FIGURES_NONE, FIGURES_POWER, FIGURES_ALLOCS, FIGURES_SUMMARY };

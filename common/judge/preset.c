@@ -1,6 +1,6 @@
 #include "judge/preset.h"
 
-#include "metric/alloc_tables.h"
+#include "figures/alloc_tables.h"
 
 #define KEEP_LESS " # See what stays allocated with xt-allocs --sort persistent_bytes.\n"
 

@@ -3,11 +3,11 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "aggregate/collect.h"
 #include "base/map.h"
 #include "base/program.h"
-#include "input/collect.h"
-#include "metric/family.h"
-#include "metric/power.h"
+#include "figures/family.h"
+#include "figures/power.h"
 
 static bool exists(const char *path)
 {

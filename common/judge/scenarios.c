@@ -1,6 +1,6 @@
 #include "judge/scenarios.h"
 
-#include "metric/power.h"
+#include "figures/power.h"
 #include "table/escape.h"
 #include "table/quantity.h"
 #include "table/terminal.h"

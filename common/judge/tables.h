@@ -5,8 +5,8 @@
 #ifndef XT_JUDGE_TABLES_H
 #define XT_JUDGE_TABLES_H
 
+#include "figures/scope.h"
 #include "judge/compare.h"
-#include "metric/scope.h"
 
 /*
  * One run, held whole. Whatever can fill a view can be compared: all that counts of it are the

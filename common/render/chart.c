@@ -1,7 +1,7 @@
 #include "render/chart.h"
 
 #include "base/program.h"
-#include "metric/snapshot_views.h"
+#include "figures/snapshot_views.h"
 #include "render/svg.h"
 #include "render/timeline.h"
 

@@ -2,8 +2,8 @@
 #ifndef XT_RENDER_CHART_H
 #define XT_RENDER_CHART_H
 
-#include "metric/snapshots.h"
-#include "profile/timeline.h"
+#include "aggregate/timeline.h"
+#include "figures/snapshots.h"
 
 struct chart {
 	const struct timeline *timeline; /* finished, with time 0 at the origin; or NULL */

@@ -2,7 +2,7 @@
 #ifndef XT_RENDER_FLAME_H
 #define XT_RENDER_FLAME_H
 
-#include "profile/call_tree.h"
+#include "aggregate/call_tree.h"
 
 /* One tree, on a frame that stands for the whole of it. */
 struct flame_tree {

@@ -2,7 +2,7 @@
 #ifndef XT_RENDER_FLAME_CATEGORIES_H
 #define XT_RENDER_FLAME_CATEGORIES_H
 
-#include "profile/categories.h"
+#include "aggregate/categories.h"
 #include "render/flame.h"
 
 /*

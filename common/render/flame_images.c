@@ -1,7 +1,7 @@
 #include "render/flame_images.h"
 
 #include "base/hash.h"
-#include "stack/origin.h"
+#include "sample/origin.h"
 
 enum { RANK_OWN, RANK_LIBRARY, RANK_SYSTEM, RANK_UNKNOWN };
 enum { LIBRARY_RGB = 0xf1e3c3, UNKNOWN_RGB = 0xd4d4d4, MOST_TINT = 22 };

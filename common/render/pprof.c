@@ -2,9 +2,9 @@
 
 #include <zlib.h>
 
+#include "aggregate/collect.h"
 #include "base/intern.h"
 #include "base/program.h"
-#include "input/collect.h"
 #include "render/protobuf.h"
 #include "table/escape.h"
 

@@ -2,7 +2,7 @@
 #ifndef XT_RENDER_TIMELINE_H
 #define XT_RENDER_TIMELINE_H
 
-#include "profile/timeline.h"
+#include "aggregate/timeline.h"
 
 /* Past `most_lanes`, the lightest share one lane; 0 is no limit. */
 void timeline_draw_terminal(const struct timeline *timeline, const struct totals *totals,

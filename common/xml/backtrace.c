@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/number.h"
-#include "stack/bias.h"
+#include "sample/bias.h"
 
 struct loaded_image {
 	const struct image *image;

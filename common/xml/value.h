@@ -9,7 +9,7 @@
 #include "base/map.h"
 #include "base/number.h"
 #include "base/spill.h"
-#include "stack/stack.h"
+#include "sample/stack.h"
 #include "table/source.h"
 
 enum value_kind {

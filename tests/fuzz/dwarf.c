@@ -1,7 +1,7 @@
 /* The parts are an address to look up from, and then the sections, each in memory of its own. */
 #include "fuzz.h"
 
-#include "symbol/dwarf.h"
+#include "binary/dwarf.h"
 
 enum { LOOKUPS = 64, STRIDE = 20 };
 

@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "aggregate/collect.h"
 #include "base/file.h"
-#include "input/collect.h"
-#include "profile/stream_writer.h"
+#include "sample/stream_writer.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

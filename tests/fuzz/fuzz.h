@@ -6,9 +6,9 @@
 #ifndef XT_TESTS_FUZZ_H
 #define XT_TESTS_FUZZ_H
 
+#include "binary/location.h"
 #include "input/any_rows.h"
 #include "input/samples.h"
-#include "symbol/location.h"
 
 void fuzz_one(struct str data);
 

@@ -1,10 +1,10 @@
 /* An image, and then the object file or library that its debug map may name. */
 #include "fuzz.h"
 
-#include "symbol/binary_parts.h"
-#include "symbol/call_sites.h"
-#include "symbol/code.h"
-#include "symbol/finder.h"
+#include "binary/binary_parts.h"
+#include "binary/call_sites.h"
+#include "binary/code.h"
+#include "binary/finder.h"
 
 enum { MOST_FUNCTIONS = 64 };
 

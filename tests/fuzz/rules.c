@@ -1,10 +1,10 @@
 /* A file of budgets or of categories, and then the rows to hold against it. */
 #include "fuzz.h"
 
+#include "aggregate/categories.h"
 #include "base/pattern.h"
 #include "input/any_rows.h"
 #include "judge/budget_input.h"
-#include "profile/categories.h"
 
 /* In place of the library's, as regcomp is not xt's own and can take very long. */
 bool pattern_compile(regex_t *pattern, const char *text, struct error *error)

@@ -1,7 +1,7 @@
 /* TSV and NDJSON: as samples, as rows of any table, and as snapshots. */
 #include "fuzz.h"
 
-#include "metric/snapshot_views.h"
+#include "figures/snapshot_views.h"
 
 enum { SHOWN = 8 };
 

@@ -1,7 +1,7 @@
 /* A module, and then samples for it to name. */
 #include "fuzz.h"
 
-#include "profile/wasm_names.h"
+#include "names/wasm_names.h"
 
 static bool list_functions(const char *path)
 {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/program.h"
-#include "symbol/demangle.h"
+#include "binary/demangle.h"
 
 int main(void)
 {

@@ -1,10 +1,10 @@
-/* Looks up the addresses on standard input, for tests and benchmarks of common/symbol. */
+/* Looks up the addresses on standard input, for tests and benchmarks of common/binary. */
 #include <stdio.h>
 
 #include "base/number.h"
 #include "base/program.h"
-#include "symbol/demangle.h"
-#include "symbol/finder.h"
+#include "binary/demangle.h"
+#include "binary/finder.h"
 
 struct lookup_options {
 	const char *arch;

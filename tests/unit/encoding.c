@@ -1,5 +1,5 @@
 /* Any stack comes back from its text as it was, through TSV and through NDJSON. */
-#include "stack/encoding.h"
+#include "sample/encoding.h"
 #include "check.h"
 #include "table/ndjson.h"
 

@@ -1,0 +1,31 @@
+/* Which function a user means by a name, or by a part of one. Names are in stream form. */
+#ifndef XT_AGGREGATE_NAME_FIT_H
+#define XT_AGGREGATE_NAME_FIT_H
+
+#include "base/error.h"
+#include "base/intern.h"
+
+/*
+ * Only the best kind that is met counts. A library's function is sampled along with its stub, and
+ * is the one meant. An unqualified name lacks only scope, parameters or template arguments.
+ */
+enum name_fit { NAME_UNFIT, NAME_OF_STUB, NAME_PART, NAME_UNQUALIFIED, NAME_EXACT };
+
+/* What the user typed, which may be mangled or NULL, as a lasting name. */
+struct str name_wanted(const char *typed);
+enum name_fit name_fit(struct str name, struct str wanted);
+
+/* The names that fit best. A zeroed one is empty. */
+struct candidates {
+	struct intern names;
+	LIST(struct candidate) list; /* by the number of the name */
+};
+
+void candidates_add(struct candidates *candidates, struct str name, uint64_t samples);
+/* Frees them. If there are several, the error lists those with the most samples. */
+bool candidates_close(struct candidates *candidates, struct str wanted, struct error *error);
+
+/* The depth in a name's brackets after that character. Those of `operator<` or `->` are none. */
+int name_depth_after(struct str name, size_t at, int depth);
+
+#endif

@@ -1,0 +1,193 @@
+#include "annotate/wasm_hot.h"
+
+#include "aggregate/name_fit.h"
+#include "base/percent.h"
+#include "base/program.h"
+#include "binary/wasm_text.h"
+
+struct wasm_leaves {
+	struct wasm_match *match;
+	struct heat *heats; /* by frame */
+	size_t capacity;
+};
+
+void *wasm_leaves_new(const void *spec)
+{
+	struct wasm_leaves *leaves = NEW(struct wasm_leaves);
+
+	leaves->match = *(struct wasm_match *const *)spec;
+	return leaves;
+}
+
+bool wasm_leaves_add(void *state, const struct sample *sample, struct error *error)
+{
+	struct wasm_leaves *leaves = state;
+
+	(void)error;
+	if (!sample->stack.depth)
+		return true;
+	wasm_match_see(leaves->match, &sample->stack);
+	GROW(leaves->heats, leaves->capacity, frame_limit());
+	heat_add(&leaves->heats[sample->stack.frames[sample->stack.depth - 1]],
+		 (struct heat){sample->weight, sample_count(sample)});
+	return true;
+}
+
+void wasm_leaves_free(void *state)
+{
+	free(((struct wasm_leaves *)state)->heats);
+	free(state);
+}
+
+static int compare_hots(const void *first, const void *second)
+{
+	const struct wasm_hot *a = first;
+	const struct wasm_hot *b = second;
+
+	if (a->heat.weight != b->heat.weight)
+		return COMPARE(b->heat.weight, a->heat.weight);
+	return a->module != b->module ? COMPARE(a->module, b->module) : COMPARE(a->index, b->index);
+}
+
+/* Returns whether any sample is in the module. */
+static bool add_module(struct wasm_hots *hots, const struct wasm_leaves *leaves,
+		       const struct wasm_module *module)
+{
+	size_t first = hots->count;
+	bool sampled = false;
+
+	for (size_t i = module->imports; i < module->functions.count; i++)
+		LIST_PUSH(*hots, (struct wasm_hot){.module = module, .index = i});
+	for (frame_id frame = 1; frame < leaves->capacity; frame++) {
+		if (!leaves->heats[frame].samples)
+			continue;
+
+		struct wasm_place place = wasm_match_place(leaves->match, frame);
+		struct str recorded = function_at(frame_at(frame)->function)->name;
+
+		if (place.module != module || place.index < module->imports)
+			continue;
+		sampled = true;
+		if (place.index == WASM_NO_FUNCTION) {
+			note("%s: several functions are called %.*s, and the samples do not say "
+			     "which ran; they are left out",
+			     module->path, STR_ARG(recorded));
+			continue;
+		}
+
+		struct wasm_hot *hot = &hots->items[first + place.index - module->imports];
+		uint64_t index;
+
+		heat_add(&hot->heat, leaves->heats[frame]);
+		if (!wasm_parse_index(recorded, &index))
+			hot->name = recorded;
+	}
+	return sampled;
+}
+
+bool wasm_hots_find(struct wasm_hots *hots, const void *state, struct error *error)
+{
+	const struct wasm_leaves *leaves = state;
+	bool sampled = false;
+
+	if (!wasm_match_settle(leaves->match, error))
+		return false;
+	for (size_t i = 0; i < wasm_match_count(leaves->match); i++)
+		sampled |= add_module(hots, leaves, wasm_match_module(leaves->match, i));
+	sort_array(hots->items, hots->count, sizeof(*hots->items), compare_hots);
+	return sampled || fail(error, "no sample was taken in that WebAssembly; xt-top --by image "
+				      "shows where they were");
+}
+
+/* Names are demangled only when they are needed, as a module can have very many. */
+static struct str name_of(struct wasm_hot *hot)
+{
+	if (!hot->name.size || hot->module->functions.items[hot->index].name.size)
+		hot->name = wasm_shown_name(hot->module, hot->index);
+	return hot->name;
+}
+
+void wasm_hots_keep_share(struct wasm_hots *hots, double pct, uint64_t whole)
+{
+	size_t kept = 0;
+
+	while (kept < hots->count && hots->items[kept].heat.weight &&
+	       hots->items[kept].heat.weight >= least_weight(pct, whole))
+		name_of(&hots->items[kept++]);
+	if (!kept && hots->count && hots->items->heat.weight) {
+		struct str name = name_of(hots->items);
+
+		note("no function has %g%% of the profile; the heaviest is %.*s with %.2f%%, so "
+		     "lower --threshold",
+		     pct, STR_ARG(name), percent_of(hots->items->heat.weight, whole));
+	}
+	hots->count = kept;
+}
+
+/* 0 for no answer. Among those that fit alike, a function that ran beats the others. */
+static unsigned rank(struct wasm_hot *hot, struct str wanted)
+{
+	uint64_t index;
+
+	if (wasm_parse_index(wanted, &index))
+		return index == hot->index ? 1U + (hot->heat.samples > 0) : 0;
+
+	enum name_fit fit = name_fit(name_of(hot), wanted);
+
+	return fit ? 2U * fit + (hot->heat.samples > 0) : 0;
+}
+
+bool wasm_hots_keep_named(struct wasm_hots *hots, const char *wanted, struct error *error)
+{
+	struct str name = name_wanted(wanted);
+	struct candidates candidates = {0};
+	size_t kept = 0;
+	unsigned best = 1;
+
+	for (size_t i = 0; i < hots->count; i++) {
+		unsigned own = rank(&hots->items[i], name);
+
+		if (own > best) {
+			best = own;
+			kept = 0;
+		}
+		if (own == best)
+			hots->items[kept++] = hots->items[i];
+	}
+	hots->count = kept;
+	if (!kept)
+		return fail(error,
+			    "no function with code has \"%s\" in its name; --threshold 0 lists "
+			    "those that ran",
+			    wanted);
+	for (size_t i = 0; i < kept; i++)
+		candidates_add(&candidates, name_of(&hots->items[i]), hots->items[i].heat.samples);
+	return candidates_close(&candidates, name, error);
+}
+
+void wasm_hots_add_texts(struct wasm_hots *hots, const struct wasm_match *match)
+{
+	for (size_t number = 0; number < wasm_match_count(match); number++) {
+		const struct wasm_module *module = wasm_match_module(match, number);
+		struct buf **texts = xcalloc(module->functions.count, sizeof(struct buf *));
+		struct error error = {0};
+		bool wanted = false;
+
+		for (size_t i = 0; i < hots->count; i++)
+			if (hots->items[i].module == module) {
+				texts[hots->items[i].index] = &hots->items[i].text;
+				wanted = true;
+			}
+		if (wanted && !wasm_texts(module, texts, &error))
+			note("%s", error.message);
+		error_clear(&error);
+		free(texts);
+	}
+}
+
+void wasm_hots_free(struct wasm_hots *hots)
+{
+	for (size_t i = 0; i < hots->count; i++)
+		buf_free(&hots->items[i].text);
+	free(hots->items);
+}

@@ -1,0 +1,17 @@
+/* Names, lines and inline frames for stacks, from the binaries that the user offers. */
+#ifndef XT_NAMES_SYMBOLIZE_H
+#define XT_NAMES_SYMBOLIZE_H
+
+#include "names/placement.h"
+#include "sample/sample.h"
+
+/* The finder and the placement stay the caller's. */
+struct symbolizer *symbolizer_new(struct finder *finder, struct placement *placement, bool inlines);
+/* The sample needs its stack. It is an error if it has another build of a named binary. */
+bool symbolizer_apply(struct symbolizer *symbolizer, struct sample *sample, struct error *error);
+/* Ends that error, for the samples of another run. */
+void symbolizer_allow_other_builds(struct symbolizer *symbolizer);
+/* Warns of named binaries that no sample mentioned, and frees the symbolizer. */
+void symbolizer_close(struct symbolizer *symbolizer);
+
+#endif

@@ -1,0 +1,241 @@
+#include "poll/secrets.h"
+
+#include <ctype.h>
+
+#include "base/number.h"
+#include "poll/codings.h"
+
+enum { LONG_SECRET = 8, MOST_LAYERS = 3 };
+
+static const char *const secret_name_parts[] = {"auth", "code",	  "cred",    "jwt", "key",  "pass",
+						"pw",	"secret", "session", "sig", "token"};
+static const char *const public_headers[] = {"accept",	      "accept-encoding", "accept-language",
+					     "cache-control", "connection",	 "content-type",
+					     "host",	      "user-agent"};
+
+static int longest_first(const void *a, const void *b)
+{
+	return COMPARE(((const struct str *)b)->size, ((const struct str *)a)->size);
+}
+
+static void add_spelling(struct secrets *secrets, struct str text)
+{
+	if (intern_add(&secrets->texts, text) < secrets->list.count)
+		return;
+	LIST_PUSH(secrets->list, secrets->texts.items[secrets->list.count]);
+	sort_array(secrets->list.items, secrets->list.count, sizeof(text), longest_first);
+	secrets->starts[(uint8_t)text.data[0]] = true;
+}
+
+/* Within a longer text it falls in one of three ways, and shares its end digits with that. */
+static void add_in_base64(struct secrets *secrets, struct str text, const char *last_digits)
+{
+	struct buf coded = {0};
+
+	base64_add(&coded, text, last_digits);
+	add_spelling(secrets, buf_str(&coded));
+	for (size_t skipped = 0; skipped < 3; skipped++) {
+		struct str rest = str_skip(text, skipped);
+
+		coded.size = 0;
+		base64_add(&coded, rest, last_digits);
+		coded.size = rest.size * 8 / 6;
+		if (coded.size >= LONG_SECRET)
+			add_spelling(secrets, buf_str(&coded));
+	}
+	buf_free(&coded);
+}
+
+static void add_replaced(struct buf *to, struct str text, char from, char into)
+{
+	for (size_t i = 0; i < text.size; i++)
+		buf_add_bytes(to, text.data[i] == from ? &into : &text.data[i], 1);
+}
+
+static void add(struct secrets *secrets, struct str text)
+{
+	struct buf as_form = {0};
+
+	/* The 2 of "X-Version: 2" guards nothing, and a counter would pass through it. */
+	if (!text.size || (text.size < 4 && is_plain_number(text)))
+		return;
+	add_spelling(secrets, text);
+	add_replaced(&as_form, text, ' ', '+');
+	add_spelling(secrets, buf_str(&as_form));
+	add_in_base64(secrets, text, BASE64_USUAL);
+	add_in_base64(secrets, text, BASE64_FOR_URLS);
+	buf_free(&as_form);
+}
+
+/* A server may echo it as it came, decoded, or decoded as a form's field. */
+static void add_url_part(struct secrets *secrets, struct str text)
+{
+	struct buf decoded = {0};
+	struct buf spaced = {0};
+
+	add(secrets, text);
+	percent_add_decoded(&decoded, text);
+	add(secrets, buf_str(&decoded));
+	decoded.size = 0;
+	add_replaced(&spaced, text, '+', ' ');
+	percent_add_decoded(&decoded, buf_str(&spaced));
+	add(secrets, buf_str(&decoded));
+	buf_free(&decoded);
+	buf_free(&spaced);
+}
+
+static bool looks_random(struct str text)
+{
+	bool digit = false, letter = false, capital = false;
+
+	for (size_t i = 0; i < text.size; i++) {
+		digit |= is_digit(text.data[i]);
+		letter |= isalpha((unsigned char)text.data[i]) != 0;
+		capital |= isupper((unsigned char)text.data[i]) != 0;
+	}
+	/* Names such as "worker01" come back as keys, and must stay apart. */
+	if (text.size < 2 * (size_t)LONG_SECRET)
+		return text.size >= LONG_SECRET && digit && capital;
+	return capital || (digit && letter);
+}
+
+void secrets_add_login(struct secrets *secrets, struct str user, struct str password)
+{
+	struct buf login = {0};
+
+	if (!user.size && !password.size)
+		return;
+	if (!password.size || looks_random(user))
+		add_url_part(secrets, user);
+	add_url_part(secrets, password);
+	percent_add_decoded(&login, user);
+	buf_add_char(&login, ':');
+	percent_add_decoded(&login, password);
+	add(secrets, buf_str(&login));
+	buf_free(&login);
+}
+
+void secrets_add_query(struct secrets *secrets, struct str query)
+{
+	while (query.size) {
+		struct str pair = str_cut(&query, '&'), value = pair;
+		struct str name = str_cut(&value, '=');
+		bool secret = looks_random(value);
+
+		for (size_t i = 0; i < COUNT_OF(secret_name_parts); i++)
+			secret |= str_contains_nocase(name, str_of(secret_name_parts[i]));
+		if (secret)
+			add_url_part(secrets, value);
+		if (value.size || looks_random(name))
+			add_url_part(secrets, pair);
+	}
+}
+
+static void add_basic(struct secrets *secrets, struct str coded)
+{
+	struct buf login = {0};
+
+	base64_add_decoded(&login, coded);
+
+	struct str password = buf_str(&login), user = str_cut(&password, ':');
+
+	secrets_add_login(secrets, user, password);
+	buf_free(&login);
+}
+
+void secrets_add_header(struct secrets *secrets, struct str name, struct str value)
+{
+	for (size_t i = 0; i < COUNT_OF(public_headers); i++)
+		if (str_eq_nocase(name, str_of(public_headers[i])))
+			return;
+	add(secrets, value);
+	if (str_eq_nocase(name, STR("cookie"))) {
+		while (value.size) {
+			struct str cookie = str_cut(&value, ';');
+
+			str_cut(&cookie, '=');
+			add_url_part(secrets, str_trim(cookie));
+		}
+	} else {
+		/* What follows a word such as "Bearer". */
+		struct str scheme = str_cut(&value, ' ');
+
+		add(secrets, str_trim(value));
+		if (str_eq_nocase(scheme, STR("basic")))
+			add_basic(secrets, str_trim(value));
+	}
+}
+
+void secrets_free(struct secrets *secrets)
+{
+	free(secrets->list.items);
+	intern_free(&secrets->texts);
+}
+
+static bool is_in_word(struct str text, size_t at)
+{
+	return at < text.size &&
+	       (isalnum((unsigned char)text.data[at]) ||
+		(text.data[at] == '.' && at + 1 < text.size && is_digit(text.data[at + 1])));
+}
+
+static size_t secret_at(const struct secrets *secrets, struct str text, size_t at,
+			enum secret_place place)
+{
+	for (size_t i = 0; secrets->starts[(uint8_t)text.data[at]] && i < secrets->list.count;
+	     i++) {
+		struct str secret = secrets->list.items[i];
+
+		if (secret.data[0] != text.data[at] || secret.size > text.size - at ||
+		    memcmp(secret.data, text.data + at, secret.size) != 0)
+			continue;
+		if (secret.size >= LONG_SECRET ||
+		    (place == IN_PROSE && !(at && is_in_word(text, at - 1)) &&
+		     !is_in_word(text, at + secret.size)))
+			return secret.size;
+	}
+	return 0;
+}
+
+static bool hide_spellings(const struct secrets *secrets, struct buf *to, struct str text,
+			   enum secret_place place)
+{
+	bool found = false;
+
+	for (size_t at = 0; at < text.size;) {
+		size_t size = secret_at(secrets, text, at, place);
+
+		buf_add(to, size ? STR(REDACTED) : (struct str){text.data + at, 1});
+		found |= size > 0;
+		at += size ? size : 1;
+	}
+	return found;
+}
+
+bool secrets_hide(const struct secrets *secrets, struct buf *to, struct str text,
+		  enum secret_place place)
+{
+	size_t start = to->size;
+	bool found = hide_spellings(secrets, to, text, place);
+	struct buf layer = {0};
+	struct buf decoded = {0};
+
+	if (!secrets->list.count)
+		return false;
+	buf_add(&layer, buf_since(to, start));
+	for (int i = 0; i < MOST_LAYERS; i++) {
+		decoded.size = 0;
+		escapes_add_decoded(&decoded, buf_str(&layer));
+		if (decoded.size == layer.size)
+			break;
+		layer.size = 0;
+		if (hide_spellings(secrets, &layer, buf_str(&decoded), place)) {
+			found = true;
+			to->size = start;
+			buf_add(to, buf_str(&layer));
+		}
+	}
+	buf_free(&layer);
+	buf_free(&decoded);
+	return found;
+}

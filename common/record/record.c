@@ -1,0 +1,335 @@
+#include "record/record.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/utsname.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/child.h"
+#include "base/date.h"
+#include "base/intern.h"
+#include "base/number.h"
+#include "base/program.h"
+#include "base/said.h"
+#include "binary/layout.h"
+#include "input/xctrace.h"
+#include "record/keep_binary.h"
+#include "record/leftovers.h"
+#include "record/processes.h"
+#include "record/record_command.h"
+#include "record/supervise.h"
+
+#define LOG "recorder.log"
+
+static const char *as_operand(const char *path)
+{
+	return lasting(path_as_operand(str_of(path), ""));
+}
+
+/* The file that runs when a command or an application is launched, or NULL. */
+static const char *executable_of(const char *name)
+{
+	struct names images = {0};
+
+	if (layout_is_bundle(str_of(name)) && path_is_directory(name))
+		layout_main_images(name, &images);
+
+	const char *found = lasting(child_find(images.count ? images.items[0] : name));
+
+	names_free(&images);
+	return found;
+}
+
+/* Sets `program` or `process`, as far as it gets. What is on a device cannot be checked here. */
+static bool find_target(struct recording *recording, struct error *error)
+{
+	const struct record_request *request = recording->request;
+	const char *name = request->command.count ? request->command.items[0] : NULL;
+
+	recording->program = name;
+	recording->process = request->attach;
+	if (name && !request->device) {
+		const char *found = executable_of(name);
+
+		if (!found)
+			return fail(error, "cannot run %s: %s", name,
+				    access(name, F_OK) != 0 ? "there is no such program"
+				    : strchr(name, '/')	    ? "it is not an executable file"
+							: "it is not on PATH; put ./ before it");
+		if (!recording->recorder->launches || !strchr(name, '/'))
+			recording->program =
+				path_is_directory(name) && recording->recorder->launches ? name
+											 : found;
+	} else if (request->attach && recording->recorder == &perf_recorder) {
+		pid_t pid = process_find(request->attach, error);
+
+		if (pid)
+			recording->process = lasting(format_new("%d", (int)pid));
+	}
+	return !error->message;
+}
+
+static bool prepare(struct recording *recording, struct error *error)
+{
+	const struct record_request *request = recording->request;
+	struct optional_number interval = request->poll_interval;
+
+	recording->recorder = recorder_choose(request, error);
+	return recording->recorder &&
+	       snapshotter_prepare(&recording->snapshotter, request->endpoints,
+				   interval.given ? interval.value : NS_PER_SECOND, error);
+}
+
+bool record_dry_run(const struct record_request *request, struct buf *to, struct error *error)
+{
+	struct recording recording = {request, .out = request->target_stdout};
+	struct error elsewhere = {0};
+
+	if (!prepare(&recording, error))
+		return false;
+	/* The command may be meant for another machine. */
+	find_target(&recording, &elsewhere);
+	error_clear(&elsewhere);
+	recording.folder = as_operand(lasting(new_run_name(request->output, request->label)));
+	if (recording.program && !recording.recorder->launches)
+		recording.process = LAUNCHED_PID;
+	recording.recorder->compose(&recording);
+	record_command_add(to, &recording, true);
+	return true;
+}
+
+static void describe(const struct recording *recording)
+{
+	const struct record_request *request = recording->request;
+	const char *target = request->command.count ? request->command.items[0] : request->attach;
+	struct new_run *run = recording->run;
+	struct utsname system;
+
+	new_run_set_text(run, "recorder", recording->recorder->name);
+	new_run_set_text(run, "recording", recording->recorder->file);
+	new_run_set_text(run, "template", template_full_name(request));
+	new_run_set_text(run, "target", target ? target : "all processes");
+	new_run_set_text(run, "device", request->device);
+	new_run_set_text(run, "xt_version", XT_VERSION);
+	if (!request->device && uname(&system) == 0)
+		new_run_set_text(run, "os",
+				 lasting(format_new("%s %s", system.sysname, system.release)));
+}
+
+/* Before the recording, since a build may replace the file while that runs. */
+static void keep_target(const struct recording *recording)
+{
+	const char *path = recording->program;
+	struct error ignored = {0};
+
+	if (recording->process && !recording->request->device)
+		path = lasting(process_executable(process_find(recording->process, &ignored)));
+	if (path)
+		keep_binary(recording->run, path);
+	error_clear(&ignored);
+}
+
+/* Lasting: the name that the command's output has in that folder, or NULL if it is elsewhere. */
+static const char *out_within(const struct recording *recording, const char *folder)
+{
+	struct str out = str_of(recording->out);
+	struct str name = path_base(out);
+
+	if (!folder || !out.size || str_is(out, "-"))
+		return NULL;
+
+	const char *parent =
+		lasting(format_new("%.*s.", STR_ARG(str_between(out.data, name.data))));
+	const char *place = lasting(realpath(parent, NULL));
+	const char *root = lasting(realpath(folder, NULL));
+
+	if (!place || !root || !str_starts(str_of(place), root) ||
+	    !strchr("/", place[strlen(root)]))
+		return NULL;
+	return lasting(format_new(".%s/%.*s", place + strlen(root), STR_ARG(name)));
+}
+
+static bool set_up(struct recording *recording, struct error *error)
+{
+	const struct record_request *request = recording->request;
+	const char *log = lasting(new_run_file(recording->run, LOG));
+	const char *doomed = out_within(recording, recording->run->replaced);
+
+	recording->folder = as_operand(recording->run->folder);
+	if (doomed) {
+		recording->out = lasting(new_run_file(recording->run, doomed));
+		make_parents(recording->out);
+	}
+	recording->log = open(log, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+	if (recording->log < 0)
+		return fail(error, "%s: %s", log, strerror(errno));
+	describe(recording);
+	keep_target(recording);
+	if (interruptions())
+		return fail(error, "stopped before the recording began");
+	if (request->stop_existing)
+		processes_end_running(executable_of(request->command.items[0]));
+	if (recording->program && !recording->recorder->launches) {
+		const char *out = recording->out;
+		struct launch_request launch = {recording->program, request->command,
+						request->settings,
+						str_is(str_of(out), "-") ? NULL : out,
+						recording->recorder->greeting != NULL};
+
+		if (!launch_start(&recording->launch, &launch, error))
+			return false;
+		recording->process = lasting(format_new("%d", (int)recording->launch.pid));
+	}
+	recording->recorder->compose(recording);
+	return record_command_keep(recording, error) && new_run_save(recording->run, error);
+}
+
+/* As a shell gives it. */
+static int exit_code(int status)
+{
+	return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+static bool program_failed(const struct recording *recording)
+{
+	return recording->launch.ended && recording->launch.status && !recording->interrupted;
+}
+
+static void end_target(struct recording *recording)
+{
+	struct launch *launch = &recording->launch;
+	struct buf ending = {0};
+
+	/* A Ctrl-C has reached it too, and it may be tidying up. */
+	launch_ends_within(launch, recording->interrupted ? NS_PER_SECOND : 0);
+	launch_end(launch);
+	if (launch->ended)
+		new_run_set_number(recording->run, "target_status", exit_code(launch->status));
+	child_add_ending(&ending, launch->status);
+	if (program_failed(recording))
+		note("%s %s", recording->program, buf_cstr(&ending));
+	buf_free(&ending);
+}
+
+static const char *advice_for(const struct recording *recording, struct str said)
+{
+	if (recording->recorder == &xctrace_recorder && !recording->began &&
+	    xctrace_lacks_xcode(recording->status, said))
+		return lasting(format_new("%s; or record with --with sample, which needs no Xcode",
+					  NEEDS_XCODE));
+	for (const struct remedy *remedy = recording->recorder->remedies; remedy->message; remedy++)
+		if (str_contains_nocase(said, str_of(remedy->message)))
+			return remedy->advice;
+	return NULL;
+}
+
+/* Adds how the recorder ended, what it said last, and what to do about that. */
+static void add_account(struct buf *to, const struct recording *recording)
+{
+	struct buf said = {0};
+
+	said_add_tail(&said, recording->log);
+
+	const char *advice = advice_for(recording, buf_str(&said));
+
+	buf_printf(to, "%s ", recording->recorder->name);
+	child_add_ending(to, recording->status);
+	if (advice)
+		buf_printf(to, "; %s", advice);
+	said_add_last_lines(to, recording->recorder->name, str_trim(buf_str(&said)));
+	buf_free(&said);
+}
+
+static void note_odd_ending(const struct recording *recording)
+{
+	enum { TARGET_DID_NOT_SUCCEED = 54, AFTER_SIGINT = 130 };
+	int code = exit_code(recording->status);
+	struct buf account = {0};
+
+	add_account(&account, recording);
+	if (code == TARGET_DID_NOT_SUCCEED && recording->recorder == &xctrace_recorder)
+		note("the recording is good; xctrace exited with status 54, as it does when the "
+		     "program fails or is stopped");
+	else if (code && code != AFTER_SIGINT)
+		note("the recording can be read, but %s", buf_cstr(&account));
+	buf_free(&account);
+}
+
+static enum verdict judge(struct recording *recording, struct error *error)
+{
+	struct error cause = {0};
+	struct buf account = {0};
+
+	new_run_set_number(recording->run, "recorder_status", exit_code(recording->status));
+	if (recording->began)
+		recording_set_start(recording, recording->began);
+
+	enum verdict verdict = recording->recorder->finish(recording, &cause);
+
+	if (cause.message) {
+		add_account(&account, recording);
+		fail(error, "%s%s%s", cause.message, strchr(cause.message, '\n') ? "\n" : ": ",
+		     buf_cstr(&account));
+	} else if (verdict == VERDICT_GOOD) {
+		note_odd_ending(recording);
+	} else if (recording->run->replaced || program_failed(recording)) {
+		fail(error, "the recording has no samples%s",
+		     recording->run->replaced ? ", so it replaces nothing" : "");
+	} else {
+		note("the recording has no samples: the program was idle, or ended too soon");
+	}
+	error_clear(&cause);
+	buf_free(&account);
+	return verdict;
+}
+
+static void give_up(const struct recording *recording, enum verdict verdict, struct error *error)
+{
+	struct new_run *run = recording->run;
+	bool has_snapshots = json_object_get(run->metadata, "snapshots") != NULL;
+	bool has_output = out_within(recording, run->folder) && path_is_file(recording->out);
+	/* Without samples, a bundle may still hold signposts. */
+	bool has_tables = verdict == VERDICT_EMPTY && recording->recorder == &xctrace_recorder;
+
+	if (verdict == VERDICT_DOUBTFUL || has_tables || has_snapshots || has_output) {
+		new_run_save(run, error);
+		new_run_set_aside(run);
+		note("what there is of the failed run stays in %s", run->folder);
+	} else {
+		new_run_discard(run);
+	}
+}
+
+char *record(const struct record_request *request, struct error *error)
+{
+	struct recording recording = {request, .out = request->target_stdout, .log = -1};
+	enum verdict verdict = VERDICT_NOTHING;
+	char *path = NULL;
+
+	if (!prepare(&recording, error) || !find_target(&recording, error))
+		return NULL;
+	catch_interruptions();
+	recording.run = new_run_begin(request->output, request->label, request->force, error);
+	if (!recording.run)
+		return NULL;
+	if (set_up(&recording, error) && (recording.recorder != &xctrace_recorder ||
+					  leftovers_watch(&recording.leftovers, error)))
+		supervise(&recording, error);
+	end_target(&recording);
+	if (!error->message)
+		verdict = judge(&recording, error);
+	snapshotter_wait(&recording.snapshotter);
+	leftovers_remove(&recording.leftovers);
+	if (recording.log >= 0)
+		close(recording.log);
+	if (error->message)
+		give_up(&recording, verdict, error);
+	else if (new_run_commit(recording.run, error))
+		path = str_dup(str_of(as_operand(recording.run->path)));
+	/* After a Ctrl-C, a shell drops the command that was waiting for the path. */
+	if (path && interruptions() && !isatty(STDOUT_FILENO))
+		note("the run is in %s", path);
+	new_run_free(recording.run);
+	return path;
+}

@@ -1,0 +1,129 @@
+#include "report/dir.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/program.h"
+
+static const char *const names[REPORT_FILES] = {REPORT_STEM "-timeline.svg",
+						REPORT_STEM "-flame.svg", REPORT_STEM ".md"};
+
+/* Nameless until the commit, so that no way of ending leaves them behind. */
+static int contents[REPORT_FILES] = {-1, -1, -1};
+static int real_output = -1;
+
+const char *report_file_name(enum report_file file)
+{
+	return names[file];
+}
+
+static char *path_in(const char *directory, size_t file)
+{
+	return format_new("%s/%s", directory, names[file]);
+}
+
+static bool file_holds(const char *path, const char *part)
+{
+	struct error unreadable = {0};
+	struct str bytes = {0};
+	bool mapped = path_is_file(path) && file_map(path, &bytes, &unreadable);
+	bool holds = mapped && str_find(bytes, str_of(part));
+
+	if (mapped)
+		file_unmap(bytes);
+	error_clear(&unreadable);
+	return holds;
+}
+
+void report_dir_check(const char *directory)
+{
+	struct stat status;
+
+	if (!*directory)
+		die("-o needs the name of a directory");
+	if (stat(directory, &status) == 0 && !S_ISDIR(status.st_mode))
+		die("%s is not a directory; -o takes one, and `> FILE` saves the Markdown alone",
+		    directory);
+	for (size_t file = 0; file < REPORT_FILES; file++) {
+		char *path = path_in(directory, file);
+
+		/* An empty one is what a shell's `>` has just made. */
+		if (stat(path, &status) == 0 && status.st_size && !file_holds(path, REPORT_MARK))
+			die("%s was not written by xt-report; move it, or give another directory",
+			    path);
+		free(path);
+	}
+}
+
+static void end_file(void)
+{
+	if (real_output >= 0)
+		buf_add(&output, STR(REPORT_MARK));
+	output_flush();
+}
+
+void report_dir_begin(enum report_file file)
+{
+	struct error error = {0};
+
+	end_file();
+	if (real_output < 0)
+		real_output = dup(STDOUT_FILENO);
+	contents[file] = temp_file_open(&error);
+	die_on(&error);
+	dup2(contents[file], STDOUT_FILENO);
+}
+
+static char *draft_in(const char *directory, size_t file)
+{
+	return format_new("%s/.%s.%ld", directory, names[file], (long)getpid());
+}
+
+static void write_draft(const char *directory, size_t file, struct error *error)
+{
+	char *draft = draft_in(directory, file);
+	int fd = make_parents(draft) ? open(draft, O_WRONLY | O_CREAT | O_EXCL, 0666) : -1;
+
+	lseek(contents[file], 0, SEEK_SET);
+	if (fd < 0 || !copy_rest(contents[file], fd) || close(fd) != 0)
+		fail(error, "cannot write in %s: %s", directory, strerror(errno));
+	close(contents[file]);
+	free(draft);
+}
+
+void report_dir_commit(const char *directory)
+{
+	struct error error = {0};
+	sigset_t all;
+	sigset_t before;
+
+	end_file();
+	dup2(real_output, STDOUT_FILENO);
+	close(real_output);
+	/* Signals wait while there are drafts. */
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &before);
+	for (size_t file = 0; file < REPORT_FILES && !error.message; file++)
+		if (contents[file] >= 0)
+			write_draft(directory, file, &error);
+	for (size_t file = 0; file < REPORT_FILES; file++) {
+		char *draft = draft_in(directory, file);
+		char *path = path_in(directory, file);
+
+		if (!error.message && contents[file] < 0)
+			unlink(path);
+		else if (!error.message && rename(draft, path) != 0)
+			fail(&error, "cannot write %s: %s", path, strerror(errno));
+		unlink(draft);
+		free(draft);
+		free(path);
+	}
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	die_on(&error);
+}

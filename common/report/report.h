@@ -1,0 +1,168 @@
+/*
+ * One Markdown report of a run. All is read and judged first, where any failure ends the program,
+ * and written only then, so that the findings can lead and an error leaves no half a report.
+ */
+#ifndef XT_REPORT_REPORT_H
+#define XT_REPORT_REPORT_H
+
+#include "aggregate/timeline.h"
+#include "figures/snapshots.h"
+#include "judge/budget.h"
+#include "judge/runs.h"
+#include "report/rising.h"
+
+struct report_options {
+	const char *path; /* NULL if there are only snapshots */
+	struct samples_options samples;
+	struct scope_options scope; /* only its duration */
+	const char *state;
+	const char *start;
+	struct words derived;
+	const char *baseline;
+	const char *rules;
+	struct words budgets;
+	const char *directory; /* NULL for standard output, which gets no pictures */
+};
+
+enum report_ranking { OF_FUNCTIONS, OF_THREADS, OF_CATEGORIES, OF_THREAD_RULES, REPORT_RANKINGS };
+
+/* Which samples the CPU sections count, and why. */
+enum report_span {
+	SPAN_NO_SNAPSHOTS,
+	SPAN_OF_SNAPSHOTS,
+	SPAN_NO_TIMES,
+	SPAN_NO_START,
+	SPAN_APART,
+	SPAN_TOO_FEW,
+};
+
+enum { LEAST_SAMPLES_IN_SPAN = 100 };
+
+struct sums {
+	struct totals totals;
+	struct ranking *rankings[REPORT_RANKINGS]; /* NULL where they do not apply */
+	struct stack_set *stacks;
+};
+
+/* What ran more while a field rose. */
+struct rise {
+	const struct field *field;
+	struct contrast contrast;
+};
+
+struct owner {
+	function_id function;
+	uint64_t weight;
+};
+
+struct report_cpu {
+	struct ranking_spec specs[REPORT_RANKINGS];
+	struct stack_set_spec stack_spec;
+	/* Lanes by function, and by category for when those take too much memory. */
+	struct timeline_spec timeline_specs[2];
+	struct edges edges;
+	uint64_t from; /* the span of good snapshots, if `to` is not 0 */
+	uint64_t to;
+
+	struct profile *profile;   /* NULL if there are no samples; it owns the next three */
+	struct sums *sums;	   /* of the samples that count */
+	struct timeline *timeline; /* of all samples; NULL unless each has a time */
+	const struct slices *slices;
+	struct totals whole;
+	enum report_span span;
+	uint64_t samples_in_span;
+	struct view tables[REPORT_RANKINGS]; /* whole, and heaviest first */
+	const struct summed_stacks *stacks;
+	LIST(struct owner) owners; /* by function */
+	LIST(struct rise) rises;   /* of the fields that could be tested */
+};
+
+/* The figures of tables other than samples. */
+struct report_family {
+	const char *title;
+	struct view figures;
+	const char *doubt; /* what else an empty table may mean */
+	char *problem;	   /* why there are none */
+};
+
+struct report {
+	const struct report_options *options;
+	const char *path; /* of the recording, or NULL */
+	const struct run_dir *run_dir;
+	struct str facts[TOC_FACTS];
+	uint64_t duration_ns; /* 0 if unknown */
+	bool has_start;
+	int64_t start;
+
+	const char *state; /* the path of the snapshots, or NULL */
+	struct snapshots snapshots;
+	bool apart; /* they are from another time than the recording, and keep their own origin */
+	const struct field **fields; /* from snapshots_rank */
+
+	bool wants_samples; /* the recording is not about something else */
+	struct report_cpu cpu;
+	LIST(struct report_family) families;
+
+	struct run runs[2]; /* the baseline, and this */
+	struct run_spec run_spec;
+	struct comparison *comparison;
+	struct view changes;
+	size_t unseen_changes;
+
+	struct rules rules;
+	struct view verdicts;
+	enum result worst;
+};
+
+/* Fills a zeroed report. The options must outlast it. */
+void report_read(struct report *report, const struct report_options *options);
+void report_write(struct report *report);
+void report_free(struct report *report);
+
+/* The steps of those, each in a file of its own. */
+void report_read_cpu(struct report *report);
+void report_free_cpu(struct report *report);
+void report_read_rules(struct report *report);
+/* Whether a rule needs the recording to be read again. */
+bool report_rules_reread(const struct report *report);
+void report_compare(struct report *report);
+void report_check(struct report *report);
+void report_write_findings(const struct report *report);
+void report_write_run(const struct report *report);
+void report_write_timeline(const struct report *report);
+void report_write_cpu(const struct report *report);
+void report_draw_pictures(struct report *report);
+
+/* Whether the snapshots and the samples are on one axis of time. */
+static inline bool report_is_aligned(const struct report *report)
+{
+	return report->state && report->has_start && !report->apart && report->cpu.timeline;
+}
+
+static inline const struct view *report_thread_buckets(const struct report *report)
+{
+	return &report->cpu.tables[report->cpu.specs[OF_THREAD_RULES].by ? OF_THREAD_RULES
+									 : OF_THREADS];
+}
+
+/* Of a recording with samples, as far as it is known. */
+static inline uint64_t report_length(const struct report *report)
+{
+	uint64_t last = add_capped(report->cpu.whole.last_time, 1);
+
+	return report->duration_ns > last ? report->duration_ns : last;
+}
+
+/* Whether the timeline has curves of fields, and so stands among the snapshots. */
+bool report_charts_fields(const struct report *report);
+/* Adds the figures of `input`, which holds no samples, as a family. */
+void report_add_figures(struct report *report, struct input *input, struct error *error);
+/* For that row of the functions, if it is library code: adds the own function that calls it most.
+ */
+void report_add_owner(struct buf *to, const struct report *report, size_t row, bool as_markdown);
+/* The self_pct of that row of a table, or 0. */
+double report_share(const struct view *view, size_t row);
+/* Adds a weight a second as people read it: CPU time as a share of one core. */
+void report_add_rate(struct buf *to, const struct report *report, double rate);
+
+#endif
