@@ -19,7 +19,7 @@ struct totals {
 	uint64_t first_time;	      /* these two are 0 if the samples have no times */
 	uint64_t last_time;
 	bool timed;
-	struct recording recording; /* of the last file */
+	struct run_facts recording; /* of the last file */
 };
 
 /* The weight of each of the samples that a row stands for. */

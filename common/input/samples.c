@@ -21,7 +21,7 @@ struct samples {
 	unsigned flags;
 	struct error error;
 	bool passed; /* a sample of the files before */
-	struct recording recording;
+	struct run_facts recording;
 
 	/* The file being read. */
 	struct input input;
@@ -78,13 +78,13 @@ static bool open_file(struct samples *samples, const char *path)
 				     "give the recording or an export of its time-profile");
 }
 
-static struct recording recording_of(const struct input *input)
+static struct run_facts recording_of(const struct input *input)
 {
 	const struct toc_run *run = input_described_run(input);
 
 	if (!run)
-		return (struct recording){0};
-	return (struct recording){run->duration_ns, str_contains_nocase(run->facts[TOC_END_REASON],
+		return (struct run_facts){0};
+	return (struct run_facts){run->duration_ns, str_contains_nocase(run->facts[TOC_END_REASON],
 									STR("time limit"))};
 }
 
@@ -160,7 +160,7 @@ struct str samples_take_plain(struct samples *samples, const struct sample *last
 		       : STR("");
 }
 
-struct recording samples_recording(const struct samples *samples)
+struct run_facts samples_recording(const struct samples *samples)
 {
 	return samples->recording;
 }

@@ -40,7 +40,7 @@ struct sample *samples_next(struct samples *samples);
 /* After a sample: the next lines, if they are TSV that would be written back as it is. */
 struct str samples_take_plain(struct samples *samples, const struct sample *last);
 /* Of the last file that was read to its end. */
-struct recording samples_recording(const struct samples *samples);
+struct run_facts samples_recording(const struct samples *samples);
 /* Setting this ends the reading, and blames the file being read. */
 struct error *samples_error(struct samples *samples);
 struct error samples_close(struct samples *samples);

@@ -40,7 +40,7 @@ const struct columns *sample_columns(struct str further);
 void sample_add_counter_name(struct buf *further, size_t index);
 
 /* What a table of contents says of the run that was read. */
-struct recording {
+struct run_facts {
 	uint64_t ns; /* 0 if unknown */
 	bool time_limited;
 };
