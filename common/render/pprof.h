@@ -5,6 +5,7 @@
 #ifndef XT_RENDER_PPROF_H
 #define XT_RENDER_PPROF_H
 
+#include "aggregate/totals.h"
 #include "input/samples.h"
 
 /* Reads the files, as input/collect.h does. */
