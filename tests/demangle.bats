@@ -73,6 +73,7 @@ need_no_swift_library() {
 @test "a name on which GCC 12's runtime loops comes back as it is" {
 	ulimit -t 10
 	keeps _Z1fIXsr1aUxEEv _Z1gIXsr1aUxEEv
+	same "$(printf '%s\n' _Z1fIXsr1aUxEEv _Z3srti | demangle)" _Z1fIXsr1aUxEEv 'srt(int)'
 }
 
 @test "a name that doubles with each of its parts is demangled, or soon refused" {
@@ -85,6 +86,9 @@ need_no_swift_library() {
 	[ "$(wc -c <actual)" -gt 4000000 ]
 	doubling Z >name
 	refuses 'a C++ name is still growing' demangle <name
+	# "sr" marks a name on which the parser may loop. This one is past the parser, and in malloc.
+	sed 's/^_Z1f/_Z2sr/' name >scoped
+	refuses 'a C++ name is still growing' demangle <scoped
 }
 
 @test "a huge name that the runtime refuses comes back as it is" {

@@ -1,5 +1,4 @@
 /* C++ names in the spelling of Apple's runtime, whichever runtime this is. */
-#include <setjmp.h>
 #include <signal.h>
 #include <sys/time.h>
 
@@ -21,6 +20,8 @@ char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status
 enum { LONGEST_MENDED = 64 * 1024, LONGEST_RESPELT = 256 * 1024 };
 /* Each reference to an earlier part ends in '_', and two of them can double the name. */
 enum { MANY_REFERENCES = 32 };
+/* In processor time, so that a busy machine refuses no name. */
+enum { TICK_US = 100000, MOST_TICKS = 5 };
 
 /* Bytes that no symbol holds. */
 #define CUT_FROM "\1"
@@ -131,18 +132,20 @@ static void respell(struct buf *name, size_t start)
 			splice(name, (size_t)(at - name->data), r->from.size, r->to);
 }
 
-static sigjmp_buf time_is_up;
+/* The call of the runtime that the timer is watching. */
+static struct {
+	volatile char *volatile erasable; /* the symbol, if the runtime may loop on it */
+	volatile sig_atomic_t ticks;
+} watched;
 
-static void leave_runtime(int signal_number)
-{
-	siglongjmp(time_is_up, signal_number);
-}
-
-static void refuse_name(int signal_number)
+static void on_tick(int signal_number)
 {
 	(void)signal_number;
-	die_at_once("a C++ name is still growing after half a second of demangling; the file that "
-		    "holds it is damaged");
+	for (volatile char *at = watched.erasable; at && *at; at++)
+		*at = '\0';
+	if (++watched.ticks == MOST_TICKS)
+		die_at_once("a C++ name is still growing after half a second of demangling; the "
+			    "file that holds it is damaged");
 }
 
 static bool may_explode(const char *symbol)
@@ -155,28 +158,39 @@ static bool may_explode(const char *symbol)
 }
 
 /*
- * GCC 12's runtime loops forever where it cannot parse the scope of a dependent name, "sr". It
- * holds no memory or lock at that point, so a timer on processor time can end the call. Where a
- * name is growing it may hold both, and the timer ends the program.
+ * A signal handler must not jump out of the runtime, which may be inside malloc. GCC 12's parser
+ * loops forever where it cannot read the scope of a dependent name, "sr". The loop checks for the
+ * end of the symbol in each round, so the timer's first tick erases the symbol, and the runtime
+ * returns by itself. Nothing can stop a name that keeps growing, so the last tick ends the program.
  */
 static char *call_runtime(const char *symbol)
 {
+	static const struct itimerval ticking = {.it_interval.tv_usec = TICK_US,
+						 .it_value.tv_usec = TICK_US};
+	static const struct sigaction action = {.sa_handler = on_tick, .sa_flags = SA_RESTART};
+	static struct buf copy;
 	const bool may_loop = !RUNTIME_IS_APPLES && strstr(symbol, "sr");
-	struct itimerval limit = {.it_value.tv_usec = may_loop ? 100000 : 500000};
-	struct sigaction action = {.sa_handler = may_loop ? leave_runtime : refuse_name};
 	int status;
 
 	if (!may_loop && !may_explode(symbol))
 		return __cxa_demangle(symbol, NULL, NULL, &status);
-	if (sigsetjmp(time_is_up, 1))
-		return NULL;
-	sigaction(SIGVTALRM, &action, NULL);
-	setitimer(ITIMER_VIRTUAL, &limit, NULL);
+	if (!copy.data)
+		sigaction(SIGVTALRM, &action, NULL);
+	copy.size = 0;
+	buf_add(&copy, str_of(symbol));
+	symbol = buf_cstr(&copy);
+	watched.erasable = may_loop ? copy.data : NULL;
+	watched.ticks = 0;
+	setitimer(ITIMER_VIRTUAL, &ticking, NULL);
 
 	char *text = __cxa_demangle(symbol, NULL, NULL, &status);
 
 	setitimer(ITIMER_VIRTUAL, &(struct itimerval){0}, NULL);
-	return text;
+	watched.erasable = NULL;
+	if (*symbol)
+		return text;
+	free(text); /* it was printed from an erased symbol */
+	return NULL;
 }
 
 static bool run_runtime(struct buf *symbol, struct buf *to)
