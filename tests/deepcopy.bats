@@ -100,6 +100,18 @@ usual() {
 	refuses 'Invert Call Tree' xt-top bad
 }
 
+@test "a copy needs no last newline, and one that is cut in a name is refused" {
+	printf %s "$(usual)" | xt-samples | diff - <(usual | xt-samples)
+	printf %s "$(usual | sed '5s/space).*//; 5q')" >bad
+	refuses 'cut short in its last line' xt-top bad
+	# What is missing is less than the top row's last digit.
+	copy 'Weight|Self Weight|Symbol Name' '60.00 s 100%|59.99 s|main' '3.00 ms 0.0%|0 s| draw' \
+		'2.00 ms 0.0%|2.00 ms|  fill' '1.00 ms 0.0%|1.00 ms|  stroke' >whole
+	printf %s "$(cat whole)" | xt-fold | diff - <(xt-fold whole)
+	printf %s "$(sed '4s/ll$//; 4q' whole)" >bad
+	refuses 'cut short in its last line' xt-top bad
+}
+
 @test "a deep tree keeps every frame" {
 	awk 'BEGIN { for (i = 1; i <= 5000; i++) print "1.00 ms 100%\t" (i == 5000) ".00 ms\t" (pad = pad " ") "f" i }' |
 		xt-fold >folded

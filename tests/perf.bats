@@ -151,6 +151,34 @@ headline() {
 	refuses 'line 4: "oops main+0x23 (/opt/app)" is neither' xt-top foreign
 }
 
+# cut_anywhere FILE: every cut inside a line is refused, unless it gives what a whole line does.
+cut_anywhere() {
+	local text size
+	text=$(cat "$1")
+	for ((size = $(sed 2q "$1" | wc -c) + 1; size < ${#text}; size++)); do
+		[ "${text:size-1:1}" != $'\n' ] && [ "${text:size:1}" != $'\n' ] || continue
+		printf %s "${text:0:size}" >part
+		if xt-fold part >folded 2>message; then
+			echo "taken as whole: $(tail -n 1 part)"
+			return 1
+		fi
+		grep -q 'cut short' message
+	done
+	printf %s "$text" | xt-samples | diff - <(xt-samples "$1")
+}
+
+@test "text that is cut anywhere in a line is refused, with or without images and call graphs" {
+	two_samples >graphs
+	cut_anywhere graphs
+	script 'app 7 1.0: 5 cycles:' '>  10 leaf' '>  20 main' '' 'app 7 1.1: 5 cycles:' '>  30 other' >names
+	printf %s "$(cat names)" >part
+	refuses 'add the newline if it is whole' xt-top part
+	script '>  20 main' | cat names - | sed 2d >repeats
+	cut_anywhere repeats
+	printf '%16s 7 1.%s: 5 cycles: %16s %s\n' app 0 10 'f (/a)' app 1 20 'g (/a)' app 2 30 'h(int (*)) (/a)' >flat
+	cut_anywhere flat
+}
+
 @test "a headline of only a command may end where a block of the input does" {
 	# Samples of 16 bytes after one of 28 put the end of a headline at every multiple of 16.
 	awk 'BEGIN { print "app\n\t10 g234567890123 (/a)\n"; for (i = 0; i < 40000; i++) print "app\n\t1 f (/ab)\n" }' >bare

@@ -100,6 +100,19 @@ usual() {
 	refuses 'cut short in its list of images' xt-top late
 }
 
+@test "a report without a last newline is refused only if images are missing" {
+	report '2 Thread_1' '  2 main  (in demo) + 20  [0x104a00414]' >whole
+	printf %s "$(cat whole)" | xt-samples | diff - <(xt-samples whole)
+	printf %s "$(sed '/ 99 /{s/(in.*//;q;}' whole)" >in-summary
+	refuses 'cut short in its last line' xt-top in-summary
+	printf %s "$(sed '$s/0x.*//' whole)" >before-image
+	refuses 'cut short in its last line' xt-top before-image
+	printf %s "$(usual | sed '$s/opt.*//')" >in-path
+	refuses 'cut short in its last line' xt-top in-path
+	printf %s "$(sed '/^Binary/,$d' whole && echo 'Sort by top of stack:' && echo '  main  (in demo)  2')" >no-images
+	same "$(xt-fold no-images)" 'main 20000000'
+}
+
 @test "a damaged call graph is refused with its line" {
 	report '2 Thread_1' '   2 odd' >bad
 	refuses 'line 6: its indentation' xt-top bad

@@ -45,6 +45,12 @@ tree() {
 	refuses 'bare carriage return' xt-fold folded
 }
 
+@test "folded stacks need no last newline, unless they are cut in a name" {
+	same "$(printf 'a;b 1\na;operator<(x) 2' | xt-fold)" 'a;b 1' 'a;operator<(x) 2'
+	refuses 'line 2: the text is cut short' xt-fold <(printf 'a;b 1\na;std::array<int, 16')
+	refuses 'line 2: the text is cut short' xt-fold <(printf 'a;b 1\na;mai')
+}
+
 @test "rows that jq has spread out or put in an array are named" {
 	xt-samples --json "$DATA/demo.trace" >rows
 	refuses 'jq -c writes' xt-top <(jq . rows)

@@ -52,6 +52,7 @@ struct copy_reader {
 	struct frames frames;
 	struct memo named; /* frames, by the text of their row */
 	uint64_t folded_rows;
+	bool any_gap; /* a row weighed more than its parts, if only by a little */
 	bool any_weight;
 	bool any_child;
 	uint64_t top_percent; /* of the rows without a parent, since the last header */
@@ -180,6 +181,8 @@ static bool take_row(struct copy_reader *reader, struct error *error)
 	reader->next_name = reader->cells.items[name];
 	row->indent = shown_skip_blanks(&reader->next_name);
 	reader->next_name = str_trim(reader->next_name);
+	if (reader->text.unterminated && text_name_is_unclosed(reader->next_name))
+		return fail(error, TEXT_CUT_IN_LINE);
 	return reader->next_name.size || fail(error, "the row has no name; the text is cut short");
 }
 
@@ -361,6 +364,10 @@ static bool weigh_row(struct copy_reader *reader, const struct row *row, struct 
 	if (excess(row->total.value, parts) <= doubt)
 		return true;
 	sample->weight = rest;
+	/* Instruments ends a copy without a newline, so only missing weight shows a cut. */
+	if (reader->ended && reader->text.unterminated && !reader->any_gap)
+		return fail(error, TEXT_CUT_IN_LINE);
+	reader->any_gap = true;
 	/* A gap that the top row's digits would not show is not worth a word. */
 	if (row->total.value - parts <= reader->path.items[0].total.doubt)
 		return true;

@@ -47,6 +47,13 @@ bool is_folded(struct str start)
 	return in_part || (is_plain_number(cut_weight(&line)) && line.size);
 }
 
+static struct str last_frame(struct str stack)
+{
+	const char *separator = str_find_last(stack, STR(";"));
+
+	return separator ? str_between(separator + 1, stack.data + stack.size) : stack;
+}
+
 static bool take_line(struct folded_reader *reader, struct str line, struct error *error)
 {
 	struct sample *sample = &reader->text.sample;
@@ -55,7 +62,14 @@ static bool take_line(struct folded_reader *reader, struct str line, struct erro
 	/* Some tools write every weight as "12.0". */
 	while (str_find(weight, STR(".")) && (str_ends(weight, "0") || str_ends(weight, ".")))
 		weight.size--;
-	if (!parse_u64(weight, &sample->weight))
+
+	bool has_weight = parse_u64(weight, &sample->weight);
+
+	/* After a cut, a number in a name such as "array<int, 16>" looks like the weight. */
+	if (reader->text.unterminated &&
+	    (has_weight ? text_name_is_unclosed(last_frame(line)) : !is_plain_number(weight)))
+		return fail(error, TEXT_CUT_IN_LINE);
+	if (!has_weight)
 		return fail(error,
 			    "a folded stack ends with a space and a whole number, but this ends "
 			    "with \"%.*s\"",

@@ -38,7 +38,9 @@ struct perf_reader {
 	bool has_next;
 	bool any_headline;
 	bool any_calls;
-	bool images_given; /* some line of a frame has ended with one */
+	bool any_frames;
+	bool any_event;
+	bool may_be_cut; /* the last line lacks its newline, and does not end as a whole one must */
 	uint64_t samples;
 	uint64_t lost;
 
@@ -178,6 +180,7 @@ static void start_sample(struct perf_reader *reader, const struct perf_headline 
 		perf_stack_add_sampled(&reader->stack, headline->rest, event->tracepoint);
 	reader->progress = reader->stack.frames.count ? HEADLINE_WITH_FRAME : HEADLINE;
 	reader->after_blank = false;
+	reader->any_event |= headline->event.size > 0;
 	reader->samples++;
 }
 
@@ -237,34 +240,56 @@ static bool take_other_line(struct perf_reader *reader, struct str line)
 	return true;
 }
 
-/* Editors drop a last newline, so a line counts as cut only if it lacks its image. */
-static bool is_cut(const struct perf_reader *reader, struct str line)
+/* Editors drop a last newline, so a line without one may still be whole. */
+static bool is_surely_whole(const struct perf_reader *reader, struct str line)
 {
 	struct perf_source source;
 	struct str image;
 
-	if (!reader->text.unterminated || !reader->images_given ||
-	    perf_parse_source(line, &source) || perf_is_aside(line))
-		return false;
+	if (!str_trim(line).size)
+		return reader->after_blank;
+	if (is_comment(line) || perf_is_aside(line))
+		return true;
+	if (line.data[0] == ' ' && str_ends(line, "]") && perf_parse_source(line, &source))
+		return true;
 	line = str_trim(line);
-	return line.size && !is_comment(line) && !text_drop_group(&line, &image);
+	/* A C++ name and a path can have parentheses too. */
+	return text_drop_group(&line, &image) &&
+	       (str_starts(image, "/") || str_starts(image, "[") || str_is(image, "inlined") ||
+		str_is(image, "unknown"));
+}
+
+/* A last line that may be cut is whole if it repeats an earlier frame, or no sample has frames. */
+static bool is_cut(const struct perf_reader *reader)
+{
+	if (!reader->may_be_cut)
+		return false;
+	if (reader->progress == HEADLINE && !reader->after_blank)
+		return reader->any_frames || (reader->any_event && !reader->next.event.size);
+	return reader->stack.met_new_line || reader->after_blank;
 }
 
 static struct sample *finish_sample(struct perf_reader *reader)
 {
 	reader->progress = NOTHING;
+	reader->any_frames |= reader->stack.frames.count > 0;
 	reader->text.sample.stack = perf_stack_finish(&reader->stack);
 	return text_finish_sample(&reader->text);
 }
 
 static struct sample *finish_input(struct perf_reader *reader, struct error *error)
 {
+	if (!error->message && is_cut(reader)) {
+		fail(error, TEXT_CUT_IN_LINE);
+		return text_blame_line(&reader->text, error);
+	}
 	if (reader->progress == HEADLINE && reader->any_calls && !reader->after_blank)
 		fail(error, CUT_SHORT);
 	if (!reader->samples)
 		fail(error, "perf recorded no samples; record for longer, or another event");
 	if (error->message)
 		return NULL;
+	reader->may_be_cut = false;
 	if (reader->progress != NOTHING)
 		return finish_sample(reader);
 	if (reader->lost)
@@ -302,9 +327,9 @@ static struct sample *next_sample(struct sample_reader *base, struct error *erro
 		}
 		if (!next_line(&reader->text, &line, error))
 			return finish_input(reader, error);
-		if (UNLIKELY(is_cut(reader, line))) {
-			fail(error, CUT_SHORT);
-			break;
+		if (UNLIKELY(reader->text.unterminated)) {
+			reader->may_be_cut = !is_surely_whole(reader, line);
+			reader->stack.met_new_line = false;
 		}
 		if (!line.size || (is_space(line.data[line.size - 1]) && !str_trim(line).size)) {
 			reader->after_blank = true;
@@ -314,6 +339,8 @@ static struct sample *next_sample(struct sample_reader *base, struct error *erro
 		}
 		if (line.data[0] == '\t' ? !take_call(reader, line)
 					 : !take_other_line(reader, line)) {
+			if (reader->may_be_cut)
+				fail(error, TEXT_CUT_IN_LINE);
 			fail(error,
 			     "\"%.*s\" is neither a sample nor a frame of perf script; run that "
 			     "without options that add lines",
@@ -324,8 +351,6 @@ static struct sample *next_sample(struct sample_reader *base, struct error *erro
 			fail(error, STACK_TOO_DEEP);
 			break;
 		}
-		reader->images_given |=
-			line.data[line.size - 1] == ')' && reader->progress != NOTHING;
 	}
 	return text_blame_line(&reader->text, error);
 }

@@ -25,6 +25,7 @@ bool perf_stack_add_call(struct perf_stack *stack, struct str line)
 	if (UNLIKELY(!id)) {
 		struct perf_frame frame;
 
+		stack->met_new_line = true;
 		if (!perf_parse_frame(line, &frame))
 			return false;
 		if (frame.address >= FIRST_MARK && !frame.function.size)
@@ -50,6 +51,7 @@ void perf_stack_add_sampled(struct perf_stack *stack, struct str rest, bool trac
 
 		if (!perf_parse_frame(found.size ? found : rest, &frame))
 			return;
+		stack->met_new_line = true;
 		LIST_PUSH(stack->sampled,
 			  (struct perf_sampled){frame.address, keep_frame(stack, &frame)});
 		place = stack->sampled.count;
@@ -81,6 +83,7 @@ bool perf_stack_add_source(struct perf_stack *stack, struct str line)
 
 		if (!perf_parse_source(line, &source))
 			return false;
+		stack->met_new_line = true;
 		if (!last || (!source.file.size && !source.inlined))
 			return true;
 		stack->any_inlined |= source.inlined;

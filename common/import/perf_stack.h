@@ -18,7 +18,8 @@ struct perf_stack {
 		frame_id frame;
 	})
 	sampled;
-	bool any_inlined; /* in the whole input */
+	bool any_inlined;  /* in the whole input */
+	bool met_new_line; /* set by each line that was not seen before */
 	struct buf scratch;
 };
 

@@ -40,6 +40,7 @@ struct report_reader {
 	struct text_reader text;
 	struct buf title; /* of the next report, if it has been met */
 	bool any_report;
+	bool may_be_cut; /* after the call graph, in a last line without a newline */
 	uint64_t interval;
 	struct str program; /* the name of its image */
 	LIST(struct thread) threads;
@@ -226,6 +227,14 @@ static bool starts_other_profile(struct str line)
 					   str_starts(line, "<?xml") || str_starts(line, "{\""));
 }
 
+/* A report may be copied without its images. It then ends with a leaf and its count. */
+static bool can_end_report(struct str line)
+{
+	return str_starts(line, "Sample analysis of process") ||
+	       (!is_digit(line.data[0]) && str_find(line, STR("  (in ")) &&
+		is_digit(line.data[line.size - 1]));
+}
+
 static bool take_line(struct report_reader *reader, enum section *section, struct str line,
 		      struct error *error)
 {
@@ -234,6 +243,7 @@ static bool take_line(struct report_reader *reader, enum section *section, struc
 	if (*section == CALL_GRAPH && !reader->text.unterminated && sample_parse_node(line, &node))
 		return take_node(reader, &node, error);
 	line = str_trim(line);
+	reader->may_be_cut = reader->text.unterminated && !(line.size && can_end_report(line));
 	if (!line.size)
 		return true;
 	if (*section == HEADER) {
@@ -287,6 +297,8 @@ static bool read_report(struct report_reader *reader, struct error *error)
 	close_nodes(reader, 0);
 	flush_block(reader);
 	sample_sites_settle(&reader->sites);
+	if (reader->may_be_cut && reader->interval && sample_sites_lack_image(&reader->sites))
+		return fail(error, TEXT_CUT_IN_LINE);
 	/* A call graph that was copied without the header has no interval. */
 	reader->text.fields[SAMPLE_EVENT] = reader->interval ? STR("wall-ns") : STR("samples");
 	if (!reader->threads.count)

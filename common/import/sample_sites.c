@@ -69,6 +69,18 @@ static struct sample_image find_image(const struct sample_sites *sites,
 	return (struct sample_image){.first = load <= site->address ? load : 0};
 }
 
+bool sample_sites_lack_image(const struct sample_sites *sites)
+{
+	struct sample_site site;
+
+	for (size_t i = 0; i < sites->labels.count; i++) {
+		sample_parse_site(sites->labels.items[i], &site);
+		if (site.image.size && site.address && !find_image(sites, &site).last)
+			return true;
+	}
+	return false;
+}
+
 static const struct image *keep_image(struct sample_sites *sites, struct str name, struct uuid uuid)
 {
 	uint64_t hash = hash_mix(hash_bytes(name.data, name.size), hash_bytes(&uuid, sizeof(uuid)));

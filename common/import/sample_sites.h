@@ -30,8 +30,10 @@ struct sample_sites {
 
 uint32_t sample_sites_add(struct sample_sites *sites, struct str label);
 void sample_sites_set_load(struct sample_sites *sites, struct str image, uint64_t address);
-/* Call it after the last label and image, and before the next two. */
+/* Call it after the last label and image, and before the next three. */
 void sample_sites_settle(struct sample_sites *sites);
+/* Whether a frame names an image that is not in the list. */
+bool sample_sites_lack_image(const struct sample_sites *sites);
 
 frame_id sample_sites_caller(struct sample_sites *sites, uint32_t site);
 const struct site_frame *sample_sites_leaf(struct sample_sites *sites, uint32_t site);

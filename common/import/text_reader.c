@@ -84,6 +84,25 @@ bool text_drop_line_number(struct str *text, uint32_t *line)
 	return true;
 }
 
+bool text_name_is_unclosed(struct str name)
+{
+	bool has_operator = str_find(name, STR("operator"));
+	size_t open = 0;
+
+	for (size_t i = 0; i < name.size; i++) {
+		char c = name.data[i];
+		/* C++ and Swift both have operators with angle brackets in their names. */
+		bool opens_list =
+			c == '<' && !has_operator && i && is_alphanumeric(name.data[i - 1]);
+
+		if (c == '(' || c == '[' || c == '{' || opens_list)
+			open++;
+		else if (open && (c == ')' || c == ']' || c == '}' || c == '>'))
+			open--;
+	}
+	return open;
+}
+
 struct str text_base_name(struct str path)
 {
 	const char *slash = str_find_last(path, STR("/"));

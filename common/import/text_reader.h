@@ -5,6 +5,10 @@
 #include "base/reader.h"
 #include "sample/sample.h"
 
+/* For a last line that cannot be shown to be whole. */
+#define TEXT_CUT_IN_LINE \
+	"the text is cut short in its last line; save it again, or add the newline if it is whole"
+
 /* The first member of each reader, so that a sample_reader is also that. */
 struct text_reader {
 	struct sample_reader reader;
@@ -43,6 +47,8 @@ bool text_drop_suffix(struct str *text, const char *suffix);
 bool text_drop_group(struct str *text, struct str *inside);
 /* Likewise ":" and a line number. */
 bool text_drop_line_number(struct str *text, uint32_t *line);
+/* Whether a function's name leaves a bracket open, as one that was cut short may. */
+bool text_name_is_unclosed(struct str name);
 /* What follows the last '/'. */
 struct str text_base_name(struct str path);
 
