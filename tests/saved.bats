@@ -67,23 +67,74 @@ tree() {
 	refuses 'tabs at the ends of its lines' xt-check 'value < 2' trimmed
 }
 
-@test "a header in quotes, with blanks, or with an unnamed index is named" {
-	refuses 'header is in quotes' xt-summary <(tabs '"duration"|"schema"' '5|"hitches"')
-	refuses "'function ' has blanks" xt-top <(tabs 'weight|function ' '5|f ')
-	refuses 'column 1 has no name' xt-top <(tabs '|weight|stack' '0|5|f')
+# quoted PATTERN: puts the fields that match it in quotes, as a spreadsheet does.
+quoted() {
+	awk -F '\t' -v OFS='\t' -v pattern="$1" '{
+		for (i = 1; i <= NF; i++)
+			if ($i ~ pattern) { gsub(/"/, "&&", $i); $i = "\"" $i "\"" }
+		print
+	}'
 }
 
-@test "capitals are named in the header of a stream, and allowed in other tables" {
-	refuses 'header has capitals' xt-summary <(tabs 'DURATION|SCHEMA' '5|hitches')
-	refuses 'header has capitals' xt-summary <(tabs 'Weight|Stack' '5|f')
+capitals() {
+	awk 'NR == 1 { $0 = toupper($0) } 1'
+}
+
+# saved_as FORM: standard input in one of $FORMS.
+FORMS='capitals titles blanks blanks-throughout quoted text-quoted excel pandas everything'
+saved_as() {
+	case $1 in
+	capitals) capitals ;;
+	titles) perl -pe 's/\b(\w)/\u$1/g if $. == 1' ;;
+	blanks) sed $'1s/\t/ \t /g' ;;
+	blanks-throughout) sed $'s/\t/\t /g; s/$/ /' ;;
+	quoted) quoted '^' ;;
+	text-quoted) quoted '[^0-9.]' ;;
+	excel) quoted '[",]' | crlf ;;
+	pandas) quoted '"' ;;
+	everything) capitals | quoted '^' | sed $'s/$/\t/' | crlf ;;
+	esac
+}
+
+@test "samples with capitals, blanks or quotes read as the clean ones" {
+	local form
+	samples '5 main;f(a,b)' '3 main;"g"' '2 main;operator""_km' '1 "h"x' >clean
+	for form in $FORMS; do
+		saved_as "$form" <clean >saved
+		xt-samples saved | diff - clean
+		xt-symbolize saved | diff - clean
+		cat saved clean saved | xt-top | diff - <(cat clean clean clean | xt-top)
+	done
+	quoted '^' <clean | sort | xt-top | diff - <(xt-top clean)
+}
+
+@test "other rows with capitals, blanks or quotes read as the clean ones" {
+	local form
+	xt-top 0 "$DATA/demo.trace" >top
+	tabs 'start|duration|hang-type|schema' '1|5|a, "b"|potential-hangs' >hangs
+	for form in $FORMS; do
+		saved_as "$form" <top | xt-check 'self_pct <= 100' | diff - <(xt-check 'self_pct <= 100' top)
+		saved_as "$form" <hangs | xt-summary --by hang-type | diff - <(xt-summary --by hang-type hangs)
+	done
+}
+
+@test "a user's table and the names of counters keep their capitals" {
 	tabs 'Name|Weight' 'a|5' | xt-check 'Weight == 5'
+	tabs '"Metric"| Value' '"a"|5' | xt-check 'Value == 5'
+	tabs 'WEIGHT|STACK|L1D_CACHE_MISS_LD|COUNTER2' '5|f|7|8' | xt-samples >rows
+	same "$(columns weight L1D_CACHE_MISS_LD counter2 <rows)" '5|7|8'
+	same "$(tabs 'weight|count|stack|Count' '5|1|f|7' | xt-samples | columns count Count)" '1|7'
 }
 
-@test "a spreadsheet's quotes are named, and a recording's own are kept" {
+@test "a recording's own quotes are kept" {
 	tabs 'weight|function' '5|"f(a, b)"' >rows
-	refuses 'line 2: field 2 is in quotes' xt-top <(crlf <rows)
 	same "$(xt-top rows | columns function)" '"f(a, b)"'
 	same "$(tabs 'weight|function' '5|"a", "b"' | crlf | xt-top | columns function)" '"a", "b"'
+}
+
+@test "an unnamed index column is named" {
+	refuses 'column 1 has no name' xt-top <(tabs '|weight|stack' '0|5|f')
+	refuses 'column 1 has no name' xt-top <(tabs '|weight|stack' '0|5|f' | quoted '^')
 }
 
 @test "weights, ids and addresses that a spreadsheet took for numbers" {

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/spill.h"
-
 #include "table/escape.h"
 #include "table/json_size.h"
 #include "table/ndjson.h"
@@ -21,12 +20,15 @@ struct row_reader {
 	uint64_t line_number;
 	bool unterminated; /* the line just read has no newline */
 	bool started;
-	size_t padding; /* the tabs that a spreadsheet put after the first header, and every row */
 	struct fields fields;
 	struct ndjson_row json;
 
 	const struct columns *header; /* the one in force */
 	LIST(const struct columns *) headers;
+
+	struct saved_form form; /* of the last header that was read */
+	uint64_t quote_offset;	/* the input has no quote between the last line and here */
+	struct buf cleaned;
 
 	/* The rest of the input, read in search of a header and then gone through again. */
 	bool replaying;
@@ -53,6 +55,7 @@ void row_reader_free(struct row_reader *rows)
 	free(rows->headers.items);
 	spill_log_free(&rows->held);
 	buf_free(&rows->replayed);
+	buf_free(&rows->cleaned);
 	free(rows);
 }
 
@@ -71,17 +74,10 @@ static NOINLINE bool check_width(struct str line, struct error *error)
 	return true;
 }
 
-static bool read_line(struct row_reader *rows, struct str *line, struct error *error)
+static struct str with_slack(struct buf *line)
 {
-	if (!reader_line(rows->reader, line, &rows->unterminated, error))
-		return false;
-
-	/* Text of a recording can be in quotes too, but xt does not end a line as Excel does. */
-	if (UNLIKELY(line->data[line->size] == '\r') && !saved_check_quotes(*line, error))
-		error_prefix(error, "line %" PRIu64, rows->line_number + 1);
-	for (size_t left = rows->padding; UNLIKELY(left) && str_ends(*line, "\t"); left--)
-		line->size--;
-	return !error->message && (LIKELY(line->size <= MOST_FIELDS) || check_width(*line, error));
+	memset(buf_reserve(line, READER_SLACK), 0, READER_SLACK);
+	return buf_str(line);
 }
 
 static bool replay_line(struct row_reader *rows, struct str *line)
@@ -90,8 +86,7 @@ static bool replay_line(struct row_reader *rows, struct str *line)
 		return false;
 	rows->replayed.size = 0;
 	buf_add(&rows->replayed, *line);
-	memset(buf_reserve(&rows->replayed, READER_SLACK), 0, READER_SLACK);
-	*line = buf_str(&rows->replayed);
+	*line = with_slack(&rows->replayed);
 	return true;
 }
 
@@ -139,6 +134,67 @@ static bool is_header(const struct row_reader *rows, struct str line)
 	return told || (rows->header && str_eq(rows->header->header, line));
 }
 
+/* Quotes are rare, so one search serves all the lines up to the next quote in the block. */
+static inline bool has_quote(struct row_reader *rows, struct str line)
+{
+	const struct reader *reader = rows->reader;
+	uint64_t end = reader->dropped + (uint64_t)(line.data + line.size - reader->buffer);
+
+	if (UNLIKELY(end > rows->quote_offset)) {
+		const char *quote = memchr(line.data, '"', (size_t)(reader->end - line.data));
+
+		rows->quote_offset = reader->dropped +
+				     (uint64_t)((quote ? quote : reader->end) - reader->buffer);
+	}
+	return end > rows->quote_offset;
+}
+
+/* If the line is a header once it is cleaned, notes its form and leaves it in `cleaned`. */
+static bool clean_header(struct row_reader *rows, struct str line, struct error *error)
+{
+	struct saved_form form;
+
+	if (!saved_clean_header(line, &form, &rows->cleaned))
+		return false;
+	line = with_slack(&rows->cleaned);
+
+	bool unnamed = line.data[0] == '\t';
+
+	fields_split(&rows->fields, str_skip(line, unnamed));
+	if (!is_header(rows, line))
+		return false;
+	if (unnamed)
+		return !rows->started && rows->fields.count > 1 &&
+		       fail(error, "line %" PRIu64 ": column 1 has no name; name or remove it",
+			    rows->line_number + 1);
+	/* Further down, words followed by tabs may be a row that ends in empty fields. */
+	if (form.padding && rows->header && !str_eq(rows->header->header, line))
+		return false;
+	rows->form = form;
+	return true;
+}
+
+/* Gives the next line as xt wrote it, whatever has saved it since. */
+static bool read_line(struct row_reader *rows, struct str *line, struct error *error)
+{
+	if (!reader_line(rows->reader, line, &rows->unterminated, error) ||
+	    (UNLIKELY(line->size > MOST_FIELDS) && !check_width(*line, error)))
+		return false;
+
+	char first = line->data[0];
+	bool may_be_header = !is_digit(first) && (first != '\t' || !rows->started);
+
+	if (!is_digit(first) && is_json(str_trim(*line)))
+		return true;
+	if (may_be_header && clean_header(rows, *line, error)) {
+		*line = buf_str(&rows->cleaned);
+	} else if (UNLIKELY(!saved_form_is_plain(rows->form) || has_quote(rows, *line))) {
+		saved_clean_row(*line, rows->form, line->data[line->size] == '\r', &rows->cleaned);
+		*line = with_slack(&rows->cleaned);
+	}
+	return !error->message;
+}
+
 static const struct columns *remember_header(struct row_reader *rows, struct str line)
 {
 	const struct columns *header = columns_keep(line, STR(""));
@@ -175,7 +231,7 @@ static bool hold_the_rest(struct row_reader *rows, struct str line, struct error
 	return !error->message;
 }
 
-/* For a row that the header in force does not fit: sort may have parted it from its own. */
+/* For a row that the header in force does not fit: sort may have separated it from its own. */
 static const struct columns *find_columns(struct row_reader *rows, struct error *error)
 {
 	const struct columns *found = NULL;
@@ -217,22 +273,6 @@ static bool take_json(struct row_reader *rows, struct row *row, struct error *er
 	return !str_is(row->columns->header, "error") || fail_with_earlier(row->line, error);
 }
 
-/* A first line that is a header but for what a spreadsheet or an editor did to it. */
-static bool mend_header(struct row_reader *rows, struct str *line, struct error *error)
-{
-	struct str names = *line;
-
-	while (str_ends(names, "\t"))
-		names.size--;
-	fields_split(&rows->fields, str_skip(names, names.data[0] == '\t'));
-	if (rows->fields.count < 2 || !is_header(rows, names))
-		return true;
-	rows->padding = line->size - names.size;
-	*line = names;
-	fields_split(&rows->fields, names);
-	return saved_check_header(&rows->fields, error);
-}
-
 /* Whether the line is a row. If not, it was blank, a header, held back, or wrong. */
 static bool take_line(struct row_reader *rows, struct row *row, struct error *error)
 {
@@ -244,8 +284,7 @@ static bool take_line(struct row_reader *rows, struct row *row, struct error *er
 			return false;
 		if (is_json(str_trim(line)))
 			return take_json(rows, row, error);
-		if (!check_whole(rows, line, error) ||
-		    (!rows->started && !mend_header(rows, &line, error)))
+		if (!check_whole(rows, line, error))
 			return false;
 	}
 	fields_split(&rows->fields, line);
@@ -272,8 +311,9 @@ struct str row_reader_take_plain(struct row_reader *rows)
 	const char *start = reader->at;
 	char *end;
 
-	while (!rows->replaying && !rows->padding && is_digit(*reader->at) &&
-	       (end = memchr(reader->at, '\n', reader_bytes(reader).size)) && end[-1] != '\r') {
+	while (!rows->replaying && saved_form_is_plain(rows->form) && is_digit(*reader->at) &&
+	       (end = memchr(reader->at, '\n', reader_bytes(reader).size)) && end[-1] != '\r' &&
+	       !has_quote(rows, str_between(reader->at, end))) {
 		reader->at = end + 1;
 		rows->line_number++;
 	}

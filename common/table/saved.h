@@ -1,9 +1,8 @@
-/* What a spreadsheet or an editor does to rows, found so that a message can name it. */
+/* Undoes what a spreadsheet or an editor does to the lines of a stream. */
 #ifndef XT_TABLE_SAVED_H
 #define XT_TABLE_SAVED_H
 
-#include "base/error.h"
-#include "table/columns.h"
+#include "base/buf.h"
 
 #define SAVED_IN_QUOTES "is in quotes, as a spreadsheet saves it; save it without them"
 
@@ -12,11 +11,27 @@ static inline bool saved_is_quoted(struct str field)
 	return field.size > 1 && field.data[0] == '"' && field.data[field.size - 1] == '"';
 }
 
-/* Fails if a name is empty, in quotes or has blanks around it, or if xt's names have capitals. */
-bool saved_check_header(const struct fields *names, struct error *error);
-/* Fails if a field is in quotes because it holds a comma or a quote. */
-bool saved_check_quotes(struct str line, struct error *error);
-/* "commas" or "semicolons" if the text starts like a table that those part, else NULL. */
+/* What was done to a header, and so to the rows under it. All is zero for a header of xt's. */
+struct saved_form {
+	size_t padding; /* tabs at the end of the line */
+	bool quotes;
+	bool blanks; /* around fields */
+};
+
+static inline bool saved_form_is_plain(struct saved_form form)
+{
+	return !form.padding && !form.quotes && !form.blanks;
+}
+
+/*
+ * Sets `clean` to the line as a header: without padding, quotes and blanks, and spelled as xt does
+ * if these are xt's columns. False if it has a number, or an empty name after the first.
+ */
+bool saved_clean_header(struct str line, struct saved_form *form, struct buf *clean);
+/* Sets `clean` to a row as it was before saving. `crlf` says how its line ended. */
+void saved_clean_row(struct str line, struct saved_form form, bool crlf, struct buf *clean);
+
+/* "commas" or "semicolons" if the text starts like a table with those separators, else NULL. */
 const char *saved_separator(struct str start);
 
 #endif
