@@ -151,6 +151,18 @@ headline() {
 	refuses 'line 4: "oops main+0x23 (/opt/app)" is neither' xt-top foreign
 }
 
+@test "times count from the earliest sample, or samples that come too late are refused" {
+	script 'app 7 10.000000: 5 cycles:' '>  10 early (/a)' '' >early
+	script 'app 7 12.000000: 5 cycles:' '>  20 late (/a)' '' >late
+	same "$(cat late early | xt-samples | columns time function)" '2000000000|late' '0|early'
+	echo '# time of first sample : 9.000000' | cat - early >headed
+	cat late headed | xt-samples | sort | diff - <(cat headed late | xt-samples | sort)
+	awk '{ text = text $0 "\n" } END { for (i = 0; i < 30000; i++) printf "%s", text }' late >long
+	refuses 'line 90001: this sample was taken before' xt-top <(cat long early)
+	# Another CPU's buffer may be a moment behind.
+	same "$(sed 's/10.000000/11.999900/' early | cat long - | xt-samples | columns time function | tail -n 1)" '0|early'
+}
+
 # cut_anywhere FILE: every cut inside a line is refused, unless it gives what a whole line does.
 cut_anywhere() {
 	local text size

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/program.h"
+#include "base/utf8.h"
 #include "import/perf_events.h"
 #include "import/perf_lines.h"
 #include "import/perf_stack.h"
@@ -12,6 +13,11 @@
 #include "table/escape.h"
 
 #define CUT_SHORT "the text is cut short in a sample; run perf script again"
+
+enum {
+	ORIGIN_SEARCHED = 1024 * 1024, /* bytes at the start, in which the earliest time is found */
+	SLIGHTLY_EARLY_NS = 1000000,   /* a later sample may be this far before it, and is at 0 */
+};
 
 struct thread {
 	struct str pid;
@@ -44,8 +50,7 @@ struct perf_reader {
 	uint64_t samples;
 	uint64_t lost;
 
-	uint64_t origin; /* of time */
-	bool has_origin;
+	uint64_t origin; /* of time; UINT64_MAX until a time has been seen */
 	LIST(struct thread) threads;
 	struct map thread_places; /* by the hash of ids and name; from 1 */
 	struct map main_threads;  /* the same places, by the hash of the pid */
@@ -92,37 +97,67 @@ bool is_perf_script(struct str start)
 	       perf_parse_frame(headline.rest, &frame) && frame.function.size + frame.image.size;
 }
 
-/* The header has the time of the first sample, and with perf record -k that of the start. */
-static void take_comment(struct perf_reader *reader, struct str line)
+static bool is_record(const struct perf_headline *headline)
 {
-	static const char event[] = "# event : name = ";
-	struct str clock;
-	uint64_t ns;
+	return !headline->event.size && str_starts(str_trim(headline->rest), "PERF_RECORD_");
+}
 
-	if (str_starts(line, event))
-		perf_events_describe(&reader->events, str_skip(line, strlen(event)));
-	if (reader->any_headline ||
-	    !(str_starts(line, "# time of first sample") || str_starts(line, "# reference time")))
-		return;
+/* The header has the time of the first sample, and with perf record -k that of the start. */
+static bool parse_header_time(struct str line, uint64_t *ns)
+{
+	struct str clock;
+
+	if (!str_starts(line, "# time of first sample") && !str_starts(line, "# reference time"))
+		return false;
 	line = str_trim(line);
 	text_drop_group(&line, &clock);
 	line = str_between(str_find_last(line, STR(" ")) + 1, line.data + line.size);
-	if (parse_scaled(line, 1000000000, &ns) && ns &&
-	    (!reader->has_origin || ns < reader->origin)) {
-		reader->origin = ns;
-		reader->has_origin = true;
-	}
+	return parse_scaled(line, 1000000000, ns) && *ns;
 }
 
-static void take_time(struct perf_reader *reader, const struct perf_headline *headline)
+static bool parse_line_time(struct str line, uint64_t *ns)
 {
-	struct sample *sample = &reader->text.sample;
+	struct perf_headline headline;
 
-	/* After --reltime the header's times are of another scale. */
-	if (!reader->samples && (!reader->has_origin || headline->time < reader->origin))
+	if (is_comment(line))
+		return parse_header_time(line, ns);
+	if (line.data[0] == '\t')
+		return false;
+	perf_split_headline(line, &headline);
+	*ns = headline.time;
+	return headline.has_time && !is_record(&headline);
+}
+
+/* The first sample need not be the earliest: perf merges the buffers of several CPUs. */
+static void find_origin(struct perf_reader *reader, struct error *error)
+{
+	reader_peek(reader->text.bytes, ORIGIN_SEARCHED, error);
+
+	struct str rest = without_bom(reader_bytes(reader->text.bytes));
+	uint64_t ns;
+
+	if (rest.size > ORIGIN_SEARCHED) {
+		rest.size = ORIGIN_SEARCHED;
+		while (rest.size && rest.data[rest.size - 1] != '\n')
+			rest.size--;
+	}
+	for (struct str line; (line = text_cut_line(&rest)).size;)
+		if (parse_line_time(line, &ns) && ns < reader->origin)
+			reader->origin = ns;
+}
+
+/* Earlier samples have been given out, so the origin cannot move any more. */
+static bool check_time(struct perf_reader *reader, const struct perf_headline *headline,
+		       struct error *error)
+{
+	if (!headline->has_time || LIKELY(headline->time >= reader->origin))
+		return true;
+	if (reader->origin == UINT64_MAX)
 		reader->origin = headline->time;
-	sample->has_time = headline->has_time;
-	sample->time = headline->time > reader->origin ? headline->time - reader->origin : 0;
+	return reader->origin - headline->time <= SLIGHTLY_EARLY_NS ||
+	       fail(error,
+		    "this sample was taken before those that the text starts with; join "
+		    "recordings in the order of their times, or give each as a file of its own");
 }
 
 static struct str known_id(struct str id)
@@ -164,9 +199,11 @@ static void start_sample(struct perf_reader *reader, const struct perf_headline 
 {
 	const struct perf_event *event =
 		perf_events_find(&reader->events, headline->event, headline->has_period);
+	struct sample *sample = &reader->text.sample;
 	struct str *fields = reader->text.fields;
 
-	take_time(reader, headline);
+	sample->has_time = headline->has_time;
+	sample->time = headline->time > reader->origin ? headline->time - reader->origin : 0;
 	take_thread(reader, headline);
 	reader->core.size = 0;
 	buf_add(&reader->core, known_id(headline->cpu));
@@ -174,7 +211,7 @@ static void start_sample(struct perf_reader *reader, const struct perf_headline 
 	fields[SAMPLE_CLUSTER] = event->cluster;
 	fields[SAMPLE_STATE] = STR("Running");
 	fields[SAMPLE_EVENT] = event->name;
-	reader->text.sample.weight = headline->has_period ? headline->period : event->period;
+	sample->weight = headline->has_period ? headline->period : event->period;
 	perf_stack_clear(&reader->stack);
 	if (headline->rest.size > 1)
 		perf_stack_add_sampled(&reader->stack, headline->rest, event->tracepoint);
@@ -199,7 +236,7 @@ static bool take_call(struct perf_reader *reader, struct str line)
 }
 
 /* --show-lost-events and its like print records in the form of a headline. */
-static bool take_record(struct perf_reader *reader, struct str line)
+static void take_record(struct perf_reader *reader, struct str line)
 {
 	static const char lost[] = "PERF_RECORD_LOST lost ";
 	uint64_t count;
@@ -207,24 +244,29 @@ static bool take_record(struct perf_reader *reader, struct str line)
 	line = str_trim(line);
 	if (str_starts(line, lost) && parse_u64(str_skip(line, strlen(lost)), &count))
 		reader->lost = add_capped(reader->lost, count);
-	return str_starts(line, "PERF_RECORD_");
 }
 
 /* For lines that start with no tab, which an editor may also have made of one that did. */
 static bool take_other_line(struct perf_reader *reader, struct str line)
 {
+	static const char event[] = "# event : name = ";
 	struct perf_headline *headline = &reader->next;
 	struct perf_frame frame;
 
 	if (is_comment(line)) {
-		take_comment(reader, line);
+		if (str_starts(line, event))
+			perf_events_describe(&reader->events, str_skip(line, strlen(event)));
 		return true;
 	}
 	if (reader->progress >= HEADLINE_WITH_FRAME && str_starts(line, "  ") &&
 	    line.data[2] != ' ' && perf_stack_add_source(&reader->stack, line))
 		return true;
 	perf_split_headline(line, headline);
-	if (!headline->event.size && (take_record(reader, headline->rest) || perf_is_aside(line)))
+	if (is_record(headline)) {
+		take_record(reader, headline->rest);
+		return true;
+	}
+	if (!headline->event.size && perf_is_aside(line))
 		return true;
 	if (!perf_headline_is_certain(headline)) {
 		bool expects_call = reader->progress == HEADLINE || reader->progress == CALLS;
@@ -318,10 +360,14 @@ static struct sample *next_sample(struct sample_reader *base, struct error *erro
 	struct perf_reader *reader = (struct perf_reader *)base;
 	struct str line;
 
+	if (UNLIKELY(!reader->text.line_number))
+		find_origin(reader, error);
 	for (;;) {
 		if (reader->has_next) {
 			if (reader->progress != NOTHING)
 				return finish_sample(reader);
+			if (!check_time(reader, &reader->next, error))
+				break;
 			reader->has_next = false;
 			start_sample(reader, &reader->next);
 		}
@@ -374,6 +420,7 @@ struct sample_reader *perf_script_reader_new(struct reader *bytes, unsigned flag
 
 	text_reader_init(&reader->text, (struct sample_reader){next_sample, close_reader}, bytes,
 			 flags);
+	reader->origin = UINT64_MAX;
 	reader->text.sample.count = 1;
 	reader->text.sample.has_count = true;
 	return &reader->text.reader;
