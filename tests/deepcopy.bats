@@ -118,6 +118,14 @@ usual() {
 	same "$(tr ';' '\n' <folded | sed -n '1p; $p; $=')" f1 'f5000 1000000' 5000
 }
 
+@test "real copies need no last newline" {
+	local file
+	need_corpus
+	for file in "$XT_CORPUS"/text/deep-copy-*.txt; do
+		printf %s "$(cat "$file")" | xt-fold | diff - <(xt-fold "$file")
+	done
+}
+
 @test "real copies add up to their top row, as far as its digits go" {
 	need_corpus
 	total() {

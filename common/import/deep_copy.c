@@ -364,10 +364,14 @@ static bool weigh_row(struct copy_reader *reader, const struct row *row, struct 
 	if (excess(row->total.value, parts) <= doubt)
 		return true;
 	sample->weight = rest;
-	/* Instruments ends a copy without a newline, so only missing weight shows a cut. */
-	if (reader->ended && reader->text.unterminated && !reader->any_gap)
+	/*
+	 * Instruments may end a copy without a newline, so only missing weight shows a cut. A whole
+	 * tree in cycles can lack a few hundred, which is far less than one sample.
+	 */
+	if (reader->ended && reader->text.unterminated && !reader->any_gap &&
+	    row->total.value - parts > reader->path.items[0].total.value / 1000000)
 		return fail(error, TEXT_CUT_IN_LINE);
-	reader->any_gap = true;
+	reader->any_gap |= !reader->ended;
 	/* A gap that the top row's digits would not show is not worth a word. */
 	if (row->total.value - parts <= reader->path.items[0].total.doubt)
 		return true;
