@@ -52,8 +52,7 @@ static bool copy_as(const struct keeper *keeper, const char *source, struct str 
 	int to = -1;
 	struct stat status;
 
-	make_parents(path);
-	if (from >= 0 && fstat(from, &status) == 0)
+	if (from >= 0 && fstat(from, &status) == 0 && make_parents(path))
 		to = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, status.st_mode & 0777);
 
 	bool taken = from >= 0 && to < 0 && (errno == EEXIST || errno == ENOTDIR);

@@ -157,13 +157,14 @@ static bool set_up(struct recording *recording, struct error *error)
 	const char *doomed = out_within(recording, recording->run->replaced);
 
 	recording->folder = as_operand(recording->run->folder);
-	if (doomed) {
-		recording->out = lasting(new_run_file(recording->run, doomed));
-		make_parents(recording->out);
-	}
 	recording->log = open(log, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
 	if (recording->log < 0)
 		return fail(error, "%s: %s", log, strerror(errno));
+	if (doomed) {
+		recording->out = lasting(new_run_file(recording->run, doomed));
+		if (!make_parents(recording->out))
+			return fail(error, "%s: %s", request->target_stdout, strerror(errno));
+	}
 	describe(recording);
 	keep_target(recording);
 	if (interruptions())
