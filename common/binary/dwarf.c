@@ -3,7 +3,103 @@
 #include "base/intern.h"
 #include "base/map.h"
 #include "binary/dwarf_line.h"
-#include "binary/dwarf_scope.h"
+#include "binary/dwarf_unit.h"
+
+/* The functions of one compilation unit, and the calls that were inlined into them. */
+
+#define NO_SCOPE UINT32_MAX
+
+struct scope {
+	union {
+		uint64_t named_at; /* the entry in .debug_info at which the search for a name starts
+				    */
+		struct str name;   /* for the caller to put in its place */
+	};
+	uint32_t caller; /* the scope that this was inlined into, or NO_SCOPE */
+	uint32_t call_file;
+	uint32_t call_line;
+};
+
+/* A zeroed one is empty. */
+struct scope_table {
+	LIST(struct scope) scopes; /* a caller comes before what was inlined into it */
+	struct spans innermost;
+};
+
+/* The innermost scope at the address, or NO_SCOPE. */
+static inline uint32_t scope_table_find(const struct scope_table *table, uint64_t address)
+{
+	const struct span *span = spans_find(&table->innermost, address);
+
+	return span ? (uint32_t)span->value : NO_SCOPE;
+}
+
+/* Most scopes have no name of their own, and only point at their function. */
+static uint64_t name_source(const struct dwarf_unit *unit, const struct dwarf_entry *entry,
+			    uint64_t place)
+{
+	bool has_name = entry->values[AT_NAME].kind != VALUE_ABSENT ||
+			entry->values[AT_LINKAGE_NAME].kind != VALUE_ABSENT;
+
+	return has_name ? place : unit_reference(unit, entry->values[AT_ORIGIN]);
+}
+
+/* Returns the scope that the entry's children lie in. */
+static uint32_t add_scope(struct scope_table *table, const struct dwarf_unit *unit,
+			  const struct dwarf_entry *entry, uint64_t place, uint32_t outer)
+{
+	uint32_t index = (uint32_t)table->scopes.count;
+	size_t ranges_before = table->innermost.count;
+	bool inlined = entry->tag == TAG_INLINED;
+
+	unit_add_ranges(unit, entry, &table->innermost, index);
+	if (!inlined && table->innermost.count == ranges_before)
+		return NO_SCOPE;
+
+	struct scope scope = {
+		.named_at = name_source(unit, entry, place),
+		.caller = inlined ? outer : NO_SCOPE,
+		.call_file = (uint32_t)entry_number(entry, AT_CALL_FILE),
+		.call_line = (uint32_t)entry_number(entry, AT_CALL_LINE),
+	};
+
+	LIST_PUSH(table->scopes, scope);
+	return index;
+}
+
+/* Damage is recorded in the unit's sections. */
+static void scope_table_read(struct scope_table *table, const struct dwarf_unit *unit)
+{
+	LIST(uint32_t) enclosing = {0};
+	struct cursor cursor = unit->entries;
+	uint32_t current = NO_SCOPE;
+	struct dwarf_entry entry;
+
+	*table = (struct scope_table){0};
+	while (cursor_left(&cursor)) {
+		uint64_t place = unit_place(unit, &cursor);
+		uint32_t inner = current;
+
+		entry_read(&cursor, unit->abbreviations, &entry);
+		if (entry.tag == TAG_FUNCTION || entry.tag == TAG_INLINED)
+			inner = add_scope(table, unit, &entry, place, current);
+		if (entry.has_children) {
+			LIST_PUSH(enclosing, current);
+			current = inner;
+		} else if (entry.tag == TAG_END && enclosing.count) {
+			current = enclosing.items[--enclosing.count];
+		}
+	}
+	free(enclosing.items);
+	spans_finish(&table->innermost);
+	sections_check(unit->sections, DEBUG_INFO, &cursor);
+}
+
+static void scope_table_free(struct scope_table *table)
+{
+	free(table->scopes.items);
+	spans_free(&table->innermost);
+}
 
 /* A real chain is an instance, its origin and that one's declaration. A damaged one may loop. */
 enum { MOST_NAME_STEPS = 16 };

@@ -6,7 +6,6 @@
 #include "base/intern.h"
 #include "base/number.h"
 #include "bundle/actors.h"
-#include "bundle/cells.h"
 #include "bundle/images.h"
 #include "bundle/member.h"
 #include "table/escape.h"

@@ -1,5 +1,4 @@
-#include "bundle/cells.h"
-
+/* The stores of one schema as a source: the one reader of every table. */
 #include "base/hash.h"
 #include "base/intern.h"
 #include "bundle/actors.h"

@@ -5,6 +5,7 @@
 #include "bundle/form.h"
 #include "bundle/store.h"
 #include "bundle/uniquers.h"
+#include "table/source.h"
 
 struct run {
 	const char *root;
@@ -15,5 +16,9 @@ struct run {
 	struct actors *actors;
 	struct images *images;
 };
+
+/* As bundle_read, but `run_ns` is left to the caller. */
+struct source *cells_open(struct run *run, struct str schema, const char *const *needed,
+			  struct error *error);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * Fetches JSON endpoints side by side, on a fixed grid of ticks. No error, here or in a snapshot,
- * quotes a URL or a header. These are the only files that use libcurl.
+ * quotes a URL or a header. Only this module uses libcurl.
  */
 #ifndef XT_POLL_POLL_H
 #define XT_POLL_POLL_H

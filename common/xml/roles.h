@@ -2,13 +2,10 @@
 #ifndef XT_XML_ROLES_H
 #define XT_XML_ROLES_H
 
-#include "base/str.h"
-
 enum role {
 	ROLE_OTHER,
 	/* Around rows */
 	ROLE_RESULT,
-
 	ROLE_SCHEMA,
 	ROLE_COLUMN,
 	ROLE_MNEMONIC,
@@ -31,7 +28,5 @@ enum role {
 	ROLE_BINARY,
 	ROLE_SOURCE,
 };
-
-int role_of(struct str tag);
 
 #endif
