@@ -33,7 +33,7 @@ static void find_origins(struct maker *maker, const struct host *host, uint64_t 
 	row->depth = found->chain.count ? found->chain.count : 1;
 	maker->scratch.size = 0;
 	for (size_t i = 0; i < row->depth; i++) {
-		struct origin origin;
+		struct source_origin origin;
 
 		/* Its padding is part of the key. */
 		memset(&origin, 0, sizeof(origin));
@@ -44,7 +44,7 @@ static void find_origins(struct maker *maker, const struct host *host, uint64_t 
 		maker->has_lines |= origin.line > 0;
 		buf_add(&maker->scratch, KEY_OF(origin));
 	}
-	row->origins = (const struct origin *)(const void *)keep(maker).data;
+	row->origins = (const struct source_origin *)(const void *)keep(maker).data;
 }
 
 static void describe(struct maker *maker, const struct host *host,
@@ -85,7 +85,7 @@ static bool lies_in(const struct annotated *row, struct str function)
 /* `code` starts at the offset. An instruction never runs on into data. */
 static struct instruction read_instruction(struct disassembler *disassembler,
 					   const struct binary *binary, struct str code,
-					   uint64_t offset, struct span *data)
+					   uint64_t offset, struct address_span *data)
 {
 	if (offset >= data->end)
 		*data = code_next_data(binary, offset);
@@ -108,7 +108,7 @@ static void list_host(struct maker *maker, struct listing *listing, struct error
 				  info->text_address + host->end, error);
 	struct str code = code_bytes(host->binary, host->start);
 	struct annotated last = {0};
-	struct span data = {0};
+	struct address_span data = {0};
 	bool gap = false;
 	size_t spot = 0;
 

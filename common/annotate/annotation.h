@@ -5,7 +5,7 @@
 #include "annotate/hosts.h"
 
 /* A function, and the line in it. The file is empty and the line 0 if unknown. */
-struct origin {
+struct source_origin {
 	struct str function;
 	struct str file;
 	uint32_t line;
@@ -16,7 +16,7 @@ struct annotated {
 	struct str text;  /* empty if no file has the code */
 	struct heat heat;
 	/* The innermost, then each that it was inlined into. Equal chains have the same address. */
-	const struct origin *origins;
+	const struct source_origin *origins;
 	size_t depth;	/* at least 1 */
 	int branch;	/* -1 if it jumps back within the host, 1 if forward, else 0 */
 	bool is_target; /* of such a jump */

@@ -10,17 +10,17 @@
 /* Where nothing marks functions out, samples this near each other are taken to be in one. */
 enum { NEAR_BYTES = 256 };
 
-struct offer {
+struct host_offer {
 	struct str name;
 	struct host host;
 	uint64_t samples;
 };
 
-struct search {
+struct host_search {
 	struct str wanted;
 	enum name_fit best;
 	enum name_fit least; /* a worse one is not offered */
-	LIST(struct offer) offers;
+	LIST(struct host_offer) offers;
 	struct map offered; /* name and host -> place in `offers` + 1 */
 	struct map fits;    /* the address of a name -> its fit + 1 */
 	struct resolution found;
@@ -71,7 +71,8 @@ static struct host host_at(const struct spot *spot, const struct spot *end,
 	return host;
 }
 
-static void offer(struct search *search, struct str name, const struct host *host, uint64_t samples)
+static void offer(struct host_search *search, struct str name, const struct host *host,
+		  uint64_t samples)
 {
 	uint64_t known = map_get(&search->fits, (uintptr_t)name.data);
 	enum name_fit fit = known ? (enum name_fit)(known - 1) : name_fit(name, search->wanted);
@@ -90,13 +91,13 @@ static void offer(struct search *search, struct str name, const struct host *hos
 				(uintptr_t)host->binary);
 
 	if (!map_get(&search->offered, key)) {
-		LIST_PUSH(search->offers, (struct offer){name, *host});
+		LIST_PUSH(search->offers, (struct host_offer){name, *host});
 		map_put(&search->offered, key, search->offers.count);
 	}
 	search->offers.items[map_get(&search->offered, key) - 1].samples += samples;
 }
 
-static void offer_chain(struct search *search, const struct host *host, uint64_t offset,
+static void offer_chain(struct host_search *search, const struct host *host, uint64_t offset,
 			uint64_t samples, struct error *error)
 {
 	binary_lookup(host->binary, offset, &search->found, error);
@@ -105,7 +106,7 @@ static void offer_chain(struct search *search, const struct host *host, uint64_t
 }
 
 /* The symbols alone, or with `inlined` every address, which reads all the debug information. */
-static void offer_binary(struct search *search, struct binary *binary, bool inlined,
+static void offer_binary(struct host_search *search, struct binary *binary, bool inlined,
 			 struct error *error)
 {
 	struct symbol function;
@@ -124,7 +125,7 @@ static void offer_binary(struct search *search, struct binary *binary, bool inli
 	}
 }
 
-static void offer_all(struct search *search, const struct hosts *sampled, struct error *error)
+static void offer_all(struct host_search *search, const struct hosts *sampled, struct error *error)
 {
 	const struct host *end = sampled->items + sampled->count;
 
@@ -144,7 +145,7 @@ static void offer_all(struct search *search, const struct hosts *sampled, struct
 	}
 }
 
-static void choose_by_name(struct hosts *hosts, struct str *name, struct search *search,
+static void choose_by_name(struct hosts *hosts, struct str *name, struct host_search *search,
 			   const struct hosts *sampled, struct error *error)
 {
 	offer_all(search, sampled, error);
@@ -156,7 +157,7 @@ static void choose_by_name(struct hosts *hosts, struct str *name, struct search 
 		return;
 	}
 
-	const struct offer *offers = search->offers.items;
+	const struct host_offer *offers = search->offers.items;
 	struct candidates candidates = {0};
 
 	for (size_t i = 0; i < search->offers.count; i++)
@@ -182,7 +183,7 @@ static uint64_t weight_of(const struct host *host)
 bool hosts_choose(struct hosts *hosts, struct str *name, const char *wanted,
 		  const struct spots *spots, struct error *error)
 {
-	struct search search = {name_wanted(wanted), .least = NAME_OF_STUB};
+	struct host_search search = {name_wanted(wanted), .least = NAME_OF_STUB};
 	struct hosts sampled = {0};
 	struct host heaviest = {0};
 	uint64_t most = 0;

@@ -174,7 +174,7 @@ void page_headings(struct page *page)
 	page_move(page, page->used + bar_width(page) + 1);
 }
 
-const struct origin *page_readable_origin(struct page *page, const struct annotated *row)
+const struct source_origin *page_readable_origin(struct page *page, const struct annotated *row)
 {
 	for (size_t i = 0; i < row->depth; i++)
 		if (source_line_count(&page->sources, row->origins[i].file))
@@ -182,7 +182,7 @@ const struct origin *page_readable_origin(struct page *page, const struct annota
 	return NULL;
 }
 
-const char *origin_place(const struct origin *origin)
+const char *origin_place(const struct source_origin *origin)
 {
 	static struct buf place;
 

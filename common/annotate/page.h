@@ -45,9 +45,9 @@ void page_move(struct page *page, size_t cell);
 void page_end_line(struct page *page);
 
 /* The innermost whose file is at hand, or NULL. */
-const struct origin *page_readable_origin(struct page *page, const struct annotated *row);
+const struct source_origin *page_readable_origin(struct page *page, const struct annotated *row);
 /* The like of "main.c:12", which lasts until the next call. */
-const char *origin_place(const struct origin *origin);
+const char *origin_place(const struct source_origin *origin);
 
 /* The instructions of each listing, under their source lines if `interleaved`. */
 void page_add_listings(struct page *page, bool interleaved);

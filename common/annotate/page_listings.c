@@ -16,7 +16,7 @@ enum {
 	GAP = 2
 };
 
-struct layout {
+struct listing_layout {
 	struct page *page;
 	const struct annotated *rows;
 	size_t count;
@@ -27,7 +27,7 @@ struct layout {
 	struct buf text;
 };
 
-static size_t group_end(const struct layout *layout, size_t at)
+static size_t group_end(const struct listing_layout *layout, size_t at)
 {
 	const struct annotated *rows = layout->rows;
 
@@ -37,7 +37,7 @@ static size_t group_end(const struct layout *layout, size_t at)
 	return at;
 }
 
-static struct heat heat_between(const struct layout *layout, size_t start, size_t end)
+static struct heat heat_between(const struct listing_layout *layout, size_t start, size_t end)
 {
 	struct heat heat = {0};
 
@@ -46,7 +46,7 @@ static struct heat heat_between(const struct layout *layout, size_t start, size_
 	return heat;
 }
 
-static void fold(struct layout *layout)
+static void fold(struct listing_layout *layout)
 {
 	size_t context = layout->page->context;
 
@@ -64,7 +64,8 @@ static void fold(struct layout *layout)
 }
 
 /* Where `room` is short, a target's address gives way to its name. */
-static struct str instruction_text(struct layout *layout, const struct annotated *row, size_t room)
+static struct str instruction_text(struct listing_layout *layout, const struct annotated *row,
+				   size_t room)
 {
 	struct str operands = row->text;
 	struct str mnemonic = str_cut(&operands, ' ');
@@ -95,7 +96,7 @@ static size_t smaller(size_t a, size_t b)
 }
 
 /* The line matters more than the last operands, so it is they that a narrow terminal cuts. */
-static void measure(struct layout *layout, size_t gutter)
+static void measure(struct listing_layout *layout, size_t gutter)
 {
 	size_t place_width = 0;
 
@@ -124,7 +125,7 @@ static void measure(struct layout *layout, size_t gutter)
 
 static void add_inlining(struct page *page, const struct annotated *row)
 {
-	const struct origin *readable = page_readable_origin(page, row);
+	const struct source_origin *readable = page_readable_origin(page, row);
 
 	page_move(page, page->used + 1);
 	if (readable && readable != row->origins)
@@ -133,7 +134,7 @@ static void add_inlining(struct page *page, const struct annotated *row)
 		page_add_name(page, ANSI_DIM, row->origins->function, 0);
 }
 
-static void add_instruction(struct layout *layout, const struct annotated *row)
+static void add_instruction(struct listing_layout *layout, const struct annotated *row)
 {
 	struct page *page = layout->page;
 	const char *place = layout->interleaved ? "" : origin_place(row->origins);
@@ -163,7 +164,8 @@ static void add_instruction(struct layout *layout, const struct annotated *row)
 }
 
 /* Goes on in the line at hand if there is room. A long name gives way to the place of the call. */
-static void add_call(struct page *page, const char *lead, const struct origin *call, size_t indent)
+static void add_call(struct page *page, const char *lead, const struct source_origin *call,
+		     size_t indent)
 {
 	size_t text = text_width(str_of(lead)) + text_width(call->function);
 	size_t place = strlen(" at ,") + text_width(str_of(origin_place(call)));
@@ -178,11 +180,12 @@ static void add_call(struct page *page, const char *lead, const struct origin *c
 }
 
 /* Of a long chain, as Rust's iterators make, it gives both ends and the user's own line. */
-static void add_group_heading(struct layout *layout, const struct annotated *row, struct heat heat)
+static void add_group_heading(struct listing_layout *layout, const struct annotated *row,
+			      struct heat heat)
 {
 	struct page *page = layout->page;
-	const struct origin *origin = row->origins;
-	const struct origin *readable = page_readable_origin(page, row);
+	const struct source_origin *origin = row->origins;
+	const struct source_origin *readable = page_readable_origin(page, row);
 	bool skipped = false;
 
 	page_gutter(page, heat, true);
@@ -215,7 +218,7 @@ static void add_group_heading(struct layout *layout, const struct annotated *row
 	}
 }
 
-static size_t add_fold(struct layout *layout, size_t start)
+static size_t add_fold(struct listing_layout *layout, size_t start)
 {
 	size_t end = start;
 
@@ -228,7 +231,7 @@ static size_t add_fold(struct layout *layout, size_t start)
 	return end;
 }
 
-static void add_rows(struct layout *layout)
+static void add_rows(struct listing_layout *layout)
 {
 	struct page *page = layout->page;
 
@@ -255,7 +258,7 @@ static void add_rows(struct layout *layout)
 	}
 }
 
-static void add_heading(struct layout *layout)
+static void add_heading(struct listing_layout *layout)
 {
 	struct page *page = layout->page;
 
@@ -279,8 +282,8 @@ static void add_heading(struct layout *layout)
 
 static void add_listing(struct page *page, const struct listing *listing, bool interleaved)
 {
-	struct layout layout = {page, listing->rows.items, listing->rows.count, interleaved,
-				xcalloc(listing->rows.count, sizeof(bool))};
+	struct listing_layout layout = {page, listing->rows.items, listing->rows.count, interleaved,
+					xcalloc(listing->rows.count, sizeof(bool))};
 	const struct binary_info *info = binary_info(listing->host.binary);
 
 	page_end_line(page);
@@ -308,7 +311,7 @@ static uint64_t hottest_of(const struct annotation *annotation, bool groups)
 
 	for (size_t i = 0; i < annotation->listings.count; i++) {
 		const struct listing *listing = &annotation->listings.items[i];
-		struct layout layout = {NULL, listing->rows.items, listing->rows.count};
+		struct listing_layout layout = {NULL, listing->rows.items, listing->rows.count};
 
 		for (size_t at = 0, end; at < layout.count; at = end) {
 			end = groups ? group_end(&layout, at) : at + 1;

@@ -75,7 +75,7 @@ static struct heat sum_lines(const struct annotation *annotation, struct lines *
 /* For a line whose text is missing, as in a library: the nearest call that has its own. */
 static void add_stand_in(struct page *page, const struct annotated *row, struct buf *text)
 {
-	const struct origin *call = page_readable_origin(page, row);
+	const struct source_origin *call = page_readable_origin(page, row);
 	size_t indent = page->used;
 
 	page_add_name(page, ANSI_DIM, row->origins->function, 0);

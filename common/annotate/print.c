@@ -24,7 +24,7 @@ static void add_row(struct view *view, const struct page *page, const struct ann
 	view_text(view, row->origins->file);
 	view_number_if(view, row->origins->line, row->origins->line);
 	text.size = 0;
-	for (const struct origin *call = row->origins + 1; call < row->origins + row->depth;
+	for (const struct source_origin *call = row->origins + 1; call < row->origins + row->depth;
 	     call++) {
 		function_id function = function_keep(call->function, STR(""));
 

@@ -32,12 +32,12 @@ struct str code_bytes(const struct binary *binary, uint64_t offset)
 		       : STR("");
 }
 
-struct span code_next_data(const struct binary *binary, uint64_t offset)
+struct address_span code_next_data(const struct binary *binary, uint64_t offset)
 {
 	struct cursor marks =
 		cursor_over(binary->image.macho ? binary->image.macho->data_in_code : STR(""));
 	unsigned alignment = code_alignment(binary);
-	struct span next = {UINT64_MAX, UINT64_MAX};
+	struct address_span next = {UINT64_MAX, UINT64_MAX};
 
 	while (cursor_left(&marks) && !marks.failed) {
 		uint64_t start = cursor_u32(&marks);
@@ -45,7 +45,7 @@ struct span code_next_data(const struct binary *binary, uint64_t offset)
 
 		cursor_u16(&marks); /* kind */
 		if (start < end && end > offset && start < next.start)
-			next = (struct span){start, end};
+			next = (struct address_span){start, end};
 	}
 	return next;
 }

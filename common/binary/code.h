@@ -13,7 +13,7 @@ bool code_function_number(struct binary *binary, size_t number, struct symbol *f
 struct str code_bytes(const struct binary *binary, uint64_t offset);
 
 /* The first marked data among code to end after the offset. If none does, it is at UINT64_MAX. */
-struct span code_next_data(const struct binary *binary, uint64_t offset);
+struct address_span code_next_data(const struct binary *binary, uint64_t offset);
 
 /* Every instruction starts at a multiple of this. */
 static inline unsigned code_alignment(const struct binary *binary)

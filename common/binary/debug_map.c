@@ -88,7 +88,7 @@ static void open_object(struct debug_map *map, struct mapped_object *object)
 bool debug_map_lookup(struct debug_map *map, uint64_t address, struct resolution *found,
 		      struct error *error)
 {
-	const struct span *span = spans_find(&map->by_address, address);
+	const struct address_span *span = spans_find(&map->by_address, address);
 
 	if (!span)
 		return true;

@@ -9,7 +9,7 @@
 
 #define NO_SCOPE UINT32_MAX
 
-struct scope {
+struct dwarf_scope {
 	union {
 		uint64_t named_at; /* the entry in .debug_info at which the search for a name starts
 				    */
@@ -22,14 +22,14 @@ struct scope {
 
 /* A zeroed one is empty. */
 struct scope_table {
-	LIST(struct scope) scopes; /* a caller comes before what was inlined into it */
+	LIST(struct dwarf_scope) scopes; /* a caller comes before what was inlined into it */
 	struct spans innermost;
 };
 
 /* The innermost scope at the address, or NO_SCOPE. */
 static inline uint32_t scope_table_find(const struct scope_table *table, uint64_t address)
 {
-	const struct span *span = spans_find(&table->innermost, address);
+	const struct address_span *span = spans_find(&table->innermost, address);
 
 	return span ? (uint32_t)span->value : NO_SCOPE;
 }
@@ -56,7 +56,7 @@ static uint32_t add_scope(struct scope_table *table, const struct dwarf_unit *un
 	if (!inlined && table->innermost.count == ranges_before)
 		return NO_SCOPE;
 
-	struct scope scope = {
+	struct dwarf_scope scope = {
 		.named_at = name_source(unit, entry, place),
 		.caller = inlined ? outer : NO_SCOPE,
 		.call_file = (uint32_t)entry_number(entry, AT_CALL_FILE),
@@ -214,7 +214,7 @@ static bool read_arange_set(struct dwarf *dwarf, struct cursor *section)
 	const uint8_t *start = section->at;
 	struct dwarf_format format;
 	struct cursor set = dwarf_take_table(section, &format);
-	const struct span *unit =
+	const struct address_span *unit =
 		spans_find(&dwarf->unit_by_place, cursor_sized(&set, format.offset_size));
 
 	if (cursor_u8(&set) != sizeof(uint64_t) || cursor_u8(&set) || !unit)
@@ -263,7 +263,7 @@ static void index_units(struct dwarf *dwarf)
 static const struct dwarf_unit *read_function_at(struct dwarf *dwarf, uint64_t place,
 						 struct dwarf_entry *entry)
 {
-	const struct span *span = spans_find(&dwarf->unit_by_place, place);
+	const struct address_span *span = spans_find(&dwarf->unit_by_place, place);
 	struct dwarf_unit *unit = span ? &dwarf->units.items[span->value].unit : NULL;
 
 	if (!unit || !start_unit(dwarf, unit)) {
@@ -306,7 +306,7 @@ static struct str find_name(struct dwarf *dwarf, uint64_t place)
 /* All at once, while the unit's entries are still in the processor's cache. */
 static void name_scopes(struct dwarf *dwarf, struct scope_table *table)
 {
-	struct scope *scopes = table->scopes.items;
+	struct dwarf_scope *scopes = table->scopes.items;
 	struct map named = {0}; /* by entry: one more than the first scope with its name */
 
 	for (size_t i = 0; i < table->scopes.count; i++) {
@@ -338,7 +338,7 @@ static void add_chain(struct dwarf *dwarf, struct known_unit *known, uint64_t ad
 	if (line_table_find(&known->lines, address, &location) && index == NO_SCOPE)
 		LIST_PUSH(found->chain, location);
 	while (index != NO_SCOPE && !dwarf->sections.damaged) {
-		const struct scope *scope = &known->scopes.scopes.items[index];
+		const struct dwarf_scope *scope = &known->scopes.scopes.items[index];
 
 		__builtin_prefetch(scope->name.data);
 		location.function = scope->name;
@@ -357,7 +357,7 @@ bool dwarf_lookup(struct dwarf *dwarf, uint64_t address, struct resolution *foun
 	if (!dwarf->indexed)
 		index_units(dwarf);
 
-	const struct span *unit = spans_find(&dwarf->unit_by_address, address);
+	const struct address_span *unit = spans_find(&dwarf->unit_by_address, address);
 
 	if (unit && !dwarf->sections.damaged)
 		add_chain(dwarf, &dwarf->units.items[unit->value], address, found);

@@ -3,7 +3,7 @@
 /* More than there are attributes. A field may take no bytes, but it takes time in every entry. */
 enum { MOST_FIELDS = 256 };
 
-struct field {
+struct attribute_spec {
 	uint64_t constant;
 	uint32_t form;
 	int16_t size; /* or SIZE_VARIES */
@@ -66,7 +66,7 @@ static void read_fields(struct abbreviations *abbreviations, struct cursor *tabl
 		if (!attribute && !form)
 			return;
 
-		struct field field = {
+		struct attribute_spec field = {
 			.constant = form == FORM_IMPLICIT_CONST ? cursor_sleb(table) : 0,
 			.form = form,
 			.size = (int16_t)form_size(form, abbreviations->format),
@@ -153,7 +153,8 @@ void entry_read(struct cursor *cursor, const struct abbreviations *abbreviations
 		return;
 	}
 	for (size_t i = 0; i < shape->field_count; i++) {
-		const struct field *field = &abbreviations->fields.items[shape->first_field + i];
+		const struct attribute_spec *field =
+			&abbreviations->fields.items[shape->first_field + i];
 		struct dwarf_value *value = &entry->values[field->attribute];
 
 		if (field->size != SIZE_VARIES && (!wanted || field->attribute == AT_UNUSED))

@@ -34,7 +34,7 @@ struct dwarf_entry {
 struct abbreviations {
 	struct dwarf_format format;
 	LIST(struct abbreviation) shapes;
-	LIST(struct field) fields;
+	LIST(struct attribute_spec) fields;
 };
 
 /* NULL if the table is damaged. */

@@ -1,7 +1,7 @@
 #include "binary/dwarf_form.h"
 
 /* Up to 16, a layout is a size in bytes. */
-enum layout {
+enum form_layout {
 	LARGEST_SIZE = 16,
 	AS_ADDRESS,
 	AS_OFFSET,
@@ -17,7 +17,7 @@ enum layout {
 
 enum { FORM_INDIRECT = 0x16 };
 
-static const struct form {
+static const struct form_rule {
 	uint8_t kind;
 	uint8_t layout;
 } forms[] = {

@@ -25,7 +25,7 @@ struct dwarf_format {
 	uint8_t address_size;
 };
 
-enum value_kind {
+enum dwarf_value_kind {
 	VALUE_ABSENT,
 	VALUE_OTHER,
 	VALUE_NUMBER,
@@ -41,7 +41,7 @@ enum value_kind {
 };
 
 struct dwarf_value {
-	enum value_kind kind;
+	enum dwarf_value_kind kind;
 	union {
 		uint64_t number;
 		const char *text; /* for VALUE_TEXT, with a terminator */

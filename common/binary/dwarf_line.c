@@ -294,7 +294,7 @@ struct str line_table_file(struct line_table *table, uint64_t number)
 
 bool line_table_find(struct line_table *table, uint64_t address, struct location *location)
 {
-	const struct span *row = spans_find(&table->rows, address);
+	const struct address_span *row = spans_find(&table->rows, address);
 
 	if (!row)
 		return false;

@@ -15,20 +15,20 @@ const struct option finder_option_table[] = {
 	{0},
 };
 
-struct file {
+struct binary_file {
 	char *path;
 	struct str bytes;
 	struct macho_slices slices;
 };
 
 struct finder {
-	LIST(struct file *) files;
+	LIST(struct binary_file *) files;
 	LIST(struct binary *) binaries;
 	struct intern uuids;
 	LIST(struct binary *) by_uuid; /* by the number of the UUID */
 };
 
-static void close_file(struct file *file)
+static void close_file(struct binary_file *file)
 {
 	macho_slices_free(&file->slices);
 	file_unmap(file->bytes);
@@ -44,15 +44,16 @@ static bool is_linked(const struct macho *macho, struct error *error)
 	return true;
 }
 
-static bool is_dsym(const struct file *file)
+static bool is_dsym(const struct binary_file *file)
 {
 	return file->slices.items[0].type == MACHO_DSYM;
 }
 
 /* The finder keeps the file. */
-static const struct file *open_file(struct finder *finder, const char *path, struct error *error)
+static const struct binary_file *open_file(struct finder *finder, const char *path,
+					   struct error *error)
 {
-	struct file *file = NEW(struct file);
+	struct binary_file *file = NEW(struct binary_file);
 
 	file->path = str_dup(str_of(path));
 	if (file_map(path, &file->bytes, error) && macho_read(file->bytes, &file->slices, error) &&
@@ -65,10 +66,10 @@ static const struct file *open_file(struct finder *finder, const char *path, str
 	return NULL;
 }
 
-static const struct file *open_quietly(struct finder *finder, const char *path)
+static const struct binary_file *open_quietly(struct finder *finder, const char *path)
 {
 	struct error ignored = {0};
-	const struct file *file = open_file(finder, path, &ignored);
+	const struct binary_file *file = open_file(finder, path, &ignored);
 
 	error_clear(&ignored);
 	return file;
@@ -97,7 +98,7 @@ static struct binary *binary_for(struct finder *finder, struct uuid uuid)
 }
 
 /* `file` may be NULL, and then the result is false. */
-static bool add_file(struct finder *finder, const struct file *file, size_t argument)
+static bool add_file(struct finder *finder, const struct binary_file *file, size_t argument)
 {
 	for (size_t i = 0; file && i < file->slices.count; i++) {
 		const struct macho *slice = &file->slices.items[i];
@@ -122,13 +123,13 @@ static void add_folder(struct finder *finder, const char *folder)
 }
 
 /* Where the image is not named after its bundle, it is the executable there, or the only image. */
-static const struct file *guess_main_image(struct finder *finder, const struct names *paths)
+static const struct binary_file *guess_main_image(struct finder *finder, const struct names *paths)
 {
-	const struct file *best = NULL;
+	const struct binary_file *best = NULL;
 
 	for (size_t i = 0; i < paths->count && !(best && best->slices.items[0].is_executable);
 	     i++) {
-		const struct file *file = open_quietly(finder, paths->items[i]);
+		const struct binary_file *file = open_quietly(finder, paths->items[i]);
 
 		if (file && (!best || file->slices.items[0].is_executable))
 			best = file;
@@ -140,9 +141,9 @@ static bool add_bundle(struct finder *finder, const char *path, size_t argument,
 		       struct error *error)
 {
 	struct names paths = {0};
-	const struct file *image = layout_main_images(path, &paths)
-					   ? open_file(finder, paths.items[0], error)
-					   : guess_main_image(finder, &paths);
+	const struct binary_file *image = layout_main_images(path, &paths)
+						  ? open_file(finder, paths.items[0], error)
+						  : guess_main_image(finder, &paths);
 
 	names_free(&paths);
 	if (!add_file(finder, image, argument))
@@ -176,7 +177,7 @@ static bool add_named(struct finder *finder, const char *path, size_t argument, 
 {
 	bool is_folder = path_is_directory(path);
 	bool is_bundle = is_folder && layout_is_bundle(str_of(path));
-	const struct file *file = is_folder ? NULL : open_file(finder, path, error);
+	const struct binary_file *file = is_folder ? NULL : open_file(finder, path, error);
 
 	if (as_dsym && (is_bundle || (file && !is_dsym(file))))
 		return fail(error, "%s: not a dSYM; give it with --binary", path);
@@ -251,7 +252,7 @@ static struct binary_part try_dsyms(struct finder *finder, struct binary *binary
 
 	for (size_t i = 0; i < paths->count && !binary->dsym.macho; i++) {
 		struct error error = {0};
-		const struct file *file = open_file(finder, paths->items[i], &error);
+		const struct binary_file *file = open_file(finder, paths->items[i], &error);
 
 		if (error.message)
 			error_set(unreadable, ERROR_PLAIN, "%s", error.message);

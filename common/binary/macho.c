@@ -95,14 +95,14 @@ static bool refuse_cut_off(struct error *error)
 enum { MOST_CLAIMS = 8 };
 
 /* A slice while it is read. */
-struct reading {
+struct macho_reading {
 	struct macho *macho;
 	struct str bytes;
 	bool cut_off;
 	uint64_t claimed; /* by all of its parts */
 };
 
-static struct str part_of(struct reading *reading, uint64_t offset, uint64_t size)
+static struct str part_of(struct macho_reading *reading, uint64_t offset, uint64_t size)
 {
 	struct cursor cursor = cursor_at(reading->bytes, size ? offset : 0);
 	struct str part = cursor_bytes(&cursor, size);
@@ -113,7 +113,8 @@ static struct str part_of(struct reading *reading, uint64_t offset, uint64_t siz
 }
 
 /* The part that a load command gives as an offset and a count. */
-static struct str read_table(struct reading *reading, struct cursor *command, uint64_t item_size)
+static struct str read_table(struct macho_reading *reading, struct cursor *command,
+			     uint64_t item_size)
 {
 	uint32_t offset = cursor_u32(command);
 
@@ -127,7 +128,8 @@ static struct str read_name(struct cursor *command)
 	return str_cut(&padded, '\0');
 }
 
-static void read_section(struct reading *reading, struct cursor *command, bool segment_has_bytes)
+static void read_section(struct macho_reading *reading, struct cursor *command,
+			 bool segment_has_bytes)
 {
 	struct macho_section section = {0};
 
@@ -157,7 +159,7 @@ static void read_section(struct reading *reading, struct cursor *command, bool s
 	LIST_PUSH(reading->macho->sections, section);
 }
 
-static void read_segment(struct reading *reading, struct cursor *command)
+static void read_segment(struct macho_reading *reading, struct cursor *command)
 {
 	struct str name = read_name(command);
 	uint64_t address = cursor_u64(command);
@@ -180,50 +182,50 @@ static void read_segment(struct reading *reading, struct cursor *command)
 		reading->macho->is_executable = true;
 }
 
-static void read_symbol_table(struct reading *reading, struct cursor *command)
+static void read_symbol_table(struct macho_reading *reading, struct cursor *command)
 {
 	reading->macho->symbols = read_table(reading, command, MACHO_SYMBOL_SIZE);
 	reading->macho->strings = read_table(reading, command, 1);
 }
 
-static void read_dynamic_symbol_table(struct reading *reading, struct cursor *command)
+static void read_dynamic_symbol_table(struct macho_reading *reading, struct cursor *command)
 {
 	cursor_take(command, 12 * sizeof(uint32_t));
 	reading->macho->indirect_symbols = read_table(reading, command, sizeof(uint32_t));
 }
 
-static void read_uuid(struct reading *reading, struct cursor *command)
+static void read_uuid(struct macho_reading *reading, struct cursor *command)
 {
 	struct str bytes = cursor_bytes(command, sizeof(reading->macho->uuid.bytes));
 
 	memcpy(reading->macho->uuid.bytes, bytes.data, bytes.size);
 }
 
-static void read_function_starts(struct reading *reading, struct cursor *command)
+static void read_function_starts(struct macho_reading *reading, struct cursor *command)
 {
 	reading->macho->function_starts = read_table(reading, command, 1);
 }
 
-static void read_data_in_code(struct reading *reading, struct cursor *command)
+static void read_data_in_code(struct macho_reading *reading, struct cursor *command)
 {
 	reading->macho->data_in_code = read_table(reading, command, 1);
 }
 
-static void read_linker_hints(struct reading *reading, struct cursor *command)
+static void read_linker_hints(struct macho_reading *reading, struct cursor *command)
 {
 	reading->macho->linker_hints = read_table(reading, command, 1);
 }
 
 static const struct load_command {
 	uint32_t code;
-	void (*read)(struct reading *reading, struct cursor *command);
+	void (*read)(struct macho_reading *reading, struct cursor *command);
 } load_commands[] = {
 	{0x02, read_symbol_table}, {0x0b, read_dynamic_symbol_table}, {0x19, read_segment},
 	{0x1b, read_uuid},	   {0x26, read_function_starts},      {0x29, read_data_in_code},
 	{0x2e, read_linker_hints},
 };
 
-static bool read_load_command(struct reading *reading, struct cursor *commands)
+static bool read_load_command(struct macho_reading *reading, struct cursor *commands)
 {
 	uint32_t code = cursor_u32(commands);
 	uint64_t size = cursor_u32(commands);
@@ -253,7 +255,7 @@ static bool read_slice(struct str bytes, struct macho_slices *slices, struct err
 	LIST_PUSH(*slices, (struct macho){0});
 
 	struct macho *macho = &slices->items[slices->count - 1];
-	struct reading reading = {macho, bytes};
+	struct macho_reading reading = {macho, bytes};
 	uint32_t cpu = cursor_u32(&header);
 
 	macho->arch = arch_name(cpu, cursor_u32(&header));
@@ -288,7 +290,7 @@ bool macho_split(struct str file, struct macho_parts *parts, struct error *error
 	uint64_t magic = read_big_endian(&header, false);
 	uint64_t count = read_big_endian(&header, false);
 	bool wide = magic == MAGIC_FAT_64;
-	struct reading reading = {.bytes = file};
+	struct macho_reading reading = {.bytes = file};
 
 	*parts = (struct macho_parts){0};
 	if ((magic != MAGIC_FAT && !wide) || count > MOST_SLICES) {

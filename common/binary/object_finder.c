@@ -114,7 +114,7 @@ static bool library_read(struct str file, struct library_members *members, struc
 #define COPYING_TIME (2 * SECOND)
 
 /* Of several files that could be the object, the one that came furthest gives the cause. */
-enum verdict { MISSING, UNREADABLE, OTHER_CODE, OTHER_TIME, NEWER, USABLE };
+enum object_fit { MISSING, UNREADABLE, OTHER_CODE, OTHER_TIME, NEWER, USABLE };
 
 #define LINK_AGAIN "build and record again, or give this build's dSYM"
 #define KEEP_TIMES LINK_AGAIN "; a copy must keep its times, as with cp -p"
@@ -131,7 +131,7 @@ static const struct {
 };
 
 /* An object file is held as a library of one member with no name. */
-struct file {
+struct object_file {
 	struct str bytes;
 	struct timespec modified;
 	bool is_readable;
@@ -144,7 +144,7 @@ struct object_finder {
 	struct timespec modified;
 	struct words folders;
 	struct intern paths;
-	LIST(struct file) files; /* by the number of the path */
+	LIST(struct object_file) files; /* by the number of the path */
 	LIST(struct macho_slices) objects;
 	struct arena relocated;
 	struct {
@@ -154,10 +154,10 @@ struct object_finder {
 };
 
 /* One search. */
-struct attempt {
+struct object_attempt {
 	const struct wanted_object *wanted;
 	struct str member; /* empty unless it is in a library */
-	enum verdict verdict;
+	enum object_fit fit;
 	struct macho *object;
 };
 
@@ -208,12 +208,13 @@ void object_finder_close(struct object_finder *finder)
 }
 
 /* The result moves when another file is opened. */
-static const struct file *open_file(struct object_finder *finder, const char *path, bool is_library)
+static const struct object_file *open_file(struct object_finder *finder, const char *path,
+					   bool is_library)
 {
 	uint32_t number = intern_add(&finder->paths, str_of(path));
 
 	if (number == finder->files.count) {
-		struct file file = {.modified = modified_at(path)};
+		struct object_file file = {.modified = modified_at(path)};
 		struct error ignored = {0};
 
 		file.is_readable =
@@ -238,47 +239,47 @@ static bool has_the_code(const struct object_finder *finder, const struct macho 
 	return located == wanted->count || (wanted->time && located > wanted->count / 2);
 }
 
-static enum verdict try_member(struct object_finder *finder, struct attempt *attempt,
-			       const struct library_member *member, bool is_newer)
+static enum object_fit try_member(struct object_finder *finder, struct object_attempt *attempt,
+				  const struct library_member *member, bool is_newer)
 {
 	const struct wanted_object *wanted = attempt->wanted;
-	enum verdict verdict = OTHER_CODE;
+	enum object_fit fit = OTHER_CODE;
 	struct macho_slices slices;
 	struct error ignored = {0};
 
 	if (!macho_read(member->bytes, &slices, &ignored))
-		verdict = UNREADABLE;
+		fit = UNREADABLE;
 	error_clear(&ignored);
-	for (size_t i = 0; i < slices.count && verdict == OTHER_CODE; i++) {
+	for (size_t i = 0; i < slices.count && fit == OTHER_CODE; i++) {
 		if (!macho_names_are_sound(&slices.items[i]))
-			verdict = UNREADABLE;
-		if (verdict == UNREADABLE || !has_the_code(finder, &slices.items[i], wanted))
+			fit = UNREADABLE;
+		if (fit == UNREADABLE || !has_the_code(finder, &slices.items[i], wanted))
 			continue;
 		/* The same code is no proof: a new comment moves the lines below it. */
 		if (wanted->time)
-			verdict = wanted->time == member->time ? USABLE : OTHER_TIME;
+			fit = wanted->time == member->time ? USABLE : OTHER_TIME;
 		else
-			verdict = is_newer ? NEWER : USABLE;
-		if (verdict == USABLE)
+			fit = is_newer ? NEWER : USABLE;
+		if (fit == USABLE)
 			attempt->object = &slices.items[i];
 	}
-	if (verdict == USABLE)
+	if (fit == USABLE)
 		LIST_PUSH(finder->objects, slices);
 	else
 		macho_slices_free(&slices);
-	return verdict;
+	return fit;
 }
 
-static void reach(struct attempt *attempt, enum verdict verdict)
+static void reach(struct object_attempt *attempt, enum object_fit fit)
 {
-	if (verdict > attempt->verdict)
-		attempt->verdict = verdict;
+	if (fit > attempt->fit)
+		attempt->fit = fit;
 }
 
-static void try_file(struct object_finder *finder, struct attempt *attempt, const char *path,
+static void try_file(struct object_finder *finder, struct object_attempt *attempt, const char *path,
 		     int64_t margin)
 {
-	const struct file *file = open_file(finder, path, attempt->member.size);
+	const struct object_file *file = open_file(finder, path, attempt->member.size);
 	bool is_newer = is_later(file->modified, finder->modified, margin);
 
 	if (!file->is_readable)
@@ -318,7 +319,7 @@ const struct macho *object_finder_find(struct object_finder *finder,
 				       const struct wanted_object *wanted)
 {
 	struct str path = wanted->path;
-	struct attempt attempt = {wanted, cut_member(&path)};
+	struct object_attempt attempt = {wanted, cut_member(&path)};
 	char *recorded = str_dup(path);
 	struct names moved = {0};
 
@@ -333,7 +334,7 @@ const struct macho *object_finder_find(struct object_finder *finder,
 	free(recorded);
 	if (attempt.object)
 		object_relocate_dwarf(attempt.object, &finder->relocated);
-	else if (!finder->refused[attempt.verdict].count++)
-		finder->refused[attempt.verdict].first = wanted->path;
+	else if (!finder->refused[attempt.fit].count++)
+		finder->refused[attempt.fit].first = wanted->path;
 	return attempt.object;
 }

@@ -4,7 +4,8 @@
 
 enum { DIGIT_BITS = 9, DIGIT_VALUES = 1 << DIGIT_BITS, SPANS_PER_STRETCH = 4 };
 
-static void sort_by_digit(const struct span *from, struct span *to, size_t count, unsigned shift)
+static void sort_by_digit(const struct address_span *from, struct address_span *to, size_t count,
+			  unsigned shift)
 {
 	size_t places[DIGIT_VALUES + 1] = {0};
 
@@ -29,10 +30,10 @@ void spans_sort(struct spans *spans)
 	if (sorted)
 		return;
 
-	struct span *spare = xrealloc(NULL, spans->count, sizeof(*spare));
+	struct address_span *spare = xrealloc(NULL, spans->count, sizeof(*spare));
 
 	for (unsigned shift = 0; shift < 64 && differing >> shift; shift += DIGIT_BITS) {
-		struct span *done = spare;
+		struct address_span *done = spare;
 
 		sort_by_digit(spans->items, done, spans->count, shift);
 		spare = spans->items;
@@ -60,7 +61,7 @@ static void cut_overlaps(struct spans *spans)
 		uint64_t next = i < spans->count ? spans->items[i].start : UINT64_MAX;
 
 		while (open.count && at < next) {
-			struct span top = open.items[open.count - 1];
+			struct address_span top = open.items[open.count - 1];
 			uint64_t end = top.end < next ? top.end : next;
 
 			spans_add(&cut, at, end, top.value);
@@ -113,13 +114,13 @@ void spans_finish(struct spans *spans)
 	make_guide(spans);
 }
 
-const struct span *spans_find(const struct spans *spans, uint64_t address)
+const struct address_span *spans_find(const struct spans *spans, uint64_t address)
 {
 	if (address < spans->start || address >= spans->end)
 		return NULL;
 
 	const uint32_t *guide = &spans->guide[(address - spans->start) >> spans->shift];
-	const struct span *span = &spans->items[guide[0]];
+	const struct address_span *span = &spans->items[guide[0]];
 
 	for (size_t count = guide[1] - guide[0] + 1; count > 1; count -= count / 2)
 		span += span[count / 2].start <= address ? count / 2 : 0;

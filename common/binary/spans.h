@@ -6,14 +6,14 @@
 
 #include "base/mem.h"
 
-struct span {
+struct address_span {
 	uint64_t start;
 	uint64_t end;
 	uint64_t value;
 };
 
 struct spans {
-	struct span *items;
+	struct address_span *items;
 	size_t count;
 	size_t capacity;
 
@@ -29,7 +29,7 @@ struct spans {
 static inline void spans_add(struct spans *spans, uint64_t start, uint64_t end, uint64_t value)
 {
 	if (start < end)
-		LIST_PUSH(*spans, (struct span){start, end, value});
+		LIST_PUSH(*spans, (struct address_span){start, end, value});
 }
 
 /* By start; those that start together stay in the order of their arrival. */
@@ -37,7 +37,7 @@ void spans_sort(struct spans *spans);
 /* Sorts, and cuts ranges that overlap: an address belongs to the last one that covers it. */
 void spans_finish(struct spans *spans);
 /* Only after spans_finish. NULL if nothing covers the address. */
-const struct span *spans_find(const struct spans *spans, uint64_t address);
+const struct address_span *spans_find(const struct spans *spans, uint64_t address);
 /* Starts to fetch what spans_find will read, so that the misses of several tables overlap. */
 void spans_prefetch(const struct spans *spans, uint64_t address);
 void spans_free(struct spans *spans);

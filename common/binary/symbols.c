@@ -82,8 +82,8 @@ static void end_each_at_the_next(struct spans *functions)
 
 	spans_sort(functions);
 	for (size_t i = 0; i < functions->count; i++) {
-		struct span next = functions->items[i];
-		struct span *last = count ? &functions->items[count - 1] : NULL;
+		struct address_span next = functions->items[i];
+		struct address_span *last = count ? &functions->items[count - 1] : NULL;
 
 		if (last && last->start == next.start) {
 			last->value = merge_marks(last->value, next.value);
@@ -144,7 +144,7 @@ static struct str name_of(struct symbols *symbols, uint64_t value)
 
 bool symbols_find(struct symbols *symbols, uint64_t address, struct symbol *symbol)
 {
-	const struct span *span = spans_find(&symbols->functions, address);
+	const struct address_span *span = spans_find(&symbols->functions, address);
 
 	*symbol = (struct symbol){0};
 	if (!span)

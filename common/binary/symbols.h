@@ -15,7 +15,7 @@ struct symbols {
 	struct spans functions;
 	struct buf stub_name;
 	/* A function is often asked for at each of its addresses, and its name may be long. */
-	const struct span *last;
+	const struct address_span *last;
 	struct str last_name;
 };
 

@@ -14,7 +14,7 @@ enum {
 	LONGEST_ANSWER = 16 << 20,
 };
 
-enum outcome { ANSWERED, SILENT, BROKEN };
+enum reply { ANSWERED, SILENT, BROKEN };
 
 /* On a Mac without them, the developer tools in /usr/bin are shims that open an installer. */
 static bool tools_are_shims(void)
@@ -98,7 +98,7 @@ static bool send_line(struct translator *translator, struct str word)
 	return true;
 }
 
-static enum outcome receive_line(struct translator *translator, int milliseconds)
+static enum reply receive_line(struct translator *translator, int milliseconds)
 {
 	enum { BLOCK = 4096 };
 	struct buf *line = &translator->line;
@@ -130,8 +130,7 @@ static bool ask(struct translator *translator, struct str word)
 	if (!send_line(translator, word))
 		return false;
 
-	enum outcome outcome =
-		translator->holds_back ? SILENT : receive_line(translator, PROMPT_MS);
+	enum reply outcome = translator->holds_back ? SILENT : receive_line(translator, PROMPT_MS);
 
 	if (outcome == SILENT) {
 		translator->holds_back = true;

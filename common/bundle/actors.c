@@ -17,14 +17,14 @@ struct listed_names {
 };
 
 struct actors {
-	struct run *run;
+	struct bundle_run *run;
 	struct map processes; /* these two by reference */
 	struct map threads;
 	struct listed_names process_names; /* by pid */
 	struct listed_names thread_names;  /* by reference */
 };
 
-struct actors *actors_new(struct run *run)
+struct actors *actors_new(struct bundle_run *run)
 {
 	struct actors *actors = NEW(struct actors);
 
@@ -47,8 +47,8 @@ void actors_free(struct actors *actors)
  */
 static bool list_processes(const struct store *store, struct map *names, struct error *error)
 {
-	const struct field *pid = store_field(store, "pid");
-	const struct field *name = store_field(store, "process-name");
+	const struct store_field *pid = store_field(store, "pid");
+	const struct store_field *name = store_field(store, "process-name");
 	struct rows rows = {0};
 
 	if (!str_is(store->schema, "process-info") || !store_check(store, error) || !pid || !name)
@@ -63,7 +63,7 @@ static bool list_processes(const struct store *store, struct map *names, struct 
 	return opened;
 }
 
-static const struct field *thread_name_field(const struct store *store, struct error *error)
+static const struct store_field *thread_name_field(const struct store *store, struct error *error)
 {
 	if (!str_is(store->schema, "thread-info") &&
 	    !str_is(store->schema, "developer-thread-name-update"))
@@ -78,9 +78,9 @@ static const struct field *thread_name_field(const struct store *store, struct e
 
 static bool list_threads(const struct store *store, struct map *names, struct error *error)
 {
-	const struct field *name = thread_name_field(store, error);
-	const struct field *thread = store_field(store, "thread");
-	const struct field *is_main = store_field(store, "main-thread");
+	const struct store_field *name = thread_name_field(store, error);
+	const struct store_field *thread = store_field(store, "thread");
+	const struct store_field *is_main = store_field(store, "main-thread");
 	struct rows rows = {0};
 
 	if (!name)

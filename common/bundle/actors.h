@@ -5,7 +5,7 @@
 #include "bundle/run.h"
 #include "table/source.h"
 
-struct actors *actors_new(struct run *run);
+struct actors *actors_new(struct bundle_run *run);
 void actors_free(struct actors *actors);
 
 /* These take a reference to an array. The result is lasting, or NULL on an error. */

@@ -204,7 +204,7 @@ static struct entries numbered_entries(struct object object)
 		plist_dict_next_item(object.node, place, &key, &node);
 		if (key && key[0] == '$' && parse_u64(str_of(key + 1), &number) &&
 		    number - 1 < 2 * count) {
-			struct entry *entry = &entries.items[(number - 1) / 2];
+			struct archive_entry *entry = &entries.items[(number - 1) / 2];
 
 			*(number % 2 ? &entry->key : &entry->value) = resolve(object.archive, node);
 		}
@@ -226,7 +226,7 @@ struct entries object_entries(struct object object)
 	struct entries entries = {0};
 
 	for (size_t i = 0; i < values.count; i++) {
-		struct entry entry = {.value = resolve(object.archive, values.items[i])};
+		struct archive_entry entry = {.value = resolve(object.archive, values.items[i])};
 
 		if (i < keys.count)
 			entry.key = resolve(object.archive, keys.items[i]);

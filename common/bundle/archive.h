@@ -20,14 +20,14 @@ struct object {
 	void *node;
 };
 
-struct entry {
+struct archive_entry {
 	struct object key;
 	struct object value;
 };
 
 /* Free `items`. */
 struct entries {
-	struct entry *items;
+	struct archive_entry *items;
 	size_t count;
 	size_t capacity;
 };

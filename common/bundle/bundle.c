@@ -29,7 +29,7 @@ static const struct {
 struct bundle {
 	char *root;
 	struct archive *form; /* or NULL */
-	LIST(struct run *) runs;
+	LIST(struct bundle_run *) runs;
 	bool has_old_run; /* whose instruments kept their data outside the stores */
 	struct toc toc;
 };
@@ -78,7 +78,7 @@ static int compare_names(const void *a, const void *b)
 	return strlen(x) != strlen(y) ? COMPARE(strlen(x), strlen(y)) : strcmp(x, y);
 }
 
-static bool load_stores(const struct bundle *bundle, struct run *run, const char *folder,
+static bool load_stores(const struct bundle *bundle, struct bundle_run *run, const char *folder,
 			struct error *error)
 {
 	struct names names;
@@ -106,7 +106,7 @@ static bool load_stores(const struct bundle *bundle, struct run *run, const char
 
 static bool load_run(struct bundle *bundle, const char *name, uint64_t number, struct error *error)
 {
-	struct run *run = NEW(struct run);
+	struct bundle_run *run = NEW(struct bundle_run);
 	char *uniquing = format_new("corespace/%s/core/uniquing", name);
 	char *stores = format_new("corespace/%s/core/stores", name);
 
@@ -124,7 +124,7 @@ static bool load_run(struct bundle *bundle, const char *name, uint64_t number, s
 	return sound;
 }
 
-static void run_free(struct run *run)
+static void run_free(struct bundle_run *run)
 {
 	images_free(run->images);
 	actors_free(run->actors);
@@ -149,7 +149,8 @@ static bool load_runs(struct bundle *bundle, struct error *error)
 	return sound;
 }
 
-static void add_process(struct run *run, struct toc_run *entry, uint64_t pid, struct str path)
+static void add_process(struct bundle_run *run, struct toc_run *entry, uint64_t pid,
+			struct str path)
 {
 	struct error ignored = {0};
 	const struct actor *actor = actors_by_pid(run->actors, pid, &ignored);
@@ -169,7 +170,7 @@ static void add_process(struct run *run, struct toc_run *entry, uint64_t pid, st
  * A bundle lists every process on the machine. Those that were recorded are those whose images it
  * knows.
  */
-static void list_processes(struct run *run, struct toc_run *entry)
+static void list_processes(struct bundle_run *run, struct toc_run *entry)
 {
 	struct map seen = {0};
 
@@ -189,7 +190,8 @@ static void list_processes(struct run *run, struct toc_run *entry)
 	map_free(&seen);
 }
 
-static void list_tables(const struct bundle *bundle, const struct run *run, struct toc_run *entry)
+static void list_tables(const struct bundle *bundle, const struct bundle_run *run,
+			struct toc_run *entry)
 {
 	char *own_folder = format_new("Trace%" PRIu64 ".run", run->number);
 
@@ -219,7 +221,7 @@ static void describe(struct bundle *bundle)
 		  "the run's length and template, the clusters of cores and perhaps some names are "
 		  "lost");
 	for (size_t i = 0; i < bundle->runs.count; i++) {
-		struct run *run = bundle->runs.items[i];
+		struct bundle_run *run = bundle->runs.items[i];
 
 		form_init(&run->form, bundle->form, run->number);
 		/* A run that was deleted or never began leaves an empty folder. */
@@ -301,8 +303,8 @@ const struct toc *bundle_toc(const struct bundle *bundle)
 }
 
 /* Sets `entry` to the run's place in the table of contents. */
-static struct run *find_run(const struct bundle *bundle, uint64_t number,
-			    const struct toc_run **entry, struct error *error)
+static struct bundle_run *find_run(const struct bundle *bundle, uint64_t number,
+				   const struct toc_run **entry, struct error *error)
 {
 	*entry = NULL;
 	for (size_t i = 0; i < bundle->toc.runs.count; i++)
@@ -319,7 +321,7 @@ struct source *bundle_read(struct bundle *bundle, uint64_t number, struct str sc
 			   const char *const *needed, struct error *error)
 {
 	const struct toc_run *entry;
-	struct run *run = find_run(bundle, number, &entry, error);
+	struct bundle_run *run = find_run(bundle, number, &entry, error);
 
 	if (!run)
 		return NULL;
@@ -345,7 +347,7 @@ bool bundle_images(struct bundle *bundle, uint64_t number, struct image_loads *l
 		   struct error *error)
 {
 	const struct toc_run *entry;
-	struct run *run = find_run(bundle, number, &entry, error);
+	struct bundle_run *run = find_run(bundle, number, &entry, error);
 
 	if (run)
 		images_list(run->images, loads);

@@ -7,8 +7,8 @@
 #include "bundle/text.h"
 
 /* One column that is to be decoded. */
-struct column {
-	struct field field;
+struct decoded_column {
+	struct store_field field;
 	const struct value_type *type;
 	struct cell *cell;
 	/* Most values repeat the row before, and then the cell stays as it is. */
@@ -20,7 +20,7 @@ struct column {
 
 struct cells {
 	struct source source;
-	struct run *run;
+	struct bundle_run *run;
 	struct intern needed; /* mnemonics */
 	bool needs_all;
 	LIST(const struct store *) stores;
@@ -31,13 +31,13 @@ struct cells {
 	LIST(struct source_column) headings;
 	uint64_t shape; /* a hash of those, the counters' names and the trigger */
 	struct cell *row;
-	LIST(struct column) columns;
+	LIST(struct decoded_column) columns;
 	struct stacks *stacks;
 	struct texts *texts;
 };
 
-static bool decode_stack_cell(struct cells *cells, struct column *column, struct typed_value value,
-			      struct error *error)
+static bool decode_stack_cell(struct cells *cells, struct decoded_column *column,
+			      struct typed_value value, struct error *error)
 {
 	/* The frames are in a cache that may be emptied before the next row. */
 	column->keeps_last = false;
@@ -49,7 +49,8 @@ static bool decode_stack_cell(struct cells *cells, struct column *column, struct
 	return true;
 }
 
-static bool decode(struct cells *cells, struct column *column, uint64_t raw, struct error *error)
+static bool decode(struct cells *cells, struct decoded_column *column, uint64_t raw,
+		   struct error *error)
 {
 	struct typed_value value = {column->type, raw};
 	struct cell *cell = column->cell;
@@ -104,7 +105,7 @@ static bool decode(struct cells *cells, struct column *column, uint64_t raw, str
 
 static inline bool decode_row(struct cells *cells, const char *row, struct error *error)
 {
-	struct column *column = cells->columns.items;
+	struct decoded_column *column = cells->columns.items;
 
 	stacks_trim(cells->stacks);
 	cells->time = load_u64(row); /* every topology starts with it */
@@ -122,7 +123,7 @@ static inline bool decode_row(struct cells *cells, const char *row, struct error
 }
 
 /* A type that is stored in another width than it should be is not the type that is known. */
-static const struct value_type *type_of(const struct field *field)
+static const struct value_type *type_of(const struct store_field *field)
 {
 	const struct value_type *type = value_type_find(field->type);
 	enum decoding how = type->decoding;
@@ -157,7 +158,7 @@ static void bind_store(struct cells *cells, const struct store *store)
 				   cells->source.sampling.trigger);
 
 	for (size_t i = 0; i < store->fields.count; i++) {
-		const struct field *field = &store->fields.items[i];
+		const struct store_field *field = &store->fields.items[i];
 		struct source_column heading = {
 			field->mnemonic, str_keep(str_of(value_type_find(field->type)->exported))};
 
@@ -167,7 +168,7 @@ static void bind_store(struct cells *cells, const struct store *store)
 		    intern_find(&cells->needed, field->mnemonic) != INTERN_ABSENT ||
 		    intern_find(&cells->needed, heading.type) != INTERN_ABSENT)
 			LIST_PUSH(cells->columns,
-				  (struct column){*field, type_of(field), &cells->row[i]});
+				  (struct decoded_column){*field, type_of(field), &cells->row[i]});
 	}
 	cells->source.columns = cells->headings.items;
 	cells->source.column_count = cells->headings.count;
@@ -203,7 +204,7 @@ static bool next(struct source *source, struct error *error)
 }
 
 /* Whether only the values can tell if a column is decodable: it may be empty, or hold any type. */
-static bool is_doubtful(const struct column *column)
+static bool is_doubtful(const struct decoded_column *column)
 {
 	enum decoding how = column->type->decoding;
 
@@ -276,7 +277,7 @@ static bool choose_stores(struct cells *cells, struct error *error)
 		    STR_ARG(cells->source.schema));
 }
 
-struct source *cells_open(struct run *run, struct str schema, const char *const *needed,
+struct source *cells_open(struct bundle_run *run, struct str schema, const char *const *needed,
 			  struct error *error)
 {
 	struct cells *cells = NEW(struct cells);

@@ -16,7 +16,18 @@ enum { MAP = 0, MAP_PATH = 1, UNMAP = 5, UNMAP_PATH = 6 };
 
 #define IMAGES_LOST "frames may lack their images and names"
 
-enum column { CLASS, SUBCLASS, CODE, TIME, THREAD, ARG1, ARG2, ARG3, STRING = TIME, STRING_ID };
+enum kdebug_column {
+	CLASS,
+	SUBCLASS,
+	CODE,
+	TIME,
+	THREAD,
+	ARG1,
+	ARG2,
+	ARG3,
+	STRING = TIME,
+	STRING_ID
+};
 
 static const char *const event_columns[] = {"class", "subclass", "code", "time", "thread",
 					    "arg1",  "arg2",	 "arg3", NULL};
@@ -94,7 +105,7 @@ static void gather(const struct store *store, const char *const *columns,
 		   void (*take)(struct gathered *, const uint64_t *), struct gathered *gathered,
 		   const char *loss)
 {
-	const struct field *fields[COUNT_OF(event_columns)];
+	const struct store_field *fields[COUNT_OF(event_columns)];
 	LIST(uint64_t) values = {0};
 	struct error error = {0};
 	struct rows rows = {0};
@@ -131,7 +142,7 @@ static int compare_events(const void *a, const void *b)
 }
 
 /* An image whose path was not recorded goes by its UUID. */
-static const struct image *image_of(struct run *run, const struct gathered *gathered,
+static const struct image *image_of(struct bundle_run *run, const struct gathered *gathered,
 				    const struct event *event, struct error *error)
 {
 	uint64_t reference = map_get(&gathered->paths, event->path_id);
@@ -151,8 +162,9 @@ static const struct image *image_of(struct run *run, const struct gathered *gath
 }
 
 /* `places` numbers the distinct images and addresses of each process, as `to` holds them. */
-static bool apply(struct run *run, const struct gathered *gathered, const struct event *event,
-		  struct intern *places, struct mappings *to, struct error *error)
+static bool apply(struct bundle_run *run, const struct gathered *gathered,
+		  const struct event *event, struct intern *places, struct mappings *to,
+		  struct error *error)
 {
 	uint64_t key[4] = {NO_VALUE, event->address};
 	size_t first = to->count - places->count;
@@ -167,12 +179,12 @@ static bool apply(struct run *run, const struct gathered *gathered, const struct
 
 	if (index == to->count) {
 		/* The dyld that starts a process is only ever seen to leave. */
-		struct mapping mapping = {.start = event->address,
-					  .load = event->address,
-					  .from = event->unmap ? 0 : event->time,
-					  .image = image_of(run, gathered, event, error),
-					  .segment = "__TEXT",
-					  .pid = (uint32_t)key[0]};
+		struct image_mapping mapping = {.start = event->address,
+						.load = event->address,
+						.from = event->unmap ? 0 : event->time,
+						.image = image_of(run, gathered, event, error),
+						.segment = "__TEXT",
+						.pid = (uint32_t)key[0]};
 
 		if (!mapping.image)
 			return false;
@@ -182,7 +194,7 @@ static bool apply(struct run *run, const struct gathered *gathered, const struct
 	return true;
 }
 
-void mappings_from_dyld(struct run *run, struct mappings *to)
+void mappings_from_dyld(struct bundle_run *run, struct mappings *to)
 {
 	struct gathered gathered = {0};
 	struct intern places = {0};

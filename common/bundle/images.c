@@ -13,27 +13,27 @@ enum { CPU_ARM64 = 0x0100000c, CPU_ARM64_32 = 0x0200000c, KERNEL_PID = 0 };
 enum { LARGEST_TEXT = 256 << 20 };
 enum { MOST_IMAGES_NOTED = 3 };
 
-struct build {
-	struct symbols *symbols;   /* NULL until wanted */
-	const struct image *image; /* NULL until every process has been listed */
+struct image_build {
+	struct symbol_archive *symbols; /* NULL until wanted */
+	const struct image *image;	/* NULL until every process has been listed */
 	bool noted;
 };
 
 struct images {
-	struct run *run;
+	struct bundle_run *run;
 	LIST(struct space *) spaces;
 	struct map space_numbers; /* by pid, plus one */
 	bool has_dyld;
 	struct mappings dyld;
 	struct intern uuids;
-	LIST(struct build) builds; /* by the number of the UUID */
+	LIST(struct image_build) builds; /* by the number of the UUID */
 	bool has_names;
 	bool met_rosetta;
 	size_t noted; /* builds */
 	struct resolution found;
 };
 
-struct images *images_new(struct run *run)
+struct images *images_new(struct bundle_run *run)
 {
 	struct images *images = NEW(struct images);
 
@@ -59,18 +59,18 @@ void images_free(struct images *images)
 }
 
 /* It moves when another is added. */
-static struct build *build_of(struct images *images, struct uuid uuid)
+static struct image_build *build_of(struct images *images, struct uuid uuid)
 {
 	uint32_t number = intern_add(&images->uuids, KEY_OF(uuid));
 
 	if (number == images->builds.count)
-		LIST_PUSH(images->builds, (struct build){0});
+		LIST_PUSH(images->builds, (struct image_build){0});
 	return &images->builds.items[number];
 }
 
-static const struct symbols *symbols_of(struct images *images, struct uuid uuid)
+static const struct symbol_archive *symbols_of(struct images *images, struct uuid uuid)
 {
-	struct build *build = build_of(images, uuid);
+	struct image_build *build = build_of(images, uuid);
 
 	if (!build->symbols)
 		build->symbols = symbols_open(images->run->root, uuid);
@@ -85,7 +85,7 @@ static void look_up(struct images *images, const struct image *image, uint64_t o
 	if (symbols_lookup(symbols_of(images, image->uuid), offset, &images->found, &error))
 		return;
 
-	struct build *build = build_of(images, image->uuid);
+	struct image_build *build = build_of(images, image->uuid);
 
 	if (!build->noted) {
 		struct str name =
@@ -137,12 +137,12 @@ static void add_dyld_mappings(struct images *images, struct space *space)
 	const struct mappings *all = images_from_dyld(images);
 
 	for (size_t i = 0; i < all->count; i++) {
-		struct mapping mapping = all->items[i];
+		struct image_mapping mapping = all->items[i];
 
 		if (mapping.pid != space->pid)
 			continue;
 
-		const struct symbols *symbols = symbols_of(images, mapping.image->uuid);
+		const struct symbol_archive *symbols = symbols_of(images, mapping.image->uuid);
 
 		mapping.size = symbols_segment(symbols, str_of(mapping.segment)).size;
 		mapping.cpu_type = symbols_cpu_type(symbols);
@@ -152,8 +152,8 @@ static void add_dyld_mappings(struct images *images, struct space *space)
 
 static int compare_mappings(const void *a, const void *b)
 {
-	const struct mapping *x = a;
-	const struct mapping *y = b;
+	const struct image_mapping *x = a;
+	const struct image_mapping *y = b;
 
 	if (x->start != y->start)
 		return COMPARE(x->start, y->start);
@@ -165,9 +165,9 @@ static int compare_mappings(const void *a, const void *b)
  * Without its archive an image is taken to reach the next one that was there at the same time.
  * Too much cannot lead to a wrong name, since its binary knows nothing past its own code.
  */
-static uint64_t greatest_size(const struct mapping *mapping, const struct mapping *end)
+static uint64_t greatest_size(const struct image_mapping *mapping, const struct image_mapping *end)
 {
-	for (const struct mapping *next = mapping + 1;
+	for (const struct image_mapping *next = mapping + 1;
 	     next < end && next->start - mapping->start < LARGEST_TEXT; next++)
 		if (next->start > mapping->start && next->from < mapping->until &&
 		    mapping->from < next->until)
@@ -182,9 +182,10 @@ static void fill_space(struct images *images, struct space *space)
 
 	if (!add_listed_mappings(images, space->pid, mappings))
 		add_dyld_mappings(images, space);
-	sort_array(mappings->items, mappings->count, sizeof(struct mapping), compare_mappings);
+	sort_array(mappings->items, mappings->count, sizeof(struct image_mapping),
+		   compare_mappings);
 	for (size_t i = 0; i < mappings->count; i++) {
-		struct mapping *mapping = &mappings->items[i];
+		struct image_mapping *mapping = &mappings->items[i];
 		bool arm64 = mapping->cpu_type == CPU_ARM64 || mapping->cpu_type == CPU_ARM64_32;
 
 		space->arm64 |= arm64;
@@ -221,18 +222,18 @@ const struct space *images_space(struct images *images, uint64_t pid)
 }
 
 /* How far `time` is from the life of the mapping. dyld reports an image a little late. */
-static uint64_t distance(const struct mapping *mapping, uint64_t time)
+static uint64_t distance(const struct image_mapping *mapping, uint64_t time)
 {
 	if (time < mapping->from)
 		return mapping->from - time;
 	return time < mapping->until ? 0 : time - mapping->until + 1;
 }
 
-static const struct mapping *find_mapping(const struct space *space, uint64_t address,
-					  uint64_t time, bool *contested)
+static const struct image_mapping *find_mapping(const struct space *space, uint64_t address,
+						uint64_t time, bool *contested)
 {
-	const struct mapping *all = space->mappings.items;
-	const struct mapping *best = NULL;
+	const struct image_mapping *all = space->mappings.items;
+	const struct image_mapping *best = NULL;
 	size_t low = 0;
 
 	for (size_t high = space->mappings.count; low < high;) {
@@ -244,7 +245,7 @@ static const struct mapping *find_mapping(const struct space *space, uint64_t ad
 			high = middle;
 	}
 	while (low-- && address - all[low].start < space->largest) {
-		const struct mapping *mapping = &all[low];
+		const struct image_mapping *mapping = &all[low];
 
 		if (address - mapping->start >= mapping->size)
 			continue;
@@ -271,7 +272,8 @@ struct place images_locate(struct images *images, const struct space *space, uin
 	if (address >> 63)
 		space = images_space(images, KERNEL_PID);
 
-	const struct mapping *mapping = find_mapping(space, address, time, &place.depends_on_time);
+	const struct image_mapping *mapping =
+		find_mapping(space, address, time, &place.depends_on_time);
 
 	if (!mapping || address < mapping->load)
 		return place;
@@ -309,7 +311,7 @@ struct place images_locate_by_uuid(struct images *images, struct uuid uuid, uint
 		free(loads.items);
 	}
 
-	struct build *build = build_of(images, uuid);
+	struct image_build *build = build_of(images, uuid);
 	struct uuid_text stand_in = uuid_format(uuid);
 
 	/* No recorded process loaded such an image, so its lack of an archive is no loss. */
@@ -322,7 +324,7 @@ struct place images_locate_by_uuid(struct images *images, struct uuid uuid, uint
 	return place;
 }
 
-static void add_load(struct images *images, const struct mapping *mapping,
+static void add_load(struct images *images, const struct image_mapping *mapping,
 		     struct image_loads *loads)
 {
 	char pid[NUMBER_ROOM];

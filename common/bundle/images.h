@@ -22,7 +22,7 @@ struct place {
 	const struct resolution *found;
 };
 
-struct images *images_new(struct run *run);
+struct images *images_new(struct bundle_run *run);
 void images_free(struct images *images);
 
 /*

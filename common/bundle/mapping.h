@@ -6,7 +6,7 @@
 #include "sample/frame.h"
 
 /* One segment of code. */
-struct mapping {
+struct image_mapping {
 	uint64_t start;
 	uint64_t size;	/* 0 in dyld's events, which do not tell */
 	uint64_t load;	/* the image's load address */
@@ -19,7 +19,7 @@ struct mapping {
 };
 
 struct mappings {
-	struct mapping *items;
+	struct image_mapping *items;
 	size_t count;
 	size_t capacity;
 };
@@ -29,6 +29,6 @@ bool mappings_from_signatures(const struct form *form, const struct form_process
 			      struct mappings *to, struct error *error);
 
 /* Adds what dyld's kdebug events show, for every process. It notes what cannot be read. */
-void mappings_from_dyld(struct run *run, struct mappings *to);
+void mappings_from_dyld(struct bundle_run *run, struct mappings *to);
 
 #endif

@@ -130,7 +130,7 @@ bool rows_load_block(struct rows *rows, struct error *error)
 	return false;
 }
 
-bool rows_blame(struct rows *rows, const struct field *field, struct error *error)
+bool rows_blame(struct rows *rows, const struct store_field *field, struct error *error)
 {
 	struct error deeper = {0};
 

@@ -38,6 +38,6 @@ static inline const char *rows_next(struct rows *rows, struct error *error)
  * For an error that a field of the latest row led to. It says where that was, unless the rest of
  * the store shows that the row itself is corrupt. No more rows can be read. Returns false.
  */
-bool rows_blame(struct rows *rows, const struct field *field, struct error *error);
+bool rows_blame(struct rows *rows, const struct store_field *field, struct error *error);
 
 #endif

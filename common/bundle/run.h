@@ -7,7 +7,7 @@
 #include "bundle/uniquers.h"
 #include "table/source.h"
 
-struct run {
+struct bundle_run {
 	const char *root;
 	uint64_t number;
 	struct stores stores;
@@ -18,7 +18,7 @@ struct run {
 };
 
 /* As bundle_read, but `run_ns` is left to the caller. */
-struct source *cells_open(struct run *run, struct str schema, const char *const *needed,
+struct source *cells_open(struct bundle_run *run, struct str schema, const char *const *needed,
 			  struct error *error);
 
 #endif

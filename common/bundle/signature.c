@@ -40,7 +40,7 @@ static struct uuid read_uuid(struct cursor *cursor)
 static void read_image(struct signature_reader *reader, struct cursor *cursor)
 {
 	struct mappings *to = reader->to;
-	struct mapping mapping = {.pid = reader->pid};
+	struct image_mapping mapping = {.pid = reader->pid};
 	struct uuid uuid = read_uuid(cursor);
 	size_t first = to->count;
 

@@ -26,7 +26,7 @@ struct cached_stack {
 };
 
 /* An address as recorded. They are gathered leaf first. */
-struct slot {
+struct stack_slot {
 	uint64_t address;
 	const struct space *space;
 	uint64_t hash; /* of the address to look up, in its space */
@@ -34,7 +34,7 @@ struct slot {
 };
 
 struct stacks {
-	struct run *run;
+	struct bundle_run *run;
 	uint64_t release; /* 0 until wanted */
 	uint64_t key_space;
 	struct cache by_reference;
@@ -47,7 +47,7 @@ struct stacks {
 	struct map leaves; /* addresses, by the reference of an array that holds only that */
 
 	/* The stack under construction. */
-	LIST(struct slot) slots;
+	LIST(struct stack_slot) slots;
 	struct frames frames;
 	uint64_t time;
 	bool depends_on_time;
@@ -58,7 +58,7 @@ struct stacks {
 	const struct space *last_space;
 };
 
-struct stacks *stacks_new(struct run *run)
+struct stacks *stacks_new(struct bundle_run *run)
 {
 	struct stacks *stacks = NEW(struct stacks);
 
@@ -89,7 +89,7 @@ void stacks_trim(struct stacks *stacks)
 		arena_reset(&stacks->of_row);
 }
 
-bool uuid_decode(struct run *run, uint64_t reference, struct uuid *uuid, struct error *error)
+bool uuid_decode(struct bundle_run *run, uint64_t reference, struct uuid *uuid, struct error *error)
 {
 	uint64_t halves[2];
 
@@ -103,7 +103,8 @@ bool uuid_decode(struct run *run, uint64_t reference, struct uuid *uuid, struct 
 	return true;
 }
 
-bool location_decode(struct run *run, uint64_t value, struct place *place, struct error *error)
+bool location_decode(struct bundle_run *run, uint64_t value, struct place *place,
+		     struct error *error)
 {
 	struct uuid uuid = {{0}};
 
@@ -133,11 +134,11 @@ static void add_slots(struct stacks *stacks, const struct space *space, const ui
 {
 	GROW(stacks->slots.items, stacks->slots.capacity, stacks->slots.count + count + 1);
 
-	struct slot *slot = stacks->slots.items + stacks->slots.count;
+	struct stack_slot *slot = stacks->slots.items + stacks->slots.count;
 
 	for (size_t i = 0; i < count; i++)
 		if (addresses[i])
-			*slot++ = (struct slot){address_strip(addresses[i]), space};
+			*slot++ = (struct stack_slot){address_strip(addresses[i]), space};
 	stacks->slots.count = (size_t)(slot - stacks->slots.items);
 }
 
@@ -229,7 +230,7 @@ static bool gather_kperf(struct stacks *stacks, uint64_t reference, struct error
 	return true;
 }
 
-static struct place locate(struct stacks *stacks, const struct slot *slot, uint64_t address)
+static struct place locate(struct stacks *stacks, const struct stack_slot *slot, uint64_t address)
 {
 	struct place place = images_locate(stacks->run->images, slot->space, address, stacks->time);
 
@@ -237,13 +238,14 @@ static struct place locate(struct stacks *stacks, const struct slot *slot, uint6
 	return place;
 }
 
-static inline void prepare_slot(const struct stacks *stacks, struct slot *slot, uint64_t address)
+static inline void prepare_slot(const struct stacks *stacks, struct stack_slot *slot,
+				uint64_t address)
 {
 	slot->hash = hash_mix(slot->space->number, address);
 	memo_prefetch(&stacks->by_address, slot->hash);
 }
 
-static NOINLINE void add_new_address(struct stacks *stacks, const struct slot *slot,
+static NOINLINE void add_new_address(struct stacks *stacks, const struct stack_slot *slot,
 				     uint64_t address)
 {
 	struct frames *frames = &stacks->frames;
@@ -267,7 +269,8 @@ static NOINLINE void add_new_address(struct stacks *stacks, const struct slot *s
 		LIST_PUSH(stacks->chains, frames->items[i]);
 }
 
-static inline void add_address(struct stacks *stacks, const struct slot *slot, uint64_t address)
+static inline void add_address(struct stacks *stacks, const struct stack_slot *slot,
+			       uint64_t address)
 {
 	uint32_t known = memo_get(&stacks->by_address, slot->hash);
 
@@ -286,7 +289,7 @@ static inline void add_address(struct stacks *stacks, const struct slot *slot, u
 /* The second slot. Where both functions are known they settle it; else it is left marked. */
 static void add_link_register(struct stacks *stacks, uint64_t address)
 {
-	const struct slot *slots = stacks->slots.items;
+	const struct stack_slot *slots = stacks->slots.items;
 	uint64_t caller = stacks->slots.count > 2 ? slots[2].address : 0;
 
 	if (!link_register_may_be_caller(slots[1].address, stacks->pc, caller))
@@ -303,7 +306,7 @@ static void add_link_register(struct stacks *stacks, uint64_t address)
 
 static void resolve_slots(struct stacks *stacks, bool leaf_plus_one)
 {
-	struct slot *slots = stacks->slots.items;
+	struct stack_slot *slots = stacks->slots.items;
 
 	if (!stacks->slots.count)
 		return;
@@ -326,7 +329,7 @@ static void resolve_slots(struct stacks *stacks, bool leaf_plus_one)
 }
 
 /* Of Instruments. All from 15 on record stacks alike, and may count as 15. */
-static uint64_t find_release(struct run *run)
+static uint64_t find_release(struct bundle_run *run)
 {
 	struct error error = {0};
 	const struct type_names *types = uniquers_type_names(run->uniquers, &error);

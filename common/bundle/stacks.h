@@ -6,7 +6,7 @@
 #include "bundle/types.h"
 #include "sample/stack.h"
 
-struct stacks *stacks_new(struct run *run);
+struct stacks *stacks_new(struct bundle_run *run);
 void stacks_free(struct stacks *stacks);
 
 /*
@@ -19,8 +19,10 @@ bool stacks_get(struct stacks *stacks, enum decoding kind, uint64_t reference, u
 void stacks_trim(struct stacks *stacks);
 
 /* A UUID is an array of its two halves. */
-bool uuid_decode(struct run *run, uint64_t reference, struct uuid *uuid, struct error *error);
+bool uuid_decode(struct bundle_run *run, uint64_t reference, struct uuid *uuid,
+		 struct error *error);
 /* The call before a return location, which is a UUID and an offset. See images_locate. */
-bool location_decode(struct run *run, uint64_t value, struct place *place, struct error *error);
+bool location_decode(struct bundle_run *run, uint64_t value, struct place *place,
+		     struct error *error);
 
 #endif

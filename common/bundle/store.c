@@ -50,9 +50,10 @@ static void schema_element(void *user, const char *name, const char **attributes
 		store->schema = escape_keep(markup_attribute(attributes, "name"));
 		store->topology = escape_keep(markup_attribute(attributes, "topology"));
 	} else if (strcmp(name, "column") == 0) {
-		struct field field = {escape_keep(markup_attribute(attributes, "mnemonic")),
-				      escape_keep(markup_attribute(attributes, "engineeringType")),
-				      escape_keep(markup_attribute(attributes, "topologyField"))};
+		struct store_field field = {
+			escape_keep(markup_attribute(attributes, "mnemonic")),
+			escape_keep(markup_attribute(attributes, "engineeringType")),
+			escape_keep(markup_attribute(attributes, "topologyField"))};
 
 		LIST_PUSH(store->fields, field);
 	}
@@ -79,7 +80,7 @@ static const struct topology *find_topology(struct str name)
 	return NULL;
 }
 
-static bool place_in_slot(struct field *field, const struct topology *topology)
+static bool place_in_slot(struct store_field *field, const struct topology *topology)
 {
 	for (size_t i = 0; i < COUNT_OF(topology->slots); i++) {
 		if (str_is(field->slot, topology->slots[i].name)) {
@@ -114,7 +115,7 @@ static bool lay_out(struct store *store, const struct entries *described, uint64
 					STR_ARG(store->topology));
 	store->row_size = topology->size;
 	for (size_t i = 0; i < store->fields.count; i++) {
-		struct field *field = &store->fields.items[i];
+		struct store_field *field = &store->fields.items[i];
 
 		if (!field->slot.size) {
 			uint64_t type = described_type(described, next++);
@@ -260,7 +261,7 @@ bool store_check(const struct store *store, struct error *error)
 	return !store->problem.message;
 }
 
-const struct field *store_field(const struct store *store, const char *mnemonic)
+const struct store_field *store_field(const struct store *store, const char *mnemonic)
 {
 	for (size_t i = 0; i < store->fields.count; i++)
 		if (str_is(store->fields.items[i].mnemonic, mnemonic))

@@ -12,7 +12,7 @@
 #define TOO_OLD "the bundle is too old to be read directly, which needs Instruments 13 or later"
 
 /* Texts are lasting and in stream form. */
-struct field {
+struct store_field {
 	struct str mnemonic;
 	struct str type; /* such as "XRThreadTypeID" */
 	struct str slot; /* the part of the topology that holds it, if any */
@@ -25,7 +25,7 @@ struct store {
 	char *folder; /* inside the bundle */
 	struct str schema;
 	struct str topology;
-	LIST(struct field) fields;
+	LIST(struct store_field) fields;
 	bool counted;
 	uint64_t row_count;
 	size_t row_size;
@@ -50,9 +50,9 @@ void store_free(struct store *store);
 /* False, with the problem as the error, if there is one. */
 bool store_check(const struct store *store, struct error *error);
 /* NULL if there is none. */
-const struct field *store_field(const struct store *store, const char *mnemonic);
+const struct store_field *store_field(const struct store *store, const char *mnemonic);
 
-static inline uint64_t field_value(const struct field *field, const char *row)
+static inline uint64_t field_value(const struct store_field *field, const char *row)
 {
 	if (field->width == 8)
 		return load_u64(row + field->offset);

@@ -11,12 +11,12 @@ enum { UUID_AT = 0x34, STRINGS_SIZE_AT = 0x54, HEADER_SIZE = 96 };
 enum { LAST_SIBLING = 0x40000000 };
 
 /* In the order of their counts in the header, and of their records after it. */
-enum table { SEGMENTS, SECTIONS, FUNCTIONS, INLINES, LINES, TABLES };
+enum record_table { SEGMENTS, SECTIONS, FUNCTIONS, INLINES, LINES, TABLES };
 
 static const size_t record_sizes[TABLES] = {32, 24, 24, 36, 20};
 
 /* The 32-bit words of a function, an inlined one, and a line. */
-enum word {
+enum record_word {
 	OFFSET,
 	SIZE,
 	FLAGS,
@@ -31,7 +31,7 @@ enum word {
 
 #define NO_RECORD UINT32_MAX
 
-struct symbols {
+struct symbol_archive {
 	char *name;
 	struct error problem;
 	struct buf bytes;
@@ -41,7 +41,7 @@ struct symbols {
 	struct str strings;
 };
 
-static bool parse(struct symbols *symbols, struct uuid uuid, struct error *error)
+static bool parse(struct symbol_archive *symbols, struct uuid uuid, struct error *error)
 {
 	struct str bytes = buf_str(&symbols->bytes);
 	struct cursor header = cursor_over(bytes);
@@ -69,9 +69,9 @@ static bool parse(struct symbols *symbols, struct uuid uuid, struct error *error
 	return true;
 }
 
-struct symbols *symbols_open(const char *root, struct uuid uuid)
+struct symbol_archive *symbols_open(const char *root, struct uuid uuid)
 {
-	struct symbols *symbols = NEW(struct symbols);
+	struct symbol_archive *symbols = NEW(struct symbol_archive);
 
 	symbols->name = format_new("symbols/stores/%s.symbolsarchive", uuid_format(uuid).text);
 	if (!uuid_is_known(uuid) ||
@@ -79,11 +79,11 @@ struct symbols *symbols_open(const char *root, struct uuid uuid)
 	     parse(symbols, uuid, &symbols->problem)))
 		return symbols;
 	buf_free(&symbols->bytes);
-	*symbols = (struct symbols){symbols->name, symbols->problem};
+	*symbols = (struct symbol_archive){symbols->name, symbols->problem};
 	return symbols;
 }
 
-void symbols_close(struct symbols *symbols)
+void symbols_close(struct symbol_archive *symbols)
 {
 	if (!symbols)
 		return;
@@ -93,12 +93,12 @@ void symbols_close(struct symbols *symbols)
 	free(symbols);
 }
 
-uint32_t symbols_cpu_type(const struct symbols *symbols)
+uint32_t symbols_cpu_type(const struct symbol_archive *symbols)
 {
 	return symbols->cpu_type;
 }
 
-struct segment symbols_segment(const struct symbols *symbols, struct str name)
+struct segment symbols_segment(const struct symbol_archive *symbols, struct str name)
 {
 	for (struct cursor all = cursor_over(symbols->tables[SEGMENTS]); cursor_left(&all);) {
 		struct segment segment;
@@ -111,21 +111,23 @@ struct segment symbols_segment(const struct symbols *symbols, struct str name)
 	return (struct segment){0};
 }
 
-static inline uint32_t word(const struct symbols *symbols, enum table table, uint32_t index,
-			    enum word which)
+static inline uint32_t word(const struct symbol_archive *symbols, enum record_table table,
+			    uint32_t index, enum record_word which)
 {
 	size_t at = index * record_sizes[table] + which * sizeof(uint32_t);
 
 	return index < symbols->counts[table] ? load_u32(symbols->tables[table].data + at) : 0;
 }
 
-static bool covers(const struct symbols *symbols, enum table table, uint32_t index, uint64_t offset)
+static bool covers(const struct symbol_archive *symbols, enum record_table table, uint32_t index,
+		   uint64_t offset)
 {
 	return offset - word(symbols, table, index, OFFSET) < word(symbols, table, index, SIZE);
 }
 
 /* The first of the records that start nearest below the offset and reach it. */
-static uint32_t search(const struct symbols *symbols, enum table table, uint64_t offset)
+static uint32_t search(const struct symbol_archive *symbols, enum record_table table,
+		       uint64_t offset)
 {
 	uint32_t low = 0;
 	uint32_t found = NO_RECORD;
@@ -147,12 +149,13 @@ static uint32_t search(const struct symbols *symbols, enum table table, uint64_t
 
 /* One search, which notes any reference that leads nowhere. */
 struct lookup {
-	const struct symbols *symbols;
+	const struct symbol_archive *symbols;
 	bool failed;
 };
 
 /* String 0 is a real one, but no record means it. */
-static struct str text(struct lookup *lookup, enum table table, uint32_t index, enum word which)
+static struct str text(struct lookup *lookup, enum record_table table, uint32_t index,
+		       enum record_word which)
 {
 	uint32_t at = word(lookup->symbols, table, index, which);
 
@@ -166,7 +169,7 @@ static struct str text(struct lookup *lookup, enum table table, uint32_t index, 
 	return found;
 }
 
-static struct str function_name(struct lookup *lookup, enum table table, uint32_t index)
+static struct str function_name(struct lookup *lookup, enum record_table table, uint32_t index)
 {
 	struct str name = text(lookup, table, index, NAME);
 
@@ -181,7 +184,7 @@ static struct str function_name(struct lookup *lookup, enum table table, uint32_
 /* Which of the siblings from `index` on holds the offset. */
 static uint32_t find_inline(struct lookup *lookup, uint32_t index, uint64_t offset)
 {
-	const struct symbols *symbols = lookup->symbols;
+	const struct symbol_archive *symbols = lookup->symbols;
 
 	if (index == NO_RECORD)
 		return NO_RECORD;
@@ -199,9 +202,9 @@ static uint32_t find_inline(struct lookup *lookup, uint32_t index, uint64_t offs
 static void descend(struct lookup *lookup, uint32_t index, uint64_t offset,
 		    struct resolution *found)
 {
-	const struct symbols *symbols = lookup->symbols;
+	const struct symbol_archive *symbols = lookup->symbols;
 
-	for (enum table table = FUNCTIONS; index != NO_RECORD; table = INLINES) {
+	for (enum record_table table = FUNCTIONS; index != NO_RECORD; table = INLINES) {
 		struct location location = {function_name(lookup, table, index)};
 
 		if (found->chain.count > symbols->counts[INLINES]) {
@@ -220,7 +223,7 @@ static void descend(struct lookup *lookup, uint32_t index, uint64_t offset,
 	}
 }
 
-bool symbols_lookup(const struct symbols *symbols, uint64_t offset, struct resolution *found,
+bool symbols_lookup(const struct symbol_archive *symbols, uint64_t offset, struct resolution *found,
 		    struct error *error)
 {
 	struct lookup lookup = {symbols};

@@ -6,14 +6,14 @@
 #include "base/uuid.h"
 #include "binary/location.h"
 
-struct symbols;
+struct symbol_archive;
 
 /* An archive that is missing, damaged or of an unknown version knows nothing. */
-struct symbols *symbols_open(const char *root, struct uuid uuid);
-void symbols_close(struct symbols *symbols);
+struct symbol_archive *symbols_open(const char *root, struct uuid uuid);
+void symbols_close(struct symbol_archive *symbols);
 
 /* As in Mach-O; 0 if unknown. */
-uint32_t symbols_cpu_type(const struct symbols *symbols);
+uint32_t symbols_cpu_type(const struct symbol_archive *symbols);
 
 /* An archive packs the segments together, so only __TEXT is where it is in the image. */
 struct segment {
@@ -21,10 +21,10 @@ struct segment {
 	uint64_t size; /* 0 if there is no such segment */
 };
 
-struct segment symbols_segment(const struct symbols *symbols, struct str name);
+struct segment symbols_segment(const struct symbol_archive *symbols, struct str name);
 
 /* The texts in `found` last as long as the archive. If it is at fault, the error says how. */
-bool symbols_lookup(const struct symbols *symbols, uint64_t offset, struct resolution *found,
+bool symbols_lookup(const struct symbol_archive *symbols, uint64_t offset, struct resolution *found,
 		    struct error *error);
 
 /* The name in the 16 bytes that Mach-O has for that of a segment. */

@@ -12,24 +12,24 @@
 enum { MOST_PARTS = 1 << 16, LONGEST_TEXT = 64 << 20 };
 
 struct texts {
-	struct run *run;
+	struct bundle_run *run;
 	LIST(const struct value_type *) types; /* by the bundle's numbers */
 	LIST(struct typed_value) pending;      /* parts to come, the next one last */
 	struct numbers numbers;
 };
 
-struct unit {
+struct text_unit {
 	uint64_t size;
 	const char *name;
 };
 
 /* The largest first, down to a size of 1. */
-static const struct unit time_units[] = {
+static const struct text_unit time_units[] = {
 	{60000000000, "min"}, {1000000000, "s"}, {1000000, "ms"}, {1000, "\xc2\xb5s"}, {1, "ns"}};
-static const struct unit byte_units[] = {
+static const struct text_unit byte_units[] = {
 	{1 << 30, "GiB"}, {1 << 20, "MiB"}, {1 << 10, "KiB"}, {1, "Bytes"}};
 
-struct texts *texts_new(struct run *run)
+struct texts *texts_new(struct bundle_run *run)
 {
 	struct texts *texts = NEW(struct texts);
 
@@ -45,7 +45,7 @@ void texts_free(struct texts *texts)
 	free(texts);
 }
 
-static void add_in_units(struct buf *to, uint64_t value, const struct unit *unit)
+static void add_in_units(struct buf *to, uint64_t value, const struct text_unit *unit)
 {
 	while (unit->size > 1 && value < unit->size)
 		unit++;

@@ -6,7 +6,7 @@
 #include "bundle/run.h"
 #include "bundle/types.h"
 
-struct texts *texts_new(struct run *run);
+struct texts *texts_new(struct bundle_run *run);
 void texts_free(struct texts *texts);
 
 struct typed_value {

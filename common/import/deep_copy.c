@@ -13,7 +13,7 @@ static const char *const states[] = {"Running",	    "Blocked", "Runnable", "Pree
 				     "Interrupted", "Idle",    "Waiting"};
 
 /* What the rows above the frames say. All are lasting. */
-struct actor {
+struct copy_actor {
 	struct str pid;
 	struct str process;
 	struct str tid;
@@ -21,7 +21,7 @@ struct actor {
 	struct str state;
 };
 
-struct row {
+struct copy_row {
 	size_t indent;
 	size_t depth; /* in frames, with its own */
 	size_t actor; /* a place in `actors` */
@@ -44,11 +44,11 @@ struct copy_reader {
 	const char *event;
 	char point; /* the decimal mark, if the top row shows it */
 
-	LIST(struct row) path;
-	struct row next; /* it waits for the rows that it ends, if `has_next` */
+	LIST(struct copy_row) path;
+	struct copy_row next; /* it waits for the rows that it ends, if `has_next` */
 	struct str next_name;
 	bool has_next;
-	LIST(struct actor) actors;
+	LIST(struct copy_actor) actors;
 	struct frames frames;
 	struct memo named; /* frames, by the text of their row */
 	uint64_t folded_rows;
@@ -149,10 +149,10 @@ static bool check_name(const struct copy_reader *reader, struct str cell, struct
 
 static bool take_row(struct copy_reader *reader, struct error *error)
 {
-	struct row *row = &reader->next;
+	struct copy_row *row = &reader->next;
 	struct shown count;
 
-	*row = (struct row){0};
+	*row = (struct copy_row){0};
 	if (reader->cells.count < 2 || !has_column(reader, reader->name_column) ||
 	    !has_column(reader, reader->self_column) || !has_column(reader, reader->count_column))
 		return fail(error,
@@ -218,7 +218,7 @@ static bool read_row(struct copy_reader *reader, struct error *error)
 }
 
 /* "app (123)" */
-static bool take_process(struct str name, struct actor *actor)
+static bool take_process(struct str name, struct copy_actor *actor)
 {
 	struct str pid;
 	uint64_t number;
@@ -231,7 +231,7 @@ static bool take_process(struct str name, struct actor *actor)
 }
 
 /* "Main Thread  0x1a2b", or "Main Thread (0x1a2b)", perhaps before "(app, pid: 123)". */
-static bool take_thread(struct str name, struct actor *actor)
+static bool take_thread(struct str name, struct copy_actor *actor)
 {
 	char digits[NUMBER_ROOM];
 	struct str id = STR("");
@@ -253,7 +253,7 @@ static bool take_thread(struct str name, struct actor *actor)
 	return true;
 }
 
-static bool take_state(struct str name, struct actor *actor)
+static bool take_state(struct str name, struct copy_actor *actor)
 {
 	for (size_t i = 0; i < COUNT_OF(states); i++)
 		if (str_is(name, states[i])) {
@@ -290,20 +290,20 @@ static uint64_t excess(uint64_t a, uint64_t b)
 	return a > b ? a - b : 0;
 }
 
-static uint64_t parts_of(const struct row *row)
+static uint64_t parts_of(const struct copy_row *row)
 {
 	return add_capped(row->self.value, row->below.value);
 }
 
 /* How far rounding can set a row's total and its parts apart. */
-static uint64_t doubt_of(const struct row *row)
+static uint64_t doubt_of(const struct copy_row *row)
 {
 	return add_capped(add_capped(row->total.doubt, row->self.doubt), row->below.doubt);
 }
 
-static bool open_row(struct copy_reader *reader, struct row *parent, struct error *error)
+static bool open_row(struct copy_reader *reader, struct copy_row *parent, struct error *error)
 {
-	struct row row = reader->next;
+	struct copy_row row = reader->next;
 	struct str name = reader->next_name;
 
 	if (reader->path.count) {
@@ -324,7 +324,7 @@ static bool open_row(struct copy_reader *reader, struct row *parent, struct erro
 				    "before the names, and copy the tree with Top Functions off");
 	}
 
-	struct actor actor = reader->actors.items[row.actor];
+	struct copy_actor actor = reader->actors.items[row.actor];
 
 	reader->frames.count = row.depth;
 	if (!row.depth &&
@@ -344,7 +344,7 @@ static bool open_row(struct copy_reader *reader, struct row *parent, struct erro
  * A self weight has finer digits than a difference of totals, so it counts wherever the two agree
  * within their rounding.
  */
-static bool weigh_row(struct copy_reader *reader, const struct row *row, struct error *error)
+static bool weigh_row(struct copy_reader *reader, const struct copy_row *row, struct error *error)
 {
 	struct sample *sample = &reader->text.sample;
 	uint64_t doubt = doubt_of(row);
@@ -383,9 +383,9 @@ static bool weigh_row(struct copy_reader *reader, const struct row *row, struct 
 	return true;
 }
 
-static struct sample *finish_row(struct copy_reader *reader, const struct row *row)
+static struct sample *finish_row(struct copy_reader *reader, const struct copy_row *row)
 {
-	const struct actor *actor = &reader->actors.items[row->actor];
+	const struct copy_actor *actor = &reader->actors.items[row->actor];
 	struct str *fields = reader->text.fields;
 
 	fields[SAMPLE_PID] = actor->pid;
@@ -417,7 +417,7 @@ static struct sample *next_sample(struct sample_reader *base, struct error *erro
 	const struct sample *sample = &reader->text.sample;
 
 	while (read_row(reader, error)) {
-		struct row *last =
+		struct copy_row *last =
 			reader->path.count ? &reader->path.items[reader->path.count - 1] : NULL;
 
 		if (reader->has_next &&
@@ -457,6 +457,6 @@ struct sample_reader *deep_copy_reader_new(struct reader *bytes, unsigned flags)
 			 flags);
 	reader->text.sample.from_source = true;
 	reader->name_column = reader->self_column = reader->count_column = NO_COLUMN;
-	LIST_PUSH(reader->actors, (struct actor){0});
+	LIST_PUSH(reader->actors, (struct copy_actor){0});
 	return &reader->text.reader;
 }

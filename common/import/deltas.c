@@ -9,7 +9,7 @@
 
 enum { USUAL_INTERVAL = 1000000, GAPS_KEPT = 64 };
 
-enum outcome { TAKEN, FIRST, SWITCHED, GAP, RESET, OUTCOMES };
+enum delta_outcome { TAKEN, FIRST, SWITCHED, GAP, RESET, OUTCOMES };
 
 static const char *const reasons[OUTCOMES] = {
 	[FIRST] = "first on a core",
@@ -26,7 +26,7 @@ struct core {
 };
 
 /* The last sample of a thread. */
-struct thread {
+struct last_of_thread {
 	uint64_t serial;
 	uint64_t time;
 };
@@ -41,7 +41,7 @@ struct deltas {
 	struct intern core_names;
 	LIST(struct core) cores;
 	struct intern thread_names;
-	LIST(struct thread) threads;
+	LIST(struct last_of_thread) threads;
 	uint64_t serial;
 	uint64_t outcomes[OUTCOMES];
 	struct buf digits;
@@ -81,8 +81,9 @@ static void estimate_interval(struct deltas *deltas, uint64_t gap)
 	deltas->interval = quartile < most ? quartile : most;
 }
 
-static enum outcome judge_neighbours(struct deltas *deltas, const struct core *core,
-				     const struct thread *thread, const struct sample *sample)
+static enum delta_outcome judge_neighbours(struct deltas *deltas, const struct core *core,
+					   const struct last_of_thread *thread,
+					   const struct sample *sample)
 {
 	uint64_t gap = sample->time - core->time;
 	uint64_t latest = thread->time > core->time ? thread->time : core->time;
@@ -129,7 +130,7 @@ bool deltas_take(struct deltas *deltas, struct sample *sample, size_t count, str
 {
 	uint32_t thread = intern_add(&deltas->thread_names, sample->fields[SAMPLE_TID]);
 	bool runs = sample_is_running(sample);
-	enum outcome outcome = RESET;
+	enum delta_outcome outcome = RESET;
 
 	GROW(deltas->threads.items, deltas->threads.capacity, thread + 1);
 	deltas->serial++;
@@ -146,7 +147,7 @@ bool deltas_take(struct deltas *deltas, struct sample *sample, size_t count, str
 		core->serial = deltas->serial;
 		core->time = sample->time;
 	}
-	deltas->threads.items[thread] = (struct thread){deltas->serial, sample->time};
+	deltas->threads.items[thread] = (struct last_of_thread){deltas->serial, sample->time};
 	deltas->outcomes[outcome] += runs;
 	for (size_t i = 0; outcome != TAKEN && i < count; i++)
 		sample->fields[SAMPLE_COLUMNS + i].size = 0;

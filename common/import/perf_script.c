@@ -19,7 +19,7 @@ enum {
 	SLIGHTLY_EARLY_NS = 1000000,   /* a later sample may be this far before it, and is at 0 */
 };
 
-struct thread {
+struct perf_thread {
 	struct str pid;
 	struct str tid;
 	struct str name;
@@ -51,7 +51,7 @@ struct perf_reader {
 	uint64_t lost;
 
 	uint64_t origin; /* of time; UINT64_MAX until a time has been seen */
-	LIST(struct thread) threads;
+	LIST(struct perf_thread) threads;
 	struct map thread_places; /* by the hash of ids and name; from 1 */
 	struct map main_threads;  /* the same places, by the hash of the pid */
 	struct buf core;
@@ -179,14 +179,14 @@ static void take_thread(struct perf_reader *reader, const struct perf_headline *
 
 	if (!place) {
 		LIST_PUSH(reader->threads,
-			  (struct thread){str_keep(pid), str_keep(tid), escape_keep(name)});
+			  (struct perf_thread){str_keep(pid), str_keep(tid), escape_keep(name)});
 		place = reader->threads.count;
 		map_put(&reader->thread_places, key, place);
 		if (pid.size && str_eq(pid, tid))
 			map_put(&reader->main_threads, process, place);
 	}
 
-	const struct thread *thread = &reader->threads.items[place - 1];
+	const struct perf_thread *thread = &reader->threads.items[place - 1];
 	uint64_t leader = str_eq(pid, tid) ? 0 : map_get(&reader->main_threads, process);
 
 	fields[SAMPLE_PID] = thread->pid;

@@ -19,7 +19,7 @@ enum { LOG_MEMORY = 4 * 1024 * 1024, BLOCK_SIZE = 32 * 1024 };
 enum section { HEADER, CALL_GRAPH, SUMMARIES };
 
 /* No frame is known before the end, so the graph waits in a log of these. */
-struct step {
+struct logged_step {
 	uint32_t shared; /* callers in common with the step before */
 	uint32_t added;	 /* sites that follow this in the log, the leaf last */
 	uint64_t count;
@@ -31,7 +31,7 @@ struct open_node {
 	uint64_t left; /* of its count, after the children so far */
 };
 
-struct thread {
+struct report_thread {
 	struct str tid;
 	struct str name;
 };
@@ -43,7 +43,7 @@ struct report_reader {
 	bool may_be_cut; /* after the call graph, in a last line without a newline */
 	uint64_t interval;
 	struct str program; /* the name of its image */
-	LIST(struct thread) threads;
+	LIST(struct report_thread) threads;
 	struct sample_sites sites;
 
 	size_t margin;
@@ -133,8 +133,8 @@ static void log_step(struct report_reader *reader, uint64_t count)
 	size_t depth = reader->path.count - 1;
 	size_t callers = depth ? depth - 1 : 0;
 	size_t shared = reader->logged < callers ? reader->logged : callers;
-	struct step step = {(uint32_t)shared, (uint32_t)(depth - shared), count,
-			    reader->threads.count - 1};
+	struct logged_step step = {(uint32_t)shared, (uint32_t)(depth - shared), count,
+				   reader->threads.count - 1};
 
 	buf_add(&reader->block, KEY_OF(step));
 	for (size_t i = shared + 1; i <= depth; i++)
@@ -165,7 +165,7 @@ static bool take_thread(struct report_reader *reader, const struct sample_node *
 			    STR_ARG(text_excerpt(node->label)));
 	if (__builtin_mul_overflow(node->count, reader->interval, &weight))
 		return fail(error, "the thread's time does not fit in 64 bits");
-	LIST_PUSH(reader->threads, (struct thread){str_keep(tid), escape_keep(name)});
+	LIST_PUSH(reader->threads, (struct report_thread){str_keep(tid), escape_keep(name)});
 	LIST_PUSH(reader->path, (struct open_node){0, node->count});
 	return true;
 }
@@ -312,8 +312,8 @@ static struct sample *replay_step(struct report_reader *reader)
 	static const struct site_frame none;
 	const struct site_frame *leaf = &none;
 	struct sample *sample = &reader->text.sample;
-	const char *sites = reader->unread.data + sizeof(struct step);
-	struct step step;
+	const char *sites = reader->unread.data + sizeof(struct logged_step);
+	struct logged_step step;
 
 	memcpy(&step, reader->unread.data, sizeof(step));
 	reader->unread = str_skip(reader->unread, sizeof(step) + step.added * sizeof(uint32_t));

@@ -6,7 +6,7 @@
 #include "import/v8_profile.h"
 
 /* What a walk to the root needs of a node. It is small, as such walks wait for memory. */
-struct step {
+struct walked_node {
 	uint32_t parent;
 	frame_id frame;
 };
@@ -28,7 +28,7 @@ struct v8_reader {
 	uint64_t counted;
 	int64_t shift;
 	uint64_t keys;
-	struct step *steps;
+	struct walked_node *steps;
 	/* The nodes and frames of a path from the root, of which the next stack changes little. */
 	LIST(uint32_t) path;
 	struct frames stack;
@@ -87,8 +87,9 @@ static void start_profile(struct v8_reader *reader, const struct v8_ticks *ticks
 
 	reader->steps = xrealloc(reader->steps, profile->nodes.count, sizeof(*reader->steps));
 	for (size_t i = 0; i < profile->nodes.count; i++)
-		reader->steps[i] = (struct step){profile->nodes.items[i].parent,
-						 reader->frames[profile->nodes.items[i].call]};
+		reader->steps[i] =
+			(struct walked_node){profile->nodes.items[i].parent,
+					     reader->frames[profile->nodes.items[i].call]};
 	reader->shift = ticks->timed && later < V8_LONGEST ? llround(later * 1000) : 0;
 	if (ticks->items[0].time + reader->shift < 0)
 		reader->shift = -ticks->items[0].time;

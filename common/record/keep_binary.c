@@ -22,15 +22,15 @@ struct keeper {
 	struct intern copied; /* the sources */
 };
 
-struct image {
+struct mapped_image {
 	struct str bytes;
 	struct macho_slices slices; /* none unless it is Mach-O */
 };
 
-static struct image image_read(const char *path)
+static struct mapped_image image_read(const char *path)
 {
 	struct error ignored = {0};
-	struct image image = {0};
+	struct mapped_image image = {0};
 
 	if (file_map(path, &image.bytes, &ignored))
 		macho_read(image.bytes, &image.slices, &ignored);
@@ -38,7 +38,7 @@ static struct image image_read(const char *path)
 	return image;
 }
 
-static void image_free(struct image *image)
+static void image_free(struct mapped_image *image)
 {
 	macho_slices_free(&image->slices);
 	file_unmap(image->bytes);
@@ -90,9 +90,9 @@ static void copy_by_ending(struct keeper *keeper, const char *source, struct str
 	note("cannot keep a copy of %s: another file has its name", source);
 }
 
-static bool is_dsym_of(const struct image *image, const char *path)
+static bool is_dsym_of(const struct mapped_image *image, const char *path)
 {
-	struct image dsym = image_read(path);
+	struct mapped_image dsym = image_read(path);
 	bool found = false;
 
 	for (size_t i = 0; i < image->slices.count; i++)
@@ -103,7 +103,7 @@ static bool is_dsym_of(const struct image *image, const char *path)
 	return found;
 }
 
-static bool keep_dsym(struct keeper *keeper, const struct image *image, const char *path)
+static bool keep_dsym(struct keeper *keeper, const struct mapped_image *image, const char *path)
 {
 	struct str name = path_base(str_of(path));
 	char *kept = format_new("%s.dSYM/Contents/Resources/DWARF/%s", name.data, name.data);
@@ -171,7 +171,7 @@ static void keep_split_parts(struct keeper *keeper, const char *path)
 
 static void keep_image(struct keeper *keeper, const char *path)
 {
-	struct image image = image_read(path);
+	struct mapped_image image = image_read(path);
 
 	copy_by_ending(keeper, path, str_of(path));
 	if (!image.slices.count)

@@ -75,15 +75,15 @@ static void add_launch(struct buf *to, const struct record_request *request, boo
 }
 
 /* One line for a shell. Without `values`, a variable of --env is set from the shell's own. */
-static void record_command_add(struct buf *to, const struct recording *recording, bool values)
+static void record_command_add(struct buf *to, const struct capture *capture, bool values)
 {
-	struct words argv = recording->argv;
-	bool launched_here = recording->program && !recording->recorder->launches;
+	struct words argv = capture->argv;
+	bool launched_here = capture->program && !capture->recorder->launches;
 
 	if (launched_here)
-		add_launch(to, recording->request, values);
+		add_launch(to, capture->request, values);
 	for (size_t i = 0; i < argv.count; i++) {
-		if (launched_here && argv.items[i] == recording->process)
+		if (launched_here && argv.items[i] == capture->process)
 			buf_add(to, STR(LAUNCHED_PID));
 		else if (is_setting(argv, i))
 			add_setting(to, argv.items[i], values);
@@ -107,19 +107,19 @@ static void set_words(struct new_run *run, const char *key, struct words words, 
 }
 
 /* Writes command.txt and the keys of the metadata, without the values. */
-static bool record_command_keep(const struct recording *recording, struct error *error)
+static bool record_command_keep(const struct capture *capture, struct error *error)
 {
-	int fd = new_run_create(recording->run, RUN_COMMAND, error);
+	int fd = new_run_create(capture->run, RUN_COMMAND, error);
 	struct buf line = {0};
 
 	if (fd < 0)
 		return false;
-	set_words(recording->run, "command", recording->argv, false);
-	set_words(recording->run, "launched", recording->request->command, false);
-	set_words(recording->run, "environment", recording->request->settings, true);
-	record_command_add(&line, recording, false);
+	set_words(capture->run, "command", capture->argv, false);
+	set_words(capture->run, "launched", capture->request->command, false);
+	set_words(capture->run, "environment", capture->request->settings, true);
+	record_command_add(&line, capture, false);
 	if (!write_all(fd, buf_str(&line)))
-		fail(error, "%s/" RUN_COMMAND ": %s", recording->folder, strerror(errno));
+		fail(error, "%s/" RUN_COMMAND ": %s", capture->folder, strerror(errno));
 	close(fd);
 	buf_free(&line);
 	return !error->message;
@@ -147,13 +147,13 @@ static const char *executable_of(const char *name)
 }
 
 /* Sets `program` or `process`, as far as it gets. What is on a device cannot be checked here. */
-static bool find_target(struct recording *recording, struct error *error)
+static bool find_target(struct capture *capture, struct error *error)
 {
-	const struct record_request *request = recording->request;
+	const struct record_request *request = capture->request;
 	const char *name = request->command.count ? request->command.items[0] : NULL;
 
-	recording->program = name;
-	recording->process = request->attach;
+	capture->program = name;
+	capture->process = request->attach;
 	if (name && !request->device) {
 		const char *found = executable_of(name);
 
@@ -162,57 +162,57 @@ static bool find_target(struct recording *recording, struct error *error)
 				    access(name, F_OK) != 0 ? "there is no such program"
 				    : strchr(name, '/')	    ? "it is not an executable file"
 							: "it is not on PATH; put ./ before it");
-		if (!recording->recorder->launches || !strchr(name, '/'))
-			recording->program =
-				path_is_directory(name) && recording->recorder->launches ? name
-											 : found;
-	} else if (request->attach && recording->recorder == &perf_recorder) {
+		if (!capture->recorder->launches || !strchr(name, '/'))
+			capture->program = path_is_directory(name) && capture->recorder->launches
+						   ? name
+						   : found;
+	} else if (request->attach && capture->recorder == &perf_recorder) {
 		pid_t pid = process_find(request->attach, error);
 
 		if (pid)
-			recording->process = lasting(format_new("%d", (int)pid));
+			capture->process = lasting(format_new("%d", (int)pid));
 	}
 	return !error->message;
 }
 
-static bool prepare(struct recording *recording, struct error *error)
+static bool prepare(struct capture *capture, struct error *error)
 {
-	const struct record_request *request = recording->request;
+	const struct record_request *request = capture->request;
 	struct optional_number interval = request->poll_interval;
 
-	recording->recorder = recorder_choose(request, error);
-	return recording->recorder &&
-	       snapshotter_prepare(&recording->snapshotter, request->endpoints,
+	capture->recorder = recorder_choose(request, error);
+	return capture->recorder &&
+	       snapshotter_prepare(&capture->snapshotter, request->endpoints,
 				   interval.given ? interval.value : NS_PER_SECOND, error);
 }
 
 bool record_dry_run(const struct record_request *request, struct buf *to, struct error *error)
 {
-	struct recording recording = {request, .out = request->target_stdout};
+	struct capture capture = {request, .out = request->target_stdout};
 	struct error elsewhere = {0};
 
-	if (!prepare(&recording, error))
+	if (!prepare(&capture, error))
 		return false;
 	/* The command may be meant for another machine. */
-	find_target(&recording, &elsewhere);
+	find_target(&capture, &elsewhere);
 	error_clear(&elsewhere);
-	recording.folder = as_operand(lasting(new_run_name(request->output, request->label)));
-	if (recording.program && !recording.recorder->launches)
-		recording.process = LAUNCHED_PID;
-	recording.recorder->compose(&recording);
-	record_command_add(to, &recording, true);
+	capture.folder = as_operand(lasting(new_run_name(request->output, request->label)));
+	if (capture.program && !capture.recorder->launches)
+		capture.process = LAUNCHED_PID;
+	capture.recorder->compose(&capture);
+	record_command_add(to, &capture, true);
 	return true;
 }
 
-static void describe(const struct recording *recording)
+static void describe(const struct capture *capture)
 {
-	const struct record_request *request = recording->request;
+	const struct record_request *request = capture->request;
 	const char *target = request->command.count ? request->command.items[0] : request->attach;
-	struct new_run *run = recording->run;
+	struct new_run *run = capture->run;
 	struct utsname system;
 
-	new_run_set_text(run, "recorder", recording->recorder->name);
-	new_run_set_text(run, "recording", recording->recorder->file);
+	new_run_set_text(run, "recorder", capture->recorder->name);
+	new_run_set_text(run, "recording", capture->recorder->file);
 	new_run_set_text(run, "template", template_full_name(request));
 	new_run_set_text(run, "target", target ? target : "all processes");
 	new_run_set_text(run, "device", request->device);
@@ -223,22 +223,22 @@ static void describe(const struct recording *recording)
 }
 
 /* Before the recording, since a build may replace the file while that runs. */
-static void keep_target(const struct recording *recording)
+static void keep_target(const struct capture *capture)
 {
-	const char *path = recording->program;
+	const char *path = capture->program;
 	struct error ignored = {0};
 
-	if (recording->process && !recording->request->device)
-		path = lasting(process_executable(process_find(recording->process, &ignored)));
+	if (capture->process && !capture->request->device)
+		path = lasting(process_executable(process_find(capture->process, &ignored)));
 	if (path)
-		keep_binary(recording->run, path);
+		keep_binary(capture->run, path);
 	error_clear(&ignored);
 }
 
 /* Lasting: the name that the command's output has in that folder, or NULL if it is elsewhere. */
-static const char *out_within(const struct recording *recording, const char *folder)
+static const char *out_within(const struct capture *capture, const char *folder)
 {
-	struct str out = str_of(recording->out);
+	struct str out = str_of(capture->out);
 	struct str name = path_base(out);
 
 	if (!folder || !out.size || str_is(out, "-"))
@@ -255,40 +255,39 @@ static const char *out_within(const struct recording *recording, const char *fol
 	return lasting(format_new(".%s/%.*s", place + strlen(root), STR_ARG(name)));
 }
 
-static bool set_up(struct recording *recording, struct error *error)
+static bool set_up(struct capture *capture, struct error *error)
 {
-	const struct record_request *request = recording->request;
-	const char *log = lasting(new_run_file(recording->run, LOG));
-	const char *doomed = out_within(recording, recording->run->replaced);
+	const struct record_request *request = capture->request;
+	const char *log = lasting(new_run_file(capture->run, LOG));
+	const char *doomed = out_within(capture, capture->run->replaced);
 
-	recording->folder = as_operand(recording->run->folder);
-	recording->log = open(log, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-	if (recording->log < 0)
+	capture->folder = as_operand(capture->run->folder);
+	capture->log = open(log, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+	if (capture->log < 0)
 		return fail(error, "%s: %s", log, strerror(errno));
 	if (doomed) {
-		recording->out = lasting(new_run_file(recording->run, doomed));
-		if (!make_parents(recording->out))
+		capture->out = lasting(new_run_file(capture->run, doomed));
+		if (!make_parents(capture->out))
 			return fail(error, "%s: %s", request->target_stdout, strerror(errno));
 	}
-	describe(recording);
-	keep_target(recording);
+	describe(capture);
+	keep_target(capture);
 	if (interruptions())
 		return fail(error, "stopped before the recording began");
 	if (request->stop_existing)
 		processes_end_running(executable_of(request->command.items[0]));
-	if (recording->program && !recording->recorder->launches) {
-		const char *out = recording->out;
-		struct launch_request launch = {recording->program, request->command,
-						request->settings,
-						str_is(str_of(out), "-") ? NULL : out,
-						recording->recorder->greeting != NULL};
+	if (capture->program && !capture->recorder->launches) {
+		const char *out = capture->out;
+		struct launch_request launch = {
+			capture->program, request->command, request->settings,
+			str_is(str_of(out), "-") ? NULL : out, capture->recorder->greeting != NULL};
 
-		if (!launch_start(&recording->launch, &launch, error))
+		if (!launch_start(&capture->launch, &launch, error))
 			return false;
-		recording->process = lasting(format_new("%d", (int)recording->launch.pid));
+		capture->process = lasting(format_new("%d", (int)capture->launch.pid));
 	}
-	recording->recorder->compose(recording);
-	return record_command_keep(recording, error) && new_run_save(recording->run, error);
+	capture->recorder->compose(capture);
+	return record_command_keep(capture, error) && new_run_save(capture->run, error);
 }
 
 /* As a shell gives it. */
@@ -297,64 +296,64 @@ static int exit_code(int status)
 	return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-static bool program_failed(const struct recording *recording)
+static bool program_failed(const struct capture *capture)
 {
-	return recording->launch.ended && recording->launch.status && !recording->interrupted;
+	return capture->launch.ended && capture->launch.status && !capture->interrupted;
 }
 
-static void end_target(struct recording *recording)
+static void end_target(struct capture *capture)
 {
-	struct launch *launch = &recording->launch;
+	struct launch *launch = &capture->launch;
 	struct buf ending = {0};
 
 	/* A Ctrl-C has reached it too, and it may be tidying up. */
-	launch_ends_within(launch, recording->interrupted ? NS_PER_SECOND : 0);
+	launch_ends_within(launch, capture->interrupted ? NS_PER_SECOND : 0);
 	launch_end(launch);
 	if (launch->ended)
-		new_run_set_number(recording->run, "target_status", exit_code(launch->status));
+		new_run_set_number(capture->run, "target_status", exit_code(launch->status));
 	child_add_ending(&ending, launch->status);
-	if (program_failed(recording))
-		note("%s %s", recording->program, buf_cstr(&ending));
+	if (program_failed(capture))
+		note("%s %s", capture->program, buf_cstr(&ending));
 	buf_free(&ending);
 }
 
-static const char *advice_for(const struct recording *recording, struct str said)
+static const char *advice_for(const struct capture *capture, struct str said)
 {
-	if (recording->recorder == &xctrace_recorder && !recording->began &&
-	    xctrace_lacks_xcode(recording->status, said))
+	if (capture->recorder == &xctrace_recorder && !capture->began &&
+	    xctrace_lacks_xcode(capture->status, said))
 		return lasting(format_new("%s; or record with --with sample, which needs no Xcode",
 					  NEEDS_XCODE));
-	for (const struct remedy *remedy = recording->recorder->remedies; remedy->message; remedy++)
+	for (const struct remedy *remedy = capture->recorder->remedies; remedy->message; remedy++)
 		if (str_contains_nocase(said, str_of(remedy->message)))
 			return remedy->advice;
 	return NULL;
 }
 
 /* Adds how the recorder ended, what it said last, and what to do about that. */
-static void add_account(struct buf *to, const struct recording *recording)
+static void add_account(struct buf *to, const struct capture *capture)
 {
 	struct buf said = {0};
 
-	said_add_tail(&said, recording->log);
+	said_add_tail(&said, capture->log);
 
-	const char *advice = advice_for(recording, buf_str(&said));
+	const char *advice = advice_for(capture, buf_str(&said));
 
-	buf_printf(to, "%s ", recording->recorder->name);
-	child_add_ending(to, recording->status);
+	buf_printf(to, "%s ", capture->recorder->name);
+	child_add_ending(to, capture->status);
 	if (advice)
 		buf_printf(to, "; %s", advice);
-	said_add_last_lines(to, recording->recorder->name, str_trim(buf_str(&said)));
+	said_add_last_lines(to, capture->recorder->name, str_trim(buf_str(&said)));
 	buf_free(&said);
 }
 
-static void note_odd_ending(const struct recording *recording)
+static void note_odd_ending(const struct capture *capture)
 {
 	enum { TARGET_DID_NOT_SUCCEED = 54, AFTER_SIGINT = 130 };
-	int code = exit_code(recording->status);
+	int code = exit_code(capture->status);
 	struct buf account = {0};
 
-	add_account(&account, recording);
-	if (code == TARGET_DID_NOT_SUCCEED && recording->recorder == &xctrace_recorder)
+	add_account(&account, capture);
+	if (code == TARGET_DID_NOT_SUCCEED && capture->recorder == &xctrace_recorder)
 		note("the recording is good; xctrace exited with status 54, as it does when the "
 		     "program fails or is stopped");
 	else if (code && code != AFTER_SIGINT)
@@ -362,43 +361,43 @@ static void note_odd_ending(const struct recording *recording)
 	buf_free(&account);
 }
 
-static enum verdict judge(struct recording *recording, struct error *error)
+static enum capture_result judge(struct capture *capture, struct error *error)
 {
 	struct error cause = {0};
 	struct buf account = {0};
 
-	new_run_set_number(recording->run, "recorder_status", exit_code(recording->status));
-	if (recording->began)
-		recording_set_start(recording, recording->began);
+	new_run_set_number(capture->run, "recorder_status", exit_code(capture->status));
+	if (capture->began)
+		capture_set_start(capture, capture->began);
 
-	enum verdict verdict = recording->recorder->finish(recording, &cause);
+	enum capture_result result = capture->recorder->finish(capture, &cause);
 
 	if (cause.message) {
-		add_account(&account, recording);
+		add_account(&account, capture);
 		fail(error, "%s%s%s", cause.message, strchr(cause.message, '\n') ? "\n" : ": ",
 		     buf_cstr(&account));
-	} else if (verdict == VERDICT_GOOD) {
-		note_odd_ending(recording);
-	} else if (recording->run->replaced || program_failed(recording)) {
+	} else if (result == CAPTURE_GOOD) {
+		note_odd_ending(capture);
+	} else if (capture->run->replaced || program_failed(capture)) {
 		fail(error, "the recording has no samples%s",
-		     recording->run->replaced ? ", so it replaces nothing" : "");
+		     capture->run->replaced ? ", so it replaces nothing" : "");
 	} else {
 		note("the recording has no samples: the program was idle, or ended too soon");
 	}
 	error_clear(&cause);
 	buf_free(&account);
-	return verdict;
+	return result;
 }
 
-static void give_up(const struct recording *recording, enum verdict verdict, struct error *error)
+static void give_up(const struct capture *capture, enum capture_result result, struct error *error)
 {
-	struct new_run *run = recording->run;
+	struct new_run *run = capture->run;
 	bool has_snapshots = json_object_get(run->metadata, "snapshots") != NULL;
-	bool has_output = out_within(recording, run->folder) && path_is_file(recording->out);
+	bool has_output = out_within(capture, run->folder) && path_is_file(capture->out);
 	/* Without samples, a bundle may still hold signposts. */
-	bool has_tables = verdict == VERDICT_EMPTY && recording->recorder == &xctrace_recorder;
+	bool has_tables = result == CAPTURE_EMPTY && capture->recorder == &xctrace_recorder;
 
-	if (verdict == VERDICT_DOUBTFUL || has_tables || has_snapshots || has_output) {
+	if (result == CAPTURE_DOUBTFUL || has_tables || has_snapshots || has_output) {
 		new_run_save(run, error);
 		new_run_set_aside(run);
 		note("what there is of the failed run stays in %s", run->folder);
@@ -409,33 +408,33 @@ static void give_up(const struct recording *recording, enum verdict verdict, str
 
 char *record(const struct record_request *request, struct error *error)
 {
-	struct recording recording = {request, .out = request->target_stdout, .log = -1};
-	enum verdict verdict = VERDICT_NOTHING;
+	struct capture capture = {request, .out = request->target_stdout, .log = -1};
+	enum capture_result result = CAPTURE_NOTHING;
 	char *path = NULL;
 
-	if (!prepare(&recording, error) || !find_target(&recording, error))
+	if (!prepare(&capture, error) || !find_target(&capture, error))
 		return NULL;
 	catch_interruptions();
-	recording.run = new_run_begin(request->output, request->label, request->force, error);
-	if (!recording.run)
+	capture.run = new_run_begin(request->output, request->label, request->force, error);
+	if (!capture.run)
 		return NULL;
-	if (set_up(&recording, error) && (recording.recorder != &xctrace_recorder ||
-					  leftovers_watch(&recording.leftovers, error)))
-		supervise(&recording, error);
-	end_target(&recording);
+	if (set_up(&capture, error) &&
+	    (capture.recorder != &xctrace_recorder || leftovers_watch(&capture.leftovers, error)))
+		supervise(&capture, error);
+	end_target(&capture);
 	if (!error->message)
-		verdict = judge(&recording, error);
-	snapshotter_wait(&recording.snapshotter);
-	leftovers_remove(&recording.leftovers);
-	if (recording.log >= 0)
-		close(recording.log);
+		result = judge(&capture, error);
+	snapshotter_wait(&capture.snapshotter);
+	leftovers_remove(&capture.leftovers);
+	if (capture.log >= 0)
+		close(capture.log);
 	if (error->message)
-		give_up(&recording, verdict, error);
-	else if (new_run_commit(recording.run, error))
-		path = str_dup(str_of(as_operand(recording.run->path)));
+		give_up(&capture, result, error);
+	else if (new_run_commit(capture.run, error))
+		path = str_dup(str_of(as_operand(capture.run->path)));
 	/* After a Ctrl-C, a shell drops the command that was waiting for the path. */
 	if (path && interruptions() && !isatty(STDOUT_FILENO))
 		note("the run is in %s", path);
-	new_run_free(recording.run);
+	new_run_free(capture.run);
 	return path;
 }

@@ -53,11 +53,11 @@ void words_printf(struct words *words, const char *format, ...)
 	buf_free(&word);
 }
 
-void recording_set_start(struct recording *recording, int64_t date)
+void capture_set_start(struct capture *capture, int64_t date)
 {
-	new_run_set_date(recording->run, "start_date", date);
-	if (recording->ended > date)
-		new_run_set_number(recording->run, "duration_ns", recording->ended - date);
+	new_run_set_date(capture->run, "start_date", date);
+	if (capture->ended > date)
+		new_run_set_number(capture->run, "duration_ns", capture->ended - date);
 }
 
 /* The Command Line Tools have a stub of that name, so it has to be tried. A slow one is real. */

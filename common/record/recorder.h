@@ -37,7 +37,7 @@ struct record_request {
 };
 
 /* One recording under way. Its texts are lasting. */
-struct recording {
+struct capture {
 	const struct record_request *request;
 	const struct recorder *recorder;
 	struct new_run *run;
@@ -60,11 +60,11 @@ struct recording {
 	int status; /* the recorder's */
 };
 
-enum verdict {
-	VERDICT_GOOD,
-	VERDICT_EMPTY,	  /* sound, but with no samples */
-	VERDICT_DOUBTFUL, /* unusable, but someone may be able to rescue it */
-	VERDICT_NOTHING,
+enum capture_result {
+	CAPTURE_GOOD,
+	CAPTURE_EMPTY,	  /* sound, but with no samples */
+	CAPTURE_DOUBTFUL, /* unusable, but someone may be able to rescue it */
+	CAPTURE_NOTHING,
 };
 
 struct remedy {
@@ -87,9 +87,9 @@ struct recorder {
 	/* Refuses what it cannot do. */
 	bool (*accepts)(const struct record_request *request, struct error *error);
 	/* Sets `argv`, and perhaps `relay` and `stop_after_ns`. */
-	void (*compose)(struct recording *recording);
-	/* Judges what was saved and completes the run. The last two verdicts come with an error. */
-	enum verdict (*finish)(struct recording *recording, struct error *error);
+	void (*compose)(struct capture *capture);
+	/* Judges what was saved and completes the run. The last two results come with an error. */
+	enum capture_result (*finish)(struct capture *capture, struct error *error);
 };
 
 extern const struct recorder xctrace_recorder, sample_recorder, perf_recorder;
@@ -109,6 +109,6 @@ const char *template_full_name(const struct record_request *request);
 const char *sample_chosen(void);
 PRINTF_LIKE(2, 3) void words_printf(struct words *words, const char *format, ...);
 /* Sets the start date, and from it the length. */
-void recording_set_start(struct recording *recording, int64_t date);
+void capture_set_start(struct capture *capture, int64_t date);
 
 #endif

@@ -50,14 +50,14 @@ static bool may_see_the_kernel(void)
 	return geteuid() == 0 || level < '2';
 }
 
-static void compose(struct recording *recording)
+static void compose(struct capture *capture)
 {
 	static const char *const always[] = {
 		"perf", "record", "-k", "mono", "-g",
 		/* The one would fill ~/.debug, and the other take a second to end. */
 		"--no-buildid-cache", "--no-bpf-event", "--control", "fd:0,1"};
-	const struct record_request *request = recording->request;
-	struct words *argv = &recording->argv;
+	const struct record_request *request = capture->request;
+	struct words *argv = &capture->argv;
 
 	for (size_t i = 0; i < COUNT_OF(always); i++)
 		words_add(argv, always[i]);
@@ -79,22 +79,22 @@ static void compose(struct recording *recording)
 	words_printf(argv, "%" PRIu64,
 		     request->frequency.given ? request->frequency.value : DEFAULT_FREQUENCY);
 	words_add(argv, "-o");
-	words_printf(argv, "%s/" DATA, recording->folder);
+	words_printf(argv, "%s/" DATA, capture->folder);
 	words_add(argv, request->all ? "-a" : "-p");
 	if (!request->all)
-		words_add(argv, recording->process);
-	recording->stop_after_ns = request->duration.value;
+		words_add(argv, capture->process);
+	capture->stop_after_ns = request->duration.value;
 }
 
-static bool write_script(struct recording *recording, const char *data, struct error *error)
+static bool write_script(struct capture *capture, const char *data, struct error *error)
 {
 	const char *argv[] = {"perf", "script", "--header", "--ns", "-F", "+pid", "-i", data, NULL};
-	int out = new_run_create(recording->run, SCRIPT, error);
+	int out = new_run_create(capture->run, SCRIPT, error);
 
 	if (out < 0)
 		return false;
 
-	pid_t child = child_start_apart(argv, CHILD_NULL, out, recording->log);
+	pid_t child = child_start_apart(argv, CHILD_NULL, out, capture->log);
 	int status = 0;
 
 	if (child < 0)
@@ -108,28 +108,28 @@ static bool write_script(struct recording *recording, const char *data, struct e
 }
 
 /* "# reference time: LOCAL DATE = SECONDS SINCE 1970 (TOD) = SECONDS (monotonic)" */
-static void take_header_line(struct recording *recording, struct str value)
+static void take_header_line(struct capture *capture, struct str value)
 {
 	struct str key = str_trim(str_cut(&value, ':'));
 	uint64_t date;
 
 	if (str_is(key, "# perf version")) {
-		json_object_set_new(recording->run->metadata, "recorder_version",
+		json_object_set_new(capture->run->metadata, "recorder_version",
 				    json_of_text(str_trim(value)));
-	} else if (str_is(key, "# event") && counts_cycles(recording->request) &&
+	} else if (str_is(key, "# event") && counts_cycles(capture->request) &&
 		   str_find(value, STR("-clock"))) {
 		note("this machine has no counter of cycles, so perf sampled by time");
 	} else if (str_is(key, "# reference time")) {
 		str_cut(&value, '=');
 		if (parse_scaled(str_trim(str_cut(&value, '(')), NS_PER_SECOND, &date))
-			recording_set_start(recording, (int64_t)date);
+			capture_set_start(capture, (int64_t)date);
 	}
 }
 
 /* Returns whether a sample follows it. */
-static bool read_header(struct recording *recording, struct error *error)
+static bool read_header(struct capture *capture, struct error *error)
 {
-	char *path = new_run_file(recording->run, SCRIPT);
+	char *path = new_run_file(capture->run, SCRIPT);
 	struct reader *reader = reader_open(path, error);
 	bool has_samples = false;
 	bool unterminated;
@@ -137,41 +137,41 @@ static bool read_header(struct recording *recording, struct error *error)
 
 	while (reader && !has_samples && reader_line(reader, &line, &unterminated, error)) {
 		has_samples = line.size && !str_starts(line, "#");
-		take_header_line(recording, line);
+		take_header_line(capture, line);
 	}
 	reader_close(reader);
 	free(path);
 	return has_samples;
 }
 
-static void note_losses(const struct recording *recording)
+static void note_losses(const struct capture *capture)
 {
 	struct buf said = {0};
 
-	said_add_tail(&said, recording->log);
+	said_add_tail(&said, capture->log);
 	if (str_find(buf_str(&said), STR(" and lost ")))
 		note("perf could not keep up and lost samples, as recorder.log tells; lower "
 		     "--freq, or use --call-graph fp");
 	buf_free(&said);
 }
 
-static enum verdict judge(struct recording *recording, struct error *error)
+static enum capture_result judge(struct capture *capture, struct error *error)
 {
-	char *data = format_new("%s/" DATA, recording->folder);
-	enum verdict verdict = VERDICT_NOTHING;
+	char *data = format_new("%s/" DATA, capture->folder);
+	enum capture_result result = CAPTURE_NOTHING;
 
-	if (!recording->began || !path_is_file(data)) {
+	if (!capture->began || !path_is_file(data)) {
 		fail(error, "nothing was recorded");
-	} else if (!write_script(recording, data, error)) {
-		verdict = VERDICT_DOUBTFUL;
+	} else if (!write_script(capture, data, error)) {
+		result = CAPTURE_DOUBTFUL;
 	} else {
-		verdict = read_header(recording, error) ? VERDICT_GOOD : VERDICT_EMPTY;
-		note_losses(recording);
+		result = read_header(capture, error) ? CAPTURE_GOOD : CAPTURE_EMPTY;
+		note_losses(capture);
 		/* It is large, and holds copies of the program's stack memory. */
 		unlink(data);
 	}
 	free(data);
-	return verdict;
+	return result;
 }
 
 const struct recorder perf_recorder = {

@@ -38,25 +38,26 @@ static bool accepts(const struct record_request *request, struct error *error)
 	return true;
 }
 
-static void compose(struct recording *recording)
+static void compose(struct capture *capture)
 {
-	const struct record_request *request = recording->request;
-	struct words *argv = &recording->argv;
+	const struct record_request *request = capture->request;
+	struct words *argv = &capture->argv;
 	uint64_t frequency = request->frequency.given ? request->frequency.value : MS_PER_SECOND;
 	uint64_t ns = request->duration.value;
 	bool has_fraction = ns % NS_PER_SECOND != 0;
 
 	words_add(argv, sample_chosen() ? sample_chosen() : PROGRAM);
-	words_add(argv, recording->process);
+	words_add(argv, capture->process);
 	words_printf(argv, "%" PRIu64, ns ? ns / NS_PER_SECOND + has_fraction : LONGEST_SECONDS);
 	words_printf(argv, "%" PRIu64, (MS_PER_SECOND + frequency / 2) / frequency);
 	words_add(argv, "-mayDie");
 	words_add(argv, "-file");
-	words_printf(argv, "%s/" REPORT, recording->folder);
-	recording->stop_after_ns = has_fraction ? ns : 0;
+	words_printf(argv, "%s/" REPORT, capture->folder);
+	capture->stop_after_ns = has_fraction ? ns : 0;
 }
 
-static enum verdict read_report(struct recording *recording, struct str rest, struct error *error)
+static enum capture_result read_report(struct capture *capture, struct str rest,
+				       struct error *error)
 {
 	int64_t date;
 
@@ -65,30 +66,30 @@ static enum verdict read_report(struct recording *recording, struct str rest, st
 		struct str key = str_cut(&value, ':');
 
 		if (str_is(key, "Date/Time") && parse_date(value, &date))
-			new_run_set_date(recording->run, "start_date", date);
+			new_run_set_date(capture->run, "start_date", date);
 		if (str_is(key, "OS Version"))
-			json_object_set_new(recording->run->metadata, "os",
+			json_object_set_new(capture->run->metadata, "os",
 					    json_of_text(str_trim(value)));
 		if (str_is(key, "Call graph") && str_find(rest, STR("\nTotal number in stack")))
-			return is_digit(str_trim(rest).data[0]) ? VERDICT_GOOD : VERDICT_EMPTY;
+			return is_digit(str_trim(rest).data[0]) ? CAPTURE_GOOD : CAPTURE_EMPTY;
 	}
 	fail(error, "the report has no whole call graph");
-	return VERDICT_DOUBTFUL;
+	return CAPTURE_DOUBTFUL;
 }
 
-static enum verdict judge(struct recording *recording, struct error *error)
+static enum capture_result judge(struct capture *capture, struct error *error)
 {
-	char *path = new_run_file(recording->run, REPORT);
-	enum verdict verdict = VERDICT_NOTHING;
+	char *path = new_run_file(capture->run, REPORT);
+	enum capture_result result = CAPTURE_NOTHING;
 	struct str report = {0};
 
 	if (path_is_file(path) && file_map(path, &report, error) && report.size)
-		verdict = read_report(recording, report, error);
+		result = read_report(capture, report, error);
 	else
 		fail(error, "nothing was recorded");
 	file_unmap(report);
 	free(path);
-	return verdict;
+	return result;
 }
 
 const struct recorder sample_recorder = {

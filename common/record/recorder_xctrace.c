@@ -52,10 +52,10 @@ static bool sets_tmpdir(struct words settings)
 }
 
 /* xctrace refuses these options unless it launches. */
-static void add_launch(struct recording *recording)
+static void add_launch(struct capture *capture)
 {
-	const struct record_request *request = recording->request;
-	struct words *argv = &recording->argv;
+	const struct record_request *request = capture->request;
+	struct words *argv = &capture->argv;
 
 	/* The program must not get the folder that is removed after xctrace. */
 	if (!request->device && !sets_tmpdir(request->settings)) {
@@ -66,22 +66,22 @@ static void add_launch(struct recording *recording)
 		add_option(argv, "--env", request->settings.items[i]);
 	/* Among xctrace's own lines, the program's could be taken for the end of the recording. */
 	words_add(argv, "--target-stdout");
-	if (recording->out) {
-		words_add(argv, recording->out);
+	if (capture->out) {
+		words_add(argv, capture->out);
 	} else {
-		words_printf(argv, "%s/stdout", recording->folder);
-		recording->relay = argv->items[argv->count - 1];
+		words_printf(argv, "%s/stdout", capture->folder);
+		capture->relay = argv->items[argv->count - 1];
 	}
 	add_option(argv, "--launch", "--");
-	words_add(argv, recording->program);
+	words_add(argv, capture->program);
 	for (size_t i = 1; i < request->command.count; i++)
 		words_add(argv, request->command.items[i]);
 }
 
-static void compose(struct recording *recording)
+static void compose(struct capture *capture)
 {
-	const struct record_request *request = recording->request;
-	struct words *argv = &recording->argv;
+	const struct record_request *request = capture->request;
+	struct words *argv = &capture->argv;
 	uint64_t ms = request->duration.value / NS_PER_MS;
 
 	*argv = xctrace_words();
@@ -95,12 +95,12 @@ static void compose(struct recording *recording)
 	}
 	words_add(argv, "--no-prompt");
 	words_add(argv, "--output");
-	words_printf(argv, "%s/" BUNDLE, recording->folder);
-	add_option(argv, "--attach", recording->process);
+	words_printf(argv, "%s/" BUNDLE, capture->folder);
+	add_option(argv, "--attach", capture->process);
 	if (request->all)
 		words_add(argv, "--all-processes");
-	if (recording->program)
-		add_launch(recording);
+	if (capture->program)
+		add_launch(capture);
 }
 
 /* NULL unless it has tables. */
@@ -111,7 +111,7 @@ static const struct toc_run *last_run(const struct toc *toc)
 	return run && run->tables.count ? run : NULL;
 }
 
-static void take_facts(struct recording *recording, const struct toc_run *run)
+static void take_facts(struct capture *capture, const struct toc_run *run)
 {
 	static const char *const keys[TOC_FACTS] = {
 		[TOC_OS] = "os", [TOC_DEVICE] = "device", [TOC_INSTRUMENTS] = "recorder_version"};
@@ -124,12 +124,12 @@ static void take_facts(struct recording *recording, const struct toc_run *run)
 		text.size = 0;
 		unescape_add(&text, run->facts[i]);
 		if (keys[i] && text.size)
-			new_run_set_text(recording->run, keys[i], buf_cstr(&text));
+			new_run_set_text(capture->run, keys[i], buf_cstr(&text));
 	}
 	if (parse_date(run->facts[TOC_START_DATE], &date))
-		new_run_set_date(recording->run, "start_date", date);
+		new_run_set_date(capture->run, "start_date", date);
 	if (run->duration_ns)
-		new_run_set_number(recording->run, "duration_ns", (int64_t)run->duration_ns);
+		new_run_set_number(capture->run, "duration_ns", (int64_t)run->duration_ns);
 	buf_free(&text);
 }
 
@@ -148,7 +148,8 @@ static bool lacks_samples(const struct toc_run *run)
 	return has_table;
 }
 
-static enum verdict judge_bundle(struct recording *recording, const char *path, struct error *error)
+static enum capture_result judge_bundle(struct capture *capture, const char *path,
+					struct error *error)
 {
 	char *form = format_new("%s/form.template", path);
 	struct error direct = {0};
@@ -156,43 +157,43 @@ static enum verdict judge_bundle(struct recording *recording, const char *path, 
 	struct bundle *bundle = bundle_open(path, &direct);
 	const struct toc_run *read = bundle ? last_run(bundle_toc(bundle)) : NULL;
 	const struct toc_run *listed =
-		keep_toc(recording->run, path, &toc, error) ? last_run(&toc) : NULL;
-	enum verdict verdict = VERDICT_GOOD;
+		keep_toc(capture->run, path, &toc, error) ? last_run(&toc) : NULL;
+	enum capture_result result = CAPTURE_GOOD;
 
-	take_facts(recording, listed);
-	take_facts(recording, read);
+	take_facts(capture, listed);
+	take_facts(capture, read);
 	if (listed) {
-		keep_exports(recording->run, path, bundle, listed);
+		keep_exports(capture->run, path, bundle, listed);
 	} else if (read && error->message && path_is_file(form)) {
 		note("xt can read the recording, but keeps no exports of it: %s", error->message);
 		error_clear(error);
 	} else {
 		fail(error, "the recording holds no data");
-		verdict = read || direct.kind == ERROR_UNSUPPORTED ? VERDICT_DOUBTFUL
-								   : VERDICT_NOTHING;
+		result = read || direct.kind == ERROR_UNSUPPORTED ? CAPTURE_DOUBTFUL
+								  : CAPTURE_NOTHING;
 	}
-	if (verdict == VERDICT_GOOD && lacks_samples(read) &&
-	    strcmp(template_full_name(recording->request), TIME_TEMPLATE) == 0)
-		verdict = VERDICT_EMPTY;
+	if (result == CAPTURE_GOOD && lacks_samples(read) &&
+	    strcmp(template_full_name(capture->request), TIME_TEMPLATE) == 0)
+		result = CAPTURE_EMPTY;
 	if (bundle)
 		bundle_close(bundle);
 	toc_free(&toc);
 	error_clear(&direct);
 	free(form);
-	return verdict;
+	return result;
 }
 
-static enum verdict judge(struct recording *recording, struct error *error)
+static enum capture_result judge(struct capture *capture, struct error *error)
 {
-	char *path = new_run_file(recording->run, BUNDLE);
-	enum verdict verdict = VERDICT_NOTHING;
+	char *path = new_run_file(capture->run, BUNDLE);
+	enum capture_result result = CAPTURE_NOTHING;
 
 	if (path_is_directory(path))
-		verdict = judge_bundle(recording, path, error);
+		result = judge_bundle(capture, path, error);
 	else
 		fail(error, "nothing was recorded");
 	free(path);
-	return verdict;
+	return result;
 }
 
 static const char NEEDS_ENTITLEMENT[] =

@@ -23,7 +23,7 @@ enum phase { STARTING, RECORDING, SAVING };
 enum { OUT, ERRORS, STREAMS };
 
 struct watch {
-	struct recording *recording;
+	struct capture *capture;
 	struct error *error;
 	pid_t pid;
 	struct pollfd streams[STREAMS];
@@ -75,8 +75,8 @@ static void go_on_to_saving(struct watch *watch)
 		return;
 	watch->phase = SAVING;
 	watch->deadline = 0;
-	watch->recording->ended = date_now();
-	snapshotter_stop(&watch->recording->snapshotter);
+	watch->capture->ended = date_now();
+	snapshotter_stop(&watch->capture->snapshotter);
 }
 
 static void announce_saving(struct watch *watch)
@@ -100,24 +100,24 @@ static void stop(struct watch *watch)
 
 static void begin(struct watch *watch)
 {
-	struct recording *recording = watch->recording;
+	struct capture *capture = watch->capture;
 
-	recording->began = date_now();
+	capture->began = date_now();
 	watch->phase = RECORDING;
-	watch->deadline = recording->stop_after_ns ? from_now(recording->stop_after_ns) : 0;
+	watch->deadline = capture->stop_after_ns ? from_now(capture->stop_after_ns) : 0;
 	if (watch->signalled) {
 		announce_saving(watch);
 		return;
 	}
-	if (!recording->recorder->launches)
-		note("recording with %s; Ctrl-C stops", recording->recorder->name);
-	launch_release(&recording->launch);
-	snapshotter_start(&recording->snapshotter, recording->run);
+	if (!capture->recorder->launches)
+		note("recording with %s; Ctrl-C stops", capture->recorder->name);
+	launch_release(&capture->launch);
+	snapshotter_start(&capture->snapshotter, capture->run);
 }
 
 static void take_line(struct watch *watch, struct str line)
 {
-	const struct recorder *recorder = watch->recording->recorder;
+	const struct recorder *recorder = watch->capture->recorder;
 
 	line = str_trim(line);
 	if (watch->phase == STARTING && str_starts(line, recorder->began))
@@ -130,7 +130,7 @@ static void take_line(struct watch *watch, struct str line)
 /* False if there was nothing to read. */
 static bool read_stream(struct watch *watch, int which)
 {
-	const struct recorder *recorder = watch->recording->recorder;
+	const struct recorder *recorder = watch->capture->recorder;
 	struct pollfd *stream = &watch->streams[which];
 	struct buf *line = &watch->lines[which];
 	char block[BLOCK];
@@ -143,7 +143,7 @@ static bool read_stream(struct watch *watch, int which)
 	if (size <= 0)
 		return false;
 	if (which == ERRORS || !recorder->greeting)
-		write_all(watch->recording->log, (struct str){block, (size_t)size});
+		write_all(watch->capture->log, (struct str){block, (size_t)size});
 	if (which == OUT && recorder->launches)
 		write_all(STDERR_FILENO, (struct str){block, (size_t)size});
 	for (ssize_t i = 0; i < size; i++)
@@ -158,8 +158,8 @@ static bool read_stream(struct watch *watch, int which)
 
 static void relay_output(struct watch *watch)
 {
-	if (watch->recording->relay && watch->relay < 0)
-		watch->relay = open(watch->recording->relay, O_RDONLY | O_CLOEXEC);
+	if (watch->capture->relay && watch->relay < 0)
+		watch->relay = open(watch->capture->relay, O_RDONLY | O_CLOEXEC);
 	if (watch->relay >= 0)
 		copy_rest(watch->relay, STDERR_FILENO);
 }
@@ -167,9 +167,9 @@ static void relay_output(struct watch *watch)
 /* sample goes on to save by itself once the program has ended; perf would wait for its children. */
 static void follow_program(struct watch *watch, int64_t patience)
 {
-	if (watch->phase != RECORDING || !launch_ends_within(&watch->recording->launch, patience))
+	if (watch->phase != RECORDING || !launch_ends_within(&watch->capture->launch, patience))
 		return;
-	if (watch->recording->recorder->greeting)
+	if (watch->capture->recorder->greeting)
 		stop(watch);
 	announce_saving(watch);
 }
@@ -179,10 +179,10 @@ static void answer_interruptions(struct watch *watch)
 	if (watch->answered == interruptions())
 		return;
 	watch->answered = interruptions();
-	watch->recording->interrupted = true;
+	watch->capture->interrupted = true;
 	if (watch->phase == SAVING)
 		note("%s (process %d) is still saving, and to stop it would lose the recording",
-		     watch->recording->recorder->name, (int)watch->pid);
+		     watch->capture->recorder->name, (int)watch->pid);
 	/* A Ctrl-C may be ending the program, and a signal would then fall into the save. */
 	follow_program(watch, 100 * NS_PER_MS);
 	stop(watch);
@@ -196,7 +196,7 @@ static void step(struct watch *watch)
 	answer_interruptions(watch);
 	relay_output(watch);
 	follow_program(watch, 0);
-	leftovers_look(&watch->recording->leftovers, watch->pid);
+	leftovers_look(&watch->capture->leftovers, watch->pid);
 	if (!watch->deadline || steady_now() < watch->deadline)
 		return;
 	watch->deadline = 0;
@@ -210,8 +210,8 @@ static void step(struct watch *watch)
 /* Returns the end of the recorder's standard input that stays open while it runs, or -1. */
 static int start(struct watch *watch)
 {
-	const struct recorder *recorder = watch->recording->recorder;
-	struct words argv = watch->recording->argv;
+	const struct recorder *recorder = watch->capture->recorder;
+	struct words argv = watch->capture->argv;
 	int input[2];
 	int out[2];
 	int errors[2];
@@ -237,25 +237,25 @@ static int start(struct watch *watch)
 	return input[1];
 }
 
-bool supervise(struct recording *recording, struct error *error)
+bool supervise(struct capture *capture, struct error *error)
 {
-	const struct recorder *recorder = recording->recorder;
-	struct optional_number timeout = recording->request->start_timeout;
+	const struct recorder *recorder = capture->recorder;
+	struct optional_number timeout = capture->request->start_timeout;
 	uint64_t patience = timeout.given ? timeout.value : SECONDS_TO_START * NS_PER_SECOND;
-	struct watch watch = {recording, error, .relay = -1, .deadline = from_now(patience)};
+	struct watch watch = {capture, error, .relay = -1, .deadline = from_now(patience)};
 	int input = start(&watch);
 
 	if (input < 0)
 		return false;
-	while (watch.pid > 0 && !child_ends_within(watch.pid, 0, &recording->status))
+	while (watch.pid > 0 && !child_ends_within(watch.pid, 0, &capture->status))
 		step(&watch);
 	/* perf sees a program end a moment before its status can be had. */
-	if (recorder->greeting && recording->began && !watch.signalled)
-		launch_ends_within(&recording->launch, NS_PER_SECOND);
+	if (recorder->greeting && capture->began && !watch.signalled)
+		launch_ends_within(&capture->launch, NS_PER_SECOND);
 
 	/* What is left is read only for the log: there is nobody to start or stop any more. */
 	watch.signalled = true;
-	if (recording->began)
+	if (capture->began)
 		go_on_to_saving(&watch);
 	for (int which = 0; which < STREAMS; which++) {
 		/* A program that outlives the recorder could write for ever. */
@@ -270,13 +270,13 @@ bool supervise(struct recording *recording, struct error *error)
 	relay_output(&watch);
 	if (watch.relay >= 0) {
 		close(watch.relay);
-		unlink(recording->relay);
+		unlink(capture->relay);
 	}
 	if (watch.timed_out && watch.phase == STARTING)
 		fail(error,
 		     "%s had not begun to record after %g s; allow more with --start-timeout%s",
 		     recorder->name, (double)patience / NS_PER_SECOND,
-		     recording->request->device
+		     capture->request->device
 			     ? ". A simulator hangs in Xcode 26.4 and later: record this Mac with "
 			       "--all, and choose the process with --pid when reading"
 			     : "");

@@ -12,6 +12,6 @@ void catch_interruptions(void);
 int interruptions(void);
 
 /* Also starts and stops the launched program and the snapshots. It does not judge the result. */
-bool supervise(struct recording *recording, struct error *error);
+bool supervise(struct capture *capture, struct error *error);
 
 #endif

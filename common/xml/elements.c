@@ -97,7 +97,7 @@ static inline const uint64_t *take_refs(struct elements *elements, const uint64_
 	return at;
 }
 
-static xml_value child_with(const struct finished *element, enum role role)
+static xml_value child_with(const struct finished *element, enum xml_role role)
 {
 	for (size_t i = element->first_child; i < element->elements->count; i++)
 		if (elements_tag(element->elements, i)->role == (int)role)
@@ -105,7 +105,7 @@ static xml_value child_with(const struct finished *element, enum role role)
 	return value_make(VALUE_NONE, 0);
 }
 
-static bool child_number(const struct finished *element, enum role role, uint64_t *number)
+static bool child_number(const struct finished *element, enum xml_role role, uint64_t *number)
 {
 	return value_number(&element->elements->values, child_with(element, role), number);
 }

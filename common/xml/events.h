@@ -100,7 +100,7 @@ static inline uint64_t *put_close(uint64_t *to, uint32_t tag, struct str text)
 struct xml_tag {
 	struct str name; /* terminated */
 	uint32_t number;
-	int role; /* an enum role */
+	int role; /* an enum xml_role */
 };
 
 struct xml_element {

@@ -2,7 +2,7 @@
 #ifndef XT_XML_ROLES_H
 #define XT_XML_ROLES_H
 
-enum role {
+enum xml_role {
 	ROLE_OTHER,
 	/* Around rows */
 	ROLE_RESULT,

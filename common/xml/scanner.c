@@ -14,7 +14,7 @@
 
 static const struct {
 	const char *tag;
-	enum role role;
+	enum xml_role role;
 } roles[] = {
 	{"trace-query-result", ROLE_RESULT},
 	{"schema", ROLE_SCHEMA},
