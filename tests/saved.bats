@@ -144,9 +144,9 @@ saved_as() {
 }
 
 @test "CSV is named, also where it looks like folded stacks" {
-	refuses 'parted by commas' xt-check 'self < 1' <(xt-top "$DATA/demo.trace" | tr '\t' ,)
-	refuses 'parted by semicolons' xt-top <(samples '1 a' | tr '\t' ';')
-	refuses 'parted by semicolons' xt-top <(seq 20 | sed 's/$/;1000;0x10;f;40 4770/')
+	refuses 'separated by commas' xt-check 'self < 1' <(xt-top "$DATA/demo.trace" | tr '\t' ,)
+	refuses 'separated by semicolons' xt-top <(samples '1 a' | tr '\t' ';')
+	refuses 'separated by semicolons' xt-top <(seq 20 | sed 's/$/;1000;0x10;f;40 4770/')
 	[ "$(seq 20 | sed 's/.*/70;&;main 2/' | xt-top 0 | sum self)" = 40 ]
 }
 

@@ -11,7 +11,7 @@ struct maker {
 	struct annotation *annotation;
 	struct resolution found;
 	struct buf scratch;
-	struct map targets; /* of the jumps within the host at hand */
+	struct map targets; /* of the jumps within the current host */
 	size_t unknown;
 	bool has_lines;
 	const struct binary_info *without_code;

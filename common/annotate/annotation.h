@@ -38,7 +38,7 @@ struct annotation {
 	struct intern kept;	       /* texts and chains */
 };
 
-/* `wanted` is as for hosts_choose. It notes what a binary lacks. The spots must outlast it. */
+/* `wanted` is as for hosts_choose. Notes what a binary lacks. The spots must outlive the result. */
 bool annotation_make(struct annotation *annotation, const char *wanted, const struct spots *spots,
 		     struct error *error);
 void annotation_free(struct annotation *annotation);

@@ -42,7 +42,7 @@ struct str host_link_name(const struct host *host, const struct resolution *foun
 		       : shown_name(host->binary, found->chain.items[link].function, host->start);
 }
 
-/* The host of the first of those spots. */
+/* The host that contains the first of the spots. */
 static struct host host_at(const struct spot *spot, const struct spot *end,
 			   struct resolution *found, struct error *error)
 {
@@ -105,7 +105,10 @@ static void offer_chain(struct host_search *search, const struct host *host, uin
 		offer(search, host_link_name(host, &search->found, link), host, samples);
 }
 
-/* The symbols alone, or with `inlined` every address, which reads all the debug information. */
+/*
+ * Searches the symbols. With `inlined` it searches every address, which reads all the debug
+ * information.
+ */
 static void offer_binary(struct host_search *search, struct binary *binary, bool inlined,
 			 struct error *error)
 {
@@ -136,7 +139,10 @@ static void offer_all(struct host_search *search, const struct hosts *sampled, s
 	for (int inlined = 0; inlined <= 1; inlined++) {
 		if (search->best >= (inlined ? NAME_UNQUALIFIED : NAME_EXACT))
 			return;
-		/* Code that neither ran nor has a symbol makes no part of a name ambiguous. */
+		/*
+		 * A function with neither samples nor a symbol does not make a partial name
+		 * ambiguous.
+		 */
 		if (inlined && search->best == NAME_PART)
 			search->least = NAME_UNQUALIFIED;
 		for (const struct host *host = sampled->items; host < end; host++)

@@ -9,7 +9,7 @@
 
 struct host {
 	struct binary *binary;
-	struct str name; /* lasting, in stream form */
+	struct str name; /* in stream form; never freed */
 	uint64_t start;	 /* offsets in the image */
 	uint64_t end;
 	const struct spot *spots;
@@ -24,7 +24,7 @@ struct hosts {
 };
 
 /*
- * `wanted` is a name, a part of one, or NULL for the heaviest host; `name` becomes the whole of it.
+ * `wanted` is a name, a part of one, or NULL for the heaviest host; `name` is set to the full name.
  * If the function has samples, only the hosts where it has them are given.
  */
 bool hosts_choose(struct hosts *hosts, struct str *name, const char *wanted,

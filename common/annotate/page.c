@@ -46,7 +46,7 @@ void page_add(struct page *page, const char *color, struct str text, size_t most
 		buf_add(&page->text, STR(ANSI_RESET));
 }
 
-/* With "…" for what lies inside that many brackets. */
+/* Replaces whatever is nested that deep in brackets with "…". */
 static void add_outline(struct buf *to, struct str name, int brackets)
 {
 	int depth = 0;
@@ -129,7 +129,7 @@ static void add_number(struct page *page, const char *color, bool shown, enum un
 	add_figure(page, color, buf_str(&page->scratch));
 }
 
-/* Samples of time weigh alike, so there the weight would only repeat their number. */
+/* Time samples all weigh the same, so their weight would only repeat their count. */
 static bool shows_weight(const struct page *page)
 {
 	return page->totals->uncounted || (event_unit(page->totals->event) != UNIT_NS &&

@@ -19,17 +19,17 @@ struct page {
 	uint64_t full_bar;
 
 	struct buf text;
-	size_t used; /* cells of the line at hand */
+	size_t used; /* cells used in the current line */
 	size_t owed; /* spaces, written only if text follows */
 	struct buf scratch;
 };
 
-/* Whether it is worth showing for its own sake. */
+/* Whether it is hot enough to be shown as more than context. */
 bool page_is_hot(const struct page *page, struct heat heat);
 /* NULL for no weight. */
 const char *page_color(const struct page *page, struct heat heat);
 
-/* Each of these two starts a line, and takes the same room. No samples leave it blank. */
+/* Both start a line with a gutter of the same width, which is blank if there are no samples. */
 void page_gutter(struct page *page, struct heat heat, bool bar);
 void page_headings(struct page *page);
 
@@ -40,13 +40,13 @@ PRINTF_LIKE(3, 4) void page_printf(struct page *page, const char *color, const c
 void page_add_name(struct page *page, const char *color, struct str name, size_t spare);
 /* A name that is too wide loses what is in its brackets, the innermost first, then its start. */
 void name_add_fitted(struct buf *to, struct str name, size_t width);
-/* Goes on at that cell, unless the line is past it. */
+/* Pads the line up to that cell, unless it is already longer. */
 void page_move(struct page *page, size_t cell);
 void page_end_line(struct page *page);
 
-/* The innermost whose file is at hand, or NULL. */
+/* The innermost origin whose source file was found, or NULL. */
 const struct source_origin *page_readable_origin(struct page *page, const struct annotated *row);
-/* The like of "main.c:12", which lasts until the next call. */
+/* A text such as "main.c:12", which lasts until the next call. */
 const char *origin_place(const struct source_origin *origin);
 
 /* The instructions of each listing, under their source lines if `interleaved`. */

@@ -63,7 +63,7 @@ static void fold(struct listing_layout *layout)
 	}
 }
 
-/* Where `room` is short, a target's address gives way to its name. */
+/* If `room` is short, drops a target's address and keeps its name. */
 static struct str instruction_text(struct listing_layout *layout, const struct annotated *row,
 				   size_t room)
 {
@@ -95,7 +95,7 @@ static size_t smaller(size_t a, size_t b)
 	return a < b ? a : b;
 }
 
-/* The line matters more than the last operands, so it is they that a narrow terminal cuts. */
+/* A narrow terminal cuts the last operands, since the source line matters more. */
 static void measure(struct listing_layout *layout, size_t gutter)
 {
 	size_t place_width = 0;
@@ -163,7 +163,7 @@ static void add_instruction(struct listing_layout *layout, const struct annotate
 	page_end_line(page);
 }
 
-/* Goes on in the line at hand if there is room. A long name gives way to the place of the call. */
+/* Continues the current line if there is room. A long name is cut to keep the place of the call. */
 static void add_call(struct page *page, const char *lead, const struct source_origin *call,
 		     size_t indent)
 {
@@ -179,7 +179,7 @@ static void add_call(struct page *page, const char *lead, const struct source_or
 	page_printf(page, ANSI_DIM, " at %s", origin_place(call));
 }
 
-/* Of a long chain, as Rust's iterators make, it gives both ends and the user's own line. */
+/* Shortens a long chain, such as Rust's iterators make, to both ends and the user's own line. */
 static void add_group_heading(struct listing_layout *layout, const struct annotated *row,
 			      struct heat heat)
 {

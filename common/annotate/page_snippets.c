@@ -72,7 +72,9 @@ static struct heat sum_lines(const struct annotation *annotation, struct lines *
 	return rest;
 }
 
-/* For a line whose text is missing, as in a library: the nearest call that has its own. */
+/*
+ * For a line whose source is missing, as in a library: the nearest caller whose source was found.
+ */
 static void add_stand_in(struct page *page, const struct annotated *row, struct buf *text)
 {
 	const struct source_origin *call = page_readable_origin(page, row);
@@ -134,7 +136,10 @@ static size_t margin_of(struct page *page, struct str file, size_t from, size_t 
 	return margin;
 }
 
-/* From the first hot line at or after `*hot`, to the last whose context touches the one before. */
+/*
+ * A snippet starts at the first hot line from `*hot` on, and takes in further hot lines while their
+ * contexts touch.
+ */
 static bool next_snippet(struct page *page, const struct line **hot, const struct line *end,
 			 size_t *from, size_t *to)
 {

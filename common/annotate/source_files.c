@@ -19,7 +19,7 @@ bool source_maps_check(struct words maps, struct error *error)
 	return true;
 }
 
-/* Takes the path, which was allocated. */
+/* Takes ownership of the path. */
 static void try_path(struct source_file *file, char *path)
 {
 	struct error error = {0};

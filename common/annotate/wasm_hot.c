@@ -95,7 +95,7 @@ static void run(const struct wasm_module *module, struct buf *const *texts, int 
 
 /*
  * `texts` has a place for each function by index: NULL, or an empty buffer that gets its raw lines,
- * parted by newlines. On an error, which says what to install, some stay empty.
+ * separated by newlines. On an error, which says what to install, some stay empty.
  */
 static bool wasm_texts(const struct wasm_module *module, struct buf *const *texts,
 		       struct error *error)
@@ -229,7 +229,7 @@ void wasm_hots_keep_share(struct wasm_hots *hots, double pct, uint64_t whole)
 	hots->count = kept;
 }
 
-/* 0 for no answer. Among those that fit alike, a function that ran beats the others. */
+/* 0 if none matches. Among equal matches, a function with samples is preferred. */
 static unsigned rank(struct wasm_hot *hot, struct str wanted)
 {
 	uint64_t index;

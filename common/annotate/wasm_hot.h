@@ -31,7 +31,7 @@ bool wasm_hots_find(struct wasm_hots *hots, const void *state, struct error *err
 void wasm_hots_keep_share(struct wasm_hots *hots, double pct, uint64_t whole);
 /* Keeps those of one name, given whole, in part or as wasm-function[N]. */
 bool wasm_hots_keep_named(struct wasm_hots *hots, const char *wanted, struct error *error);
-/* What goes wrong here is only noted, as the figures are still of use. */
+/* Failures are only noted, as the figures are useful without the texts. */
 void wasm_hots_add_texts(struct wasm_hots *hots, const struct wasm_match *match);
 void wasm_hots_free(struct wasm_hots *hots);
 

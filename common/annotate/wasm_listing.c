@@ -66,7 +66,10 @@ static void print_text(const struct wasm_hot *hot, const struct totals *totals,
 	buf_printf(&output, "\n%s", markdown ? "### " : color ? ANSI_BOLD : "");
 	view_print_line(buf_str(&title), options);
 	buf_add(&output, str_of(markdown ? "\n" : color ? ANSI_RESET : ""));
-	/* No line can end a block of Markdown that is code by its indentation. */
+	/*
+	 * An indented code block is used, since no line of the text can end it as one could a
+	 * fence.
+	 */
 	for (struct str rest = buf_str(&hot->text); rest.size;) {
 		buf_add(&output, str_of(markdown ? "    " : ""));
 		utf8_add_printable(&output, str_cut(&rest, '\n'));

@@ -9,8 +9,8 @@
 typedef bool producer(void *user, struct buf *block, struct error *error);
 
 /*
- * Until it is stopped, `user` belongs to the producer. The first few blocks are made on demand,
- * so a small input costs no thread; so are all, if no thread can be had.
+ * Until ahead_stop, only the producer may touch `user`. The first few blocks are made on demand, so
+ * a small input needs no thread. If no thread can be started, all blocks are made on demand.
  */
 struct ahead *ahead_start(producer *produce, void *user);
 void ahead_stop(struct ahead *ahead);

@@ -18,7 +18,7 @@ char *child_find(const char *name);
 
 /* The status as waitpid gives it. */
 int child_wait(pid_t child);
-/* Waits no longer than that. If true, the child is gone and `status` is set. */
+/* Waits at most `ns`. If true, the child is gone and `status` is set. */
 bool child_ends_within(pid_t child, int64_t ns, int *status);
 /* Adds "exited with status 3", or the like for a signal. */
 void child_add_ending(struct buf *to, int status);

@@ -46,7 +46,7 @@ static inline const uint8_t *cursor_take(struct cursor *cursor, uint64_t size)
 	return cursor->at - size;
 }
 
-/* The same as a view, which is empty on failure. */
+/* The same bytes as a struct str, which is empty on failure. */
 static inline struct str cursor_bytes(struct cursor *cursor, uint64_t size)
 {
 	const uint8_t *at = cursor_take(cursor, size);
@@ -90,7 +90,7 @@ static inline uint64_t cursor_u64(struct cursor *cursor)
 	return at ? load_u64(at) : 0;
 }
 
-/* Text up to a NUL, which is passed. */
+/* Text up to a NUL. The cursor moves past the NUL. */
 static inline struct str cursor_text(struct cursor *cursor)
 {
 	const uint8_t *nul = memchr(cursor->at, 0, cursor_left(cursor));

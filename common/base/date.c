@@ -74,7 +74,10 @@ bool parse_date(struct str text, int64_t *ns)
 	parts.tm_year -= 1900;
 	parts.tm_mon--;
 
-	/* timegm carries a field that is too large into the next, which shows a false date. */
+	/*
+	 * timegm carries an oversized field into the next one, so an invalid date comes back
+	 * changed.
+	 */
 	struct tm carried = parts;
 	int64_t seconds = (int64_t)timegm(&carried) + second - zone;
 

@@ -130,7 +130,10 @@ int temp_file_open(struct error *error)
 		int first = fd;
 
 		unlink(path);
-		/* In the place of a closed standard error, it would get the notes. */
+		/*
+		 * If standard error is closed, this file must not get its descriptor, or notes
+		 * would go into it.
+		 */
 		fd = fcntl(first, F_DUPFD_CLOEXEC, 3);
 		if (fd < 0)
 			fail(error, "cannot open a temporary file: %s", strerror(errno));

@@ -26,7 +26,7 @@ struct names {
 bool directory_list(const char *path, struct names *names, struct error *error);
 void names_free(struct names *names);
 
-/* An empty file in $TMPDIR that has no name, so that no way of ending leaves it behind; or -1. */
+/* An empty, unlinked file in $TMPDIR, which vanishes however the program ends; or -1. */
 int temp_file_open(struct error *error);
 
 /* These leave the cause of a failure in errno. Past the end of its file, read_at gives zeros. */
@@ -38,7 +38,7 @@ bool copy_rest(int from, int to);
 /* Removes a file, or a folder with its content, and follows no link. */
 bool remove_tree(const char *path);
 
-/* Makes the folders that lead to `path`. False, with errno set, at the first that it cannot. */
+/* Makes the folders that lead to `path`. False, with errno set, if one cannot be made. */
 bool make_parents(const char *path);
 
 #endif

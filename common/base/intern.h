@@ -31,7 +31,7 @@ void intern_free(struct intern *table);
 
 /* A copy that lasts as long as the program. Equal texts get the same address. */
 struct str str_keep(struct str text);
-/* The same of an allocated text, which it frees. NULL gives NULL. */
+/* The same for an allocated text, which is freed. NULL gives NULL. */
 const char *lasting(char *text);
 
 /* Copies an interned text, and up to ARENA_SLACK bytes more: a fixed size is faster to copy. */

@@ -6,7 +6,7 @@
 
 uint64_t said_size(int fd);
 void said_add_part(struct buf *to, int fd, uint64_t offset, size_t size);
-/* As much of its end as is worth searching for a known message. */
+/* The end of the file, as far back as is worth searching for a known message. */
 void said_add_tail(struct buf *to, int fd);
 /* Quotes the last few lines, on lines of their own, to end an error with. */
 void said_add_last_lines(struct buf *to, const char *who, struct str said);

@@ -130,7 +130,7 @@ static size_t stored_size(size_t size)
 	return HEAD + ((size + 7) & ~(size_t)7);
 }
 
-/* Writes what is new, and forgets what was written the time before. */
+/* Writes the new records, and drops from memory those that the previous call wrote. */
 static void flush(struct spill_log *log)
 {
 	size_t written = (size_t)(log->flushed - log->newest_start);

@@ -69,7 +69,10 @@ void spill_log_free(struct spill_log *log);
 void *spill_log_add(struct spill_log *log, size_t size, uint64_t *place);
 /* The record lasts until the next spill_log_add or spill_log_trim. */
 struct str spill_log_get(struct spill_log *log, uint64_t place);
-/* The record at `*place`, which moves on to the next; false at the end. Ends earlier records. */
+/*
+ * The record at `*place`, which moves on to the next; false at the end. Earlier records become
+ * invalid.
+ */
 bool spill_log_next(struct spill_log *log, uint64_t *place, struct str *record);
 
 /* Call now and then, when no record is in use. */

@@ -5,7 +5,7 @@
 
 enum { STEP = MATCH_STEP };
 
-/* Writes a place whether or not a bit is left, since a wrong guess costs more than that. */
+/* Writes a position even if no bit is left, which is cheaper than a mispredicted branch. */
 static inline uint32_t *take_first(uint32_t *to, uint32_t base, uint64_t *bits)
 {
 	*to = base + (uint32_t)__builtin_ctzll(*bits | UINT64_C(1) << 63);
@@ -43,7 +43,10 @@ void split_text(struct piece_ends *ends, struct str text, char separator)
 
 			to = take_all(to, at, bits);
 			idle = bits ? 0 : idle + 1;
-			/* In a long piece the library is faster, as it knows the processor. */
+			/*
+			 * memchr is faster in a long piece, as it uses the widest vectors that the
+			 * processor has.
+			 */
 			if (idle == 3) {
 				const char *next = memchr(text.data + at, separator, size - at);
 

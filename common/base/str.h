@@ -69,7 +69,7 @@ const char *str_find_last(struct str text, struct str part);
 /* These two ignore the case of ASCII letters. */
 bool str_eq_nocase(struct str a, struct str b);
 bool str_contains_nocase(struct str text, struct str part);
-/* Whether it is one of the words, which are parted by spaces. */
+/* Whether it is one of the words, which are separated by spaces. */
 bool str_has_word(struct str words, struct str word);
 struct str str_trim(struct str text);
 /* Removes from `rest`, and returns, what precedes the first `separator`: all if there is none. */

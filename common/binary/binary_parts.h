@@ -25,8 +25,8 @@ struct binary {
 };
 
 /*
- * Offers a zeroed binary a slice, or another binary one with its UUID, before any look-up. It
- * keeps the first dSYM, and the copy of the image that was stripped least.
+ * Adds a slice to a zeroed binary, or to one with the same UUID, before any look-up. The binary
+ * keeps the first dSYM, and the least stripped copy of the image.
  */
 void binary_add_part(struct binary *binary, struct binary_part part);
 /* Read when first wanted. They are empty if damaged, which binary_lookup reports. */

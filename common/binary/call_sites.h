@@ -20,7 +20,7 @@ struct call_sites {
 	size_t capacity;
 };
 
-/* A dSYM has no code, and so has none. */
+/* A dSYM has no code, and so no call sites. */
 struct call_sites call_sites_read(const struct macho *image);
 
 /* The calls that return to this place in any page lie from the result to `end`. */

@@ -12,7 +12,10 @@ bool code_function_number(struct binary *binary, size_t number, struct symbol *f
 /* From there to the end of the section. Empty if no file has the code, as with a dSYM alone. */
 struct str code_bytes(const struct binary *binary, uint64_t offset);
 
-/* The first marked data among code to end after the offset. If none does, it is at UINT64_MAX. */
+/*
+ * The first data-in-code range that ends after the offset. If there is none, it starts at
+ * UINT64_MAX.
+ */
 struct address_span code_next_data(const struct binary *binary, uint64_t offset);
 
 /* Every instruction starts at a multiple of this. */

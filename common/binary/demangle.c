@@ -2,7 +2,7 @@
 
 #include "binary/mangling.h"
 
-/* By how a name starts, after any underscores. The first that accepts the name has it. */
+/* Chosen by how a name starts, after any underscores. The first that accepts the name is used. */
 static const struct scheme {
 	const char *prefix;
 	size_t least_underscores;

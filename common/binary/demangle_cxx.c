@@ -16,7 +16,7 @@ char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status
 #define RUNTIME_IS_APPLES false
 #endif
 
-/* Mending a symbol for an older runtime, or respelling a name, takes the square of its size. */
+/* Rewriting a symbol for an older runtime, or respelling a name, takes quadratic time. */
 enum { LONGEST_MENDED = 64 * 1024, LONGEST_RESPELT = 256 * 1024 };
 /* Each reference to an earlier part ends in '_', and two of them can double the name. */
 enum { MANY_REFERENCES = 32 };

@@ -143,11 +143,14 @@ bool demangle_rust_v0(const char *symbol, struct buf *to)
 	size_t size = strcspn(symbol, ".");
 	struct str text;
 
-	/* Spares C names like _Reset a child. */
+	/* Avoids starting c++filt for C names like _Reset. */
 	if (size < 3 || !strchr("CINMXY", symbol[2]))
 		return false;
 	if (!translate(&cxxfilt, (struct str){symbol, size}, &text)) {
-		/* Functions start like this, and C names hardly do. An old c++filt echoes them. */
+		/*
+		 * Rust functions start like this and C names rarely do, so an echo means that
+		 * c++filt is too old.
+		 */
 		if (!explained &&
 		    (str_starts(str_of(symbol), "_RNv") || str_starts(str_of(symbol), "_RINv"))) {
 			note("Rust names stay mangled; put a c++filt from binutils 2.36, LLVM 13 "

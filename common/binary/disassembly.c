@@ -63,8 +63,8 @@ static void skip_x86_operand(struct cursor *code)
 }
 
 /*
- * What is newer than capstone lies in the escaped opcode maps, where the length follows from the
- * form. A wrong length would turn the instructions after it into others.
+ * Instructions too new for capstone are in the escaped opcode maps, where the encoding gives the
+ * length. A wrong length would turn the instructions after it into others.
  */
 static size_t unknown_x86_size(struct str bytes)
 {
@@ -145,7 +145,7 @@ static bool add_as_move(struct buf *text, struct str mnemonic, struct str operan
 	return text->size;
 }
 
-/* Apple's tools write "add.4s v0, v1, v2" for "add v0.4s, v1.4s, v2.4s", but for a few. */
+/* Apple's tools write "add.4s v0, v1, v2" for "add v0.4s, v1.4s, v2.4s", with a few exceptions. */
 static bool add_as_vector(struct buf *text, struct str mnemonic, const char *operands)
 {
 	static const char lanes[] = "0123456789bhsdq";

@@ -1,6 +1,6 @@
 #include "binary/dwarf_entry.h"
 
-/* More than there are attributes. A field may take no bytes, but it takes time in every entry. */
+/* More than DWARF has attributes. A field of no bytes still costs time in every entry. */
 enum { MOST_FIELDS = 256 };
 
 struct attribute_spec {

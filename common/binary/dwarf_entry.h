@@ -41,7 +41,7 @@ struct abbreviations {
 struct abbreviations *abbreviations_read(struct cursor *table, struct dwarf_format format);
 void abbreviations_free(struct abbreviations *abbreviations);
 
-/* Damage fails the cursor. */
+/* Damage sets the cursor's `failed`. */
 void entry_read(struct cursor *cursor, const struct abbreviations *abbreviations,
 		struct dwarf_entry *entry);
 

@@ -55,7 +55,7 @@ enum { SIZE_VARIES = -1 };
 
 /* The bytes that every value of this form takes, or SIZE_VARIES. */
 int form_size(uint64_t form, struct dwarf_format format);
-/* An unknown form fails the cursor. */
+/* An unknown form sets the cursor's `failed`. */
 struct dwarf_value form_read(struct cursor *cursor, uint64_t form, struct dwarf_format format);
 
 /* An unsigned number of `size` bytes, of which the first 8 count. */

@@ -23,7 +23,7 @@ static inline void sections_fail(struct dwarf_sections *sections, enum dwarf_sec
 	sections->damaged = true;
 }
 
-/* Records it if the cursor, which was reading that section, has failed. True if it has not. */
+/* Records damage if the cursor, which was reading that section, has failed. True if it has not. */
 static inline bool sections_check(struct dwarf_sections *sections, enum dwarf_section section,
 				  const struct cursor *cursor)
 {
@@ -38,7 +38,9 @@ static inline bool sections_check(struct dwarf_sections *sections, enum dwarf_se
  */
 void sections_pay(struct dwarf_sections *sections, enum dwarf_section section, uint64_t offset,
 		  struct cursor cursor);
-/* The same for so many bytes of names, which real entries share far more than they do tables. */
+/*
+ * The same for bytes of names, with a higher limit: real entries share names far more than tables.
+ */
 void sections_pay_text(struct dwarf_sections *sections, enum dwarf_section section, size_t size);
 
 struct dwarf_unit {

@@ -24,7 +24,7 @@ static const char *const dsym_folders[] = {"", "dSYMs/", "../../dSYMs/", NULL};
 
 static const char *const cargo_folders[] = {"deps", ".", NULL};
 
-/* Build folders hold these by the thousand, and knowing them saves opening each. */
+/* Build folders hold thousands of such files, so skipping them by name saves opening each. */
 static const char *const other_endings[] = {
 	".o",	 ".d",	   ".a",    ".c",	".h",	  ".m",		  ".cc",  ".cpp",
 	".hpp",	 ".rs",	   ".rlib", ".rmeta",	".swift", ".swiftmodule", ".pcm", ".dia",
@@ -79,7 +79,7 @@ static bool add_if_file(struct names *paths, char *path)
 	return is_file;
 }
 
-/* Takes over `folder`. Hidden files are what the Finder and tar leave. */
+/* Takes over `folder`. Hidden files are skipped, as the Finder and tar leave them behind. */
 static void add_files_in(struct names *paths, char *folder)
 {
 	struct names names = list_quietly(folder);

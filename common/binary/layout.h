@@ -22,7 +22,10 @@ void layout_cargo_dsyms(const char *image, struct names *paths);
  */
 void layout_moved_files(struct str recorded, const char *image, struct words folders,
 			struct names *paths);
-/* Every file below a folder that could be an image or DWARF, once, however links run. */
+/*
+ * Every file below a folder that could be an image or DWARF, each once, even if links lead to it
+ * twice.
+ */
 void layout_walk(const char *folder, struct names *paths);
 
 #endif

@@ -21,7 +21,7 @@ enum {
 	NAME_SIZE = 16,
 	/* Java classes share the universal magic, and have a version of 45 or more after it. */
 	MOST_SLICES = 44,
-	/* A real name serves a symbol, its stab and its stub. */
+	/* In a real file, a name is shared by at most a symbol, its stab and its stub. */
 	MOST_NAME_READINGS = 64,
 };
 
@@ -91,7 +91,10 @@ static bool refuse_cut_off(struct error *error)
 	return fail(error, "the Mach-O file is cut off; copy or build it again");
 }
 
-/* A byte is in a segment, and in a section or table. Many more would each cost time and memory. */
+/*
+ * A real byte is in one segment, and one section or table. Many overlaps would cost time and
+ * memory.
+ */
 enum { MOST_CLAIMS = 8 };
 
 /* A slice while it is read. */

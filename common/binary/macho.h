@@ -49,10 +49,10 @@ struct macho_slices {
 	size_t capacity;
 };
 
-/* A quick test by the first bytes, for passing over the many files that are something else. */
+/* A quick test by the first bytes, for skipping the many files that are something else. */
 bool macho_may_be_at(const char *path);
 
-/* Gives at least one slice, passing over 32-bit ones; or says what the file is instead. */
+/* Gives at least one slice, skipping 32-bit ones; or says what the file is instead. */
 bool macho_read(struct str file, struct macho_slices *slices, struct error *error);
 void macho_slices_free(struct macho_slices *slices);
 

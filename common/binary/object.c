@@ -13,7 +13,7 @@ struct relocation {
 	unsigned type;
 };
 
-/* False at the end. One that lies outside the section is passed over. */
+/* False at the end. One that lies outside the section is skipped. */
 static bool next_relocation(struct cursor *table, const struct macho_section *section,
 			    struct relocation *relocation)
 {

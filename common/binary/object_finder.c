@@ -113,7 +113,10 @@ static bool library_read(struct str file, struct library_members *members, struc
 /* A copy takes a moment, and zip keeps times only to two seconds. */
 #define COPYING_TIME (2 * SECOND)
 
-/* Of several files that could be the object, the one that came furthest gives the cause. */
+/*
+ * If several files could be the object, the cause is taken from the one that passed the most
+ * checks.
+ */
 enum object_fit { MISSING, UNREADABLE, OTHER_CODE, OTHER_TIME, NEWER, USABLE };
 
 #define LINK_AGAIN "build and record again, or give this build's dSYM"
@@ -230,7 +233,7 @@ static const struct object_file *open_file(struct object_finder *finder, const c
 	return &finder->files.items[number];
 }
 
-/* A linker can name a function as its object does not. Only a time can vouch for such an object. */
+/* A linker can rename a function. Such an object is accepted only if its time matches. */
 static bool has_the_code(const struct object_finder *finder, const struct macho *object,
 			 const struct wanted_object *wanted)
 {
@@ -255,7 +258,10 @@ static enum object_fit try_member(struct object_finder *finder, struct object_at
 			fit = UNREADABLE;
 		if (fit == UNREADABLE || !has_the_code(finder, &slices.items[i], wanted))
 			continue;
-		/* The same code is no proof: a new comment moves the lines below it. */
+		/*
+		 * Equal code does not prove that the lines are equal: a new comment moves those
+		 * below it.
+		 */
 		if (wanted->time)
 			fit = wanted->time == member->time ? USABLE : OTHER_TIME;
 		else

@@ -104,7 +104,7 @@ static bool list_threads(const struct store *store, struct map *names, struct er
 	return opened;
 }
 
-/* A store shows its damage only at its end, so then none of its names can be trusted. */
+/* Damage shows only at the end of a store, and then none of its names can be trusted. */
 static void load_names(struct actors *actors, struct listed_names *listed)
 {
 	const struct stores *stores = &actors->run->stores;

@@ -8,7 +8,7 @@
 struct actors *actors_new(struct bundle_run *run);
 void actors_free(struct actors *actors);
 
-/* These take a reference to an array. The result is lasting, or NULL on an error. */
+/* These take a reference to an array. The result is never freed, and is NULL on an error. */
 const struct actor *actors_process(struct actors *actors, uint64_t reference, struct error *error);
 const struct actor *actors_thread(struct actors *actors, uint64_t reference, struct error *error);
 

@@ -45,7 +45,7 @@ static inline bool blob_read(struct blob *blob, uint64_t offset, void *to, size_
 	return true;
 }
 
-/* Until this succeeds, what was read of a large one is not known to be sound. */
+/* Until this succeeds, the bytes read from a large blob are not known to be undamaged. */
 bool blob_finish(struct blob *blob, struct error *error);
 
 #endif

@@ -167,8 +167,7 @@ static void add_process(struct bundle_run *run, struct toc_run *entry, uint64_t 
 }
 
 /*
- * A bundle lists every process on the machine. Those that were recorded are those whose images it
- * knows.
+ * A bundle lists every process on the machine. The recorded ones are those whose images it lists.
  */
 static void list_processes(struct bundle_run *run, struct toc_run *entry)
 {

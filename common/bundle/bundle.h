@@ -1,8 +1,8 @@
 /*
  * A .trace directory, read without Xcode. An error of kind ERROR_UNSUPPORTED means that the bundle
  * may be sound but cannot be decoded with certainty, so the caller should try xctrace; its message
- * gives only the cause. Any other error means damage. Messages leave out the bundle's own path.
- * A file that the rows can do without is no error: what its loss costs is noted.
+ * gives only the cause. Any other error means damage. Messages leave out the bundle's own path. A
+ * missing file that the rows do not need is no error; a note says what is lost.
  */
 #ifndef XT_BUNDLE_BUNDLE_H
 #define XT_BUNDLE_BUNDLE_H

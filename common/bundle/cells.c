@@ -122,7 +122,7 @@ static inline bool decode_row(struct cells *cells, const char *row, struct error
 	return true;
 }
 
-/* A type that is stored in another width than it should be is not the type that is known. */
+/* A type that is stored in an unexpected width is treated as unknown. */
 static const struct value_type *type_of(const struct store_field *field)
 {
 	const struct value_type *type = value_type_find(field->type);

@@ -178,7 +178,7 @@ static bool apply(struct bundle_run *run, const struct gathered *gathered,
 	size_t index = first + intern_add(places, KEY_OF(key));
 
 	if (index == to->count) {
-		/* The dyld that starts a process is only ever seen to leave. */
+		/* The dyld that starts a process has an unmap event, but no map event. */
 		struct image_mapping mapping = {.start = event->address,
 						.load = event->address,
 						.from = event->unmap ? 0 : event->time,

@@ -58,7 +58,7 @@ void images_free(struct images *images)
 	free(images);
 }
 
-/* It moves when another is added. */
+/* The result moves when another build is added. */
 static struct image_build *build_of(struct images *images, struct uuid uuid)
 {
 	uint32_t number = intern_add(&images->uuids, KEY_OF(uuid));
@@ -162,8 +162,8 @@ static int compare_mappings(const void *a, const void *b)
 }
 
 /*
- * Without its archive an image is taken to reach the next one that was there at the same time.
- * Too much cannot lead to a wrong name, since its binary knows nothing past its own code.
+ * Without its archive an image is taken to reach the next one that was there at the same time. Too
+ * large a size cannot give a wrong name, since the binary has no symbols past its own code.
  */
 static uint64_t greatest_size(const struct image_mapping *mapping, const struct image_mapping *end)
 {

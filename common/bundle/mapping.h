@@ -13,7 +13,7 @@ struct image_mapping {
 	uint64_t from;	/* ns into the run */
 	uint64_t until; /* likewise, or UINT64_MAX */
 	const struct image *image;
-	const char *segment; /* lasting */
+	const char *segment; /* never freed */
 	uint32_t cpu_type;   /* 0 if unknown */
 	uint32_t pid;
 };

@@ -47,7 +47,7 @@ static bool parse(XML_Parser parser, struct member *member, const char *name, st
 		struct str whole = str_between(raw.data, end);
 
 		xml_repair(raw.data, whole.size, true);
-		/* A bad checksum is the deeper cause of bad XML. */
+		/* If the checksum is bad too, report that: it is why the XML is bad. */
 		if (!feed(parser, whole, last))
 			sound = member_finish(member, error) &&
 				fail_damaged(error, "%s: bad XML at line %lu (%s)", name,

@@ -18,8 +18,8 @@ struct member *member_open_unpadded(const char *root, const char *name, struct e
 void member_close(struct member *member);
 
 /*
- * Says that only zeros should follow the first `used` bytes, up to `size`. If the checksum bears
- * that out, the member ends early instead of inflating them. Call it within the first block.
+ * Says that only zeros should follow the first `used` bytes, up to `size`. If the checksum confirms
+ * that, the member ends early instead of inflating them. Call it within the first block.
  */
 void member_expect_padding(struct member *member, uint64_t used, uint64_t size);
 

@@ -87,7 +87,10 @@ static bool too_few(const struct rows *rows, struct error *error)
 			    rows->store->row_count);
 }
 
-/* A store is padded with zeros, so its size cannot confirm the count, but the rows around can. */
+/*
+ * A store is padded with zeros, so its size cannot confirm the row count. The rows on both sides of
+ * the end can.
+ */
 static bool check_end(struct rows *rows, struct error *error)
 {
 	size_t end = rows->block.size;

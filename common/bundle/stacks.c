@@ -286,7 +286,10 @@ static inline void add_address(struct stacks *stacks, const struct stack_slot *s
 	}
 }
 
-/* The second slot. Where both functions are known they settle it; else it is left marked. */
+/*
+ * The link register, in the second slot. If both functions are known they show whether it is stale;
+ * else the frame stays marked.
+ */
 static void add_link_register(struct stacks *stacks, uint64_t address)
 {
 	const struct stack_slot *slots = stacks->slots.items;
@@ -328,7 +331,7 @@ static void resolve_slots(struct stacks *stacks, bool leaf_plus_one)
 	add_address(stacks, &slots[0], stacks->pc);
 }
 
-/* Of Instruments. All from 15 on record stacks alike, and may count as 15. */
+/* The major version of Instruments. All from 15 on record stacks alike, so they may count as 15. */
 static uint64_t find_release(struct bundle_run *run)
 {
 	struct error error = {0};
@@ -408,15 +411,15 @@ static NOINLINE struct str build_and_keep(struct stacks *stacks, enum decoding k
 
 	size_t size = stacks->frames.count * sizeof(frame_id);
 	/* Most stacks never come a second time. */
-	bool lasting = !stacks->depends_on_time && reference < stacks->unmet;
+	bool reusable = !stacks->depends_on_time && reference < stacks->unmet;
 	struct cached_stack *kept =
-		lasting ? cache_put(&stacks->by_reference, key, sizeof(*kept) + size)
-			: arena_alloc(&stacks->of_row, sizeof(*kept) + size);
+		reusable ? cache_put(&stacks->by_reference, key, sizeof(*kept) + size)
+			 : arena_alloc(&stacks->of_row, sizeof(*kept) + size);
 
 	if (reference >= stacks->unmet)
 		stacks->unmet = reference + 1;
 	kept->pc = stacks->pc;
-	kept->key = lasting ? stacks->key_space + key : 0;
+	kept->key = reusable ? stacks->key_space + key : 0;
 	copy_bytes((char *)kept->frames, (const char *)stacks->frames.items, size);
 	return (struct str){(const char *)kept, sizeof(*kept) + size};
 }

@@ -235,8 +235,9 @@ bool store_load(struct store *store, const char *root, const char *folder, struc
 	if (store->problem.kind == ERROR_UNSUPPORTED)
 		return store_check(store, error);
 
-	/* Whoever wants this table must still meet the problem, and not get the table's other
-	 * parts. */
+	/*
+	 * Keep the store, so that reading this table fails instead of giving only its other parts.
+	 */
 	struct error cause = {0};
 
 	read_member(store, "spec.plist", read_settings, &store->problem);

@@ -11,7 +11,7 @@
 
 #define TOO_OLD "the bundle is too old to be read directly, which needs Instruments 13 or later"
 
-/* Texts are lasting and in stream form. */
+/* Texts are in stream form, and never freed. */
 struct store_field {
 	struct str mnemonic;
 	struct str type; /* such as "XRThreadTypeID" */
@@ -30,7 +30,7 @@ struct store {
 	uint64_t row_count;
 	size_t row_size;
 	struct toc_table spec; /* the settings, and the schema that they are for */
-	/* Why the rows cannot be read. It troubles only those who want this table. */
+	/* Why the rows cannot be read. It is an error only when this table is read. */
 	struct error problem;
 };
 

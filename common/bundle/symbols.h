@@ -8,7 +8,7 @@
 
 struct symbol_archive;
 
-/* An archive that is missing, damaged or of an unknown version knows nothing. */
+/* An archive that is missing, damaged or of an unknown version acts as an empty one. */
 struct symbol_archive *symbols_open(const char *root, struct uuid uuid);
 void symbols_close(struct symbol_archive *symbols);
 

@@ -176,7 +176,7 @@ static bool add_symbol(struct texts *texts, struct buf *to, uint64_t reference, 
 	if (!uniquers_pair(texts->run->uniquers, reference, "symbol", pair, error) ||
 	    !actors_process_pid(texts->run->actors, pair[0], &pid, error))
 		return false;
-	/* Of images that had the address in turn, the last. */
+	/* If several images had the address in turn, takes the last. */
 	add_place(to, images_locate(images, images_space(images, pid), pair[1], UINT64_MAX - 1),
 		  pair[1]);
 	return true;

@@ -80,7 +80,7 @@ static const struct value_type types[] = {
 	{"VersionNumber", "", AS_NUMBER},
 
 	/*
-	 * Seen only in exports. These print what is stored, as every type above bears out: an
+	 * Seen only in exports. These print what is stored, as every type above does: an
 	 * enumeration as its number, a string as its text, and fixed point with nine decimals.
 	 */
 	{"CFRunLoopResult", "cfrunloop-result", AS_NUMBER},
@@ -137,7 +137,10 @@ static const struct value_type types[] = {
 	{"VirtualMemoryAddress", "address", AS_BITS, IN_HEX},
 	{"VisualConnectionUUID64", "connection-uuid64", AS_NUMBER},
 
-	/* Seen in neither, but their names say that they are stored like one of the above. */
+	/*
+	 * Not seen in stores or exports, but their names say that they are stored like one of the
+	 * above.
+	 */
 	{"DiskIOOperation", "", AS_STRING},
 	{"MachContinuousTime", "", AS_NUMBER},
 	{"PrototypeStateString", "", AS_STRING},
@@ -149,7 +152,10 @@ static const struct value_type types[] = {
 const struct value_type *value_type_find(struct str name)
 {
 	static const struct value_type unknown = {"", "", AS_UNKNOWN};
-	/* Every type above with one of these endings is stored so, but ThreadName and UUID. */
+	/*
+	 * Every type above with one of these endings is stored this way, except ThreadName and
+	 * UUID.
+	 */
 	static const struct value_type any_name = {"Name", "", AS_STRING};
 	static const struct value_type any_id = {"ID", "", AS_NUMBER};
 

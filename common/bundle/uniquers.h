@@ -19,7 +19,7 @@ struct numbers {
 	size_t capacity;
 };
 
-/* Lasting names such as "XRThreadTypeID", by the numbers that typed arrays use. */
+/* Names such as "XRThreadTypeID", by the numbers that typed arrays use. They are never freed. */
 struct type_names {
 	struct str *items;
 	size_t count;

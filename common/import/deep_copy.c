@@ -12,7 +12,7 @@
 static const char *const states[] = {"Running",	    "Blocked", "Runnable", "Preempted",
 				     "Interrupted", "Idle",    "Waiting"};
 
-/* What the rows above the frames say. All are lasting. */
+/* What the rows above the frames say. The texts are never freed. */
 struct copy_actor {
 	struct str pid;
 	struct str process;
@@ -45,7 +45,7 @@ struct copy_reader {
 	char point; /* the decimal mark, if the top row shows it */
 
 	LIST(struct copy_row) path;
-	struct copy_row next; /* it waits for the rows that it ends, if `has_next` */
+	struct copy_row next; /* if `has_next`: opened after the rows it ends */
 	struct str next_name;
 	bool has_next;
 	LIST(struct copy_actor) actors;
@@ -66,7 +66,7 @@ static bool starts_with_weight(struct str line)
 	       figure.has_share;
 }
 
-/* In a header of another language only the rows can tell. */
+/* If the header is in another language, only the rows show that this is a call tree. */
 bool is_deep_copy(struct str start)
 {
 	struct str first = text_cut_line(&start);
@@ -130,7 +130,7 @@ static bool has_column(const struct copy_reader *reader, size_t column)
 	return column == NO_COLUMN || column < reader->cells.count;
 }
 
-/* Where no header has placed the names, the last column is only taken to hold them. */
+/* Without a header, the last column is assumed to hold the names, so check that it does. */
 static bool check_name(const struct copy_reader *reader, struct str cell, struct error *error)
 {
 	struct shown figure;
@@ -372,10 +372,10 @@ static bool weigh_row(struct copy_reader *reader, const struct copy_row *row, st
 	    row->total.value - parts > reader->path.items[0].total.value / 1000000)
 		return fail(error, TEXT_CUT_IN_LINE);
 	reader->any_gap |= !reader->ended;
-	/* A gap that the top row's digits would not show is not worth a word. */
+	/* A gap below the top row's last digit gets no note. */
 	if (row->total.value - parts <= reader->path.items[0].total.doubt)
 		return true;
-	/* Where only the last rows lack children, it is the end of the text that is missing. */
+	/* If only the last rows lack children, the end of the text is missing. */
 	if (reader->ended && !reader->folded_rows)
 		return fail(error, "the last rows weigh more than their parts, so the text is cut "
 				   "short; select the top row and use Edit > Deep Copy");

@@ -101,7 +101,7 @@ static enum delta_outcome judge_neighbours(struct deltas *deltas, const struct c
 	return TAKEN;
 }
 
-/* Also keeps the totals for the next sample. Returns whether all of them ran on. */
+/* Also keeps the totals for the next sample. Returns false if any of them was reset. */
 static bool subtract(struct deltas *deltas, struct core *core, struct sample *sample, size_t count,
 		     struct error *error)
 {

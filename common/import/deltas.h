@@ -15,7 +15,7 @@
 struct deltas *deltas_new(uint64_t interval, bool timed);
 /* Turns the sample's `count` further fields from totals into deltas, or empties them. */
 bool deltas_take(struct deltas *deltas, struct sample *sample, size_t count, struct error *error);
-/* Says how many samples got none, and why. */
+/* Notes how many samples got no deltas, and why. */
 void deltas_note(const struct deltas *deltas);
 void deltas_free(struct deltas *deltas);
 

@@ -144,7 +144,7 @@ static void name_event(struct perf_events *events, struct perf_event *event, str
 const struct perf_event *perf_events_find(struct perf_events *events, struct str spelling,
 					  bool has_period)
 {
-	/* A header that lists one event says what the samples do not. */
+	/* If the header lists one event, samples that name none are of that event. */
 	if (!spelling.size && events->spellings.count == 1)
 		spelling = events->spellings.items[0];
 

@@ -6,7 +6,7 @@
 #include "base/intern.h"
 
 struct perf_event {
-	struct str name;    /* lasting, as is the next */
+	struct str name;    /* never freed, like the next */
 	struct str cluster; /* on processors that count an event apart for each kind of core */
 	uint64_t period;    /* for samples that do not give theirs */
 	bool tracepoint;
@@ -25,8 +25,8 @@ struct perf_events {
 void perf_events_describe(struct perf_events *events, struct str description);
 
 /*
- * The event that perf spells so, which may be not at all. Two that would count the same work twice
- * never share a name: the later keeps its spelling. It lasts until the next call.
+ * The event with this spelling, which may be empty. Two that would count the same work twice never
+ * share a name: the later keeps its spelling. It lasts until the next call.
  */
 const struct perf_event *perf_events_find(struct perf_events *events, struct str spelling,
 					  bool has_period);

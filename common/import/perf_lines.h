@@ -24,7 +24,7 @@ struct perf_headline {
 	bool has_address; /* `rest` starts with one */
 };
 
-/* Any line gives one: at the least, all of it is the command. */
+/* Never fails: if no field is recognised, the whole line is the command. */
 void perf_split_headline(struct str line, struct perf_headline *headline);
 
 /* Whether no line of another kind would give these fields. */

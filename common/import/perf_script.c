@@ -226,7 +226,7 @@ static bool take_call(struct perf_reader *reader, struct str line)
 	if (UNLIKELY(reader->progress != CALLS)) {
 		if (reader->progress == NOTHING)
 			start_sample(reader, &(struct perf_headline){.command = STR("")});
-		/* What the headline had was the address of data. */
+		/* With a call graph, an address in the headline is that of data, not a frame. */
 		perf_stack_clear(&reader->stack);
 		reader->progress = CALLS;
 		reader->any_calls = true;
@@ -246,7 +246,7 @@ static void take_record(struct perf_reader *reader, struct str line)
 		reader->lost = add_capped(reader->lost, count);
 }
 
-/* For lines that start with no tab, which an editor may also have made of one that did. */
+/* For lines that do not start with a tab. These include frames whose tab an editor has replaced. */
 static bool take_other_line(struct perf_reader *reader, struct str line)
 {
 	static const char event[] = "# event : name = ";

@@ -23,7 +23,7 @@ struct perf_stack {
 	struct buf scratch;
 };
 
-/* Each adds nothing and is false unless the text is of its kind. */
+/* Each returns false, and adds nothing, if the line is of another kind. */
 bool perf_stack_add_call(struct perf_stack *stack, struct str line);
 bool perf_stack_add_source(struct perf_stack *stack, struct str line);
 /* The one frame of a sample without a call graph, if the rest of its headline has it. */

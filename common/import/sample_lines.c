@@ -53,7 +53,7 @@ bool sample_parse_node(struct str line, struct sample_node *node)
 	const char *end = line.data + line.size;
 	const char *at = line.data;
 
-	/* Most of a deep line is drawing, and the count is its first digit. */
+	/* Most of a deep line is tree drawing. The count starts at the first digit. */
 	while (at < end) {
 		uint64_t word = load_u64(at);
 		uint64_t drawing = mark_equal(word | EACH_BYTE(1), '!') | mark_equal(word, '+') |

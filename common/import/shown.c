@@ -110,7 +110,7 @@ static inline size_t group_mark(struct str text)
 		       : 0;
 }
 
-/* Of a mark and three digits: only if no other mark follows can they be decimals. */
+/* Three digits after a mark can be decimals only if no other mark follows. */
 static inline bool are_decimals(struct str text, char point)
 {
 	return text.data[0] == point &&
@@ -136,7 +136,7 @@ static ALWAYS_INLINE bool cut_digits(struct str *text, struct decimal *number, b
 	return text->data > start;
 }
 
-/* This and the other parts of a figure take the blanks after them along. */
+/* This and the other parsers of a figure's parts also skip the blanks that follow. */
 static ALWAYS_INLINE bool cut_decimal(struct str *text, char point, struct decimal *number)
 {
 	*number = (struct decimal){0, 1};

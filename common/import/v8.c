@@ -119,7 +119,7 @@ static struct stack stack_of(struct v8_reader *reader, const struct v8_node *nod
 	return (struct stack){reader->stack.items + hidden, depth - hidden, 0, reader->keys + leaf};
 }
 
-/* The part of the duration that so many samples have, rounded so that all parts add up. */
+/* The share of the duration for that many samples, rounded so that all parts add up. */
 static uint64_t share(const struct v8_ticks *ticks, uint64_t samples)
 {
 	return (uint64_t)(__extension__(unsigned __int128) ticks->spread * samples /

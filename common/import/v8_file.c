@@ -124,7 +124,7 @@ static void take_members(struct v8_file *file, struct v8_profile *profile, json_
 			    json_object_iter_value(at));
 }
 
-/* An id of a trace, which may be a number or a string, as lasting text. */
+/* An id of a trace, which may be a number or a string, as a text that is never freed. */
 static struct str id_at(struct parser *parser, const json_t *event, const char *key)
 {
 	const json_t *id = json_object_get(event, key);

@@ -15,7 +15,7 @@ struct v8_numbers {
 struct v8_node {
 	double id;
 	double hits;
-	struct str deopt; /* lasting, in stream form; empty unless it is a real reason */
+	struct str deopt; /* in stream form and never freed; empty unless a real reason */
 	uint32_t call;	  /* its number in the file's frames */
 	/* These two are for v8_profile_ticks. */
 	uint32_t parent;
@@ -47,7 +47,7 @@ struct v8_profile {
 	bool announced;	 /* a trace has the event that starts it */
 	double start;
 	double end;
-	struct str pid; /* these last, and are in stream form */
+	struct str pid; /* in stream form; never freed */
 	struct str tid;
 	struct str thread;
 };

@@ -73,7 +73,10 @@ json_t *json_walk_key(struct json_walk *walk)
 	return NULL;
 }
 
-/* What jansson has asked for since it began a value. The text is no measure of that. */
+/*
+ * The memory that jansson has allocated for the current value, which the text's size does not
+ * predict.
+ */
 static size_t allocated;
 
 static void *counted_malloc(size_t size)

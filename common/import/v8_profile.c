@@ -129,7 +129,10 @@ static const double *find_times(struct v8_profile *profile, double *origin, stru
 	if (list->count == count)
 		return times;
 
-	/* One more is the start, unless it is the end that DevTools makes up from the mean gap. */
+	/*
+	 * An extra time is the start, unless it is the end time that DevTools makes up from the
+	 * mean gap.
+	 */
 	double mean = (times[count - 1] - times[0]) / (double)(count > 1 ? count - 1 : 1);
 
 	return fabs(times[count] - times[count - 1] - mean) < 1 ? times : times + 1;

@@ -7,7 +7,10 @@
 #define V8_NO_PARENT UINT32_MAX
 /* Microseconds, such that sums and differences of their nanoseconds fit: 63 years. */
 #define V8_LONGEST 2e15
-/* So many usual gaps make a pause. Collections, which also stop the sampler, are shorter. */
+/*
+ * A gap this many times the usual one is a pause. Garbage collections also stop the sampler, but
+ * are shorter.
+ */
 #define V8_PAUSE 50
 
 struct v8_tick {

@@ -119,7 +119,7 @@ static bool sniff_v8(struct reader *reader, struct str *text, struct error *erro
 	struct scan scan = scan_keys(*text);
 	size_t start = (size_t)(text->data - reader->at);
 
-	/* Keys come in any order, and what precedes the telling one can be long. */
+	/* Keys come in any order, so the one that identifies the file can be far in. */
 	while (is_object && !scan.found && !scan.settled && !reader->ended &&
 	       reader_bytes(reader).size < FURTHEST) {
 		reader_peek(reader, 2 * reader_bytes(reader).size, error);
@@ -205,7 +205,7 @@ static bool check_lines(struct str text, struct error *error)
 	const char *separator = saved_separator(text);
 
 	if (separator)
-		return fail(error, "this is parted by %s; save it with tabs", separator);
+		return fail(error, "this is separated by %s; save it with tabs", separator);
 	if (str_starts(text, "[") && str_starts(str_trim(str_skip(text, 1)), "{"))
 		return fail(error,
 			    "this is a JSON array, and no V8 profile; rows are one object to "

@@ -85,7 +85,7 @@ bool body_add_compact(struct buf *to, struct str body, const struct secrets *sec
 			   JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &problem);
 
 	if (!parsed) {
-		/* Its message goes on to quote the body. */
+		/* The rest of jansson's message quotes the body, so it is dropped. */
 		char *quote = strstr(problem.text, " near ");
 
 		if (quote)

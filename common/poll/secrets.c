@@ -140,7 +140,10 @@ static void add_spelling(struct secrets *secrets, struct str text)
 	secrets->starts[(uint8_t)text.data[0]] = true;
 }
 
-/* Within a longer text it falls in one of three ways, and shares its end digits with that. */
+/*
+ * In the base64 of a longer text, a secret has one of three alignments, and its first and last
+ * digits depend on its neighbours.
+ */
 static void add_in_base64(struct secrets *secrets, struct str text, const char *last_digits)
 {
 	struct buf coded = {0};
@@ -169,7 +172,10 @@ static void add(struct secrets *secrets, struct str text)
 {
 	struct buf as_form = {0};
 
-	/* The 2 of "X-Version: 2" guards nothing, and a counter would pass through it. */
+	/*
+	 * The 2 of "X-Version: 2" is no secret, and hiding it would spoil any counter that reaches
+	 * 2.
+	 */
 	if (!text.size || (text.size < 4 && is_plain_number(text)))
 		return;
 	add_spelling(secrets, text);

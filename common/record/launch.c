@@ -18,7 +18,7 @@
 
 enum { CANNOT_RUN = 127 };
 
-/* The gate closes on a successful exec, and else carries the cause back. */
+/* A successful exec closes the gate; a failed one sends its cause back through it. */
 static _Noreturn void run_when_told(const struct launch_request *request, int out, int gate)
 {
 	struct words command = request->command;
@@ -41,9 +41,9 @@ static _Noreturn void run_when_told(const struct launch_request *request, int ou
 }
 
 /*
- * Opens the gate. It has to be held after the exec and not before, as perf would mix this
- * program's libraries with the new one's, and unwind wrongly. Where tracing is forbidden it runs
- * on.
+ * Opens the gate. The program must be held after its exec, not before: perf would mix xt-record's
+ * libraries with the program's, and unwind wrongly. If tracing is forbidden, the program is not
+ * held.
  */
 static void let_exec(struct launch *launch, int gate, bool hold)
 {

@@ -119,7 +119,7 @@ void leftovers_look(struct leftovers *leftovers, pid_t recorder)
 	names_free(&open_files);
 	names_free(&shared);
 
-	/* Ever more rarely, so as not to disturb what is recorded. */
+	/* Looks less and less often, so as not to disturb the recorded program. */
 	int64_t pause = (now - leftovers->began) / 8;
 
 	leftovers->next_look = now + (pause < 2 * NS_PER_SECOND ? pause : 2 * NS_PER_SECOND);

@@ -19,7 +19,7 @@ struct leftovers {
 	int64_t next_look;
 };
 
-/* Lasting: TMPDIR as it was when this was first called, or /tmp. */
+/* TMPDIR as it was when this was first called, or /tmp. It is never freed. */
 const char *users_temp_folder(void);
 
 /* Sets TMPDIR. */

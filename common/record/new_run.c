@@ -92,7 +92,7 @@ static bool holds(const char *folder, const char *name)
 	return found;
 }
 
-/* One sign alone could be chance, in a folder of the user's. */
+/* One such file alone could be in a user's own folder by chance. */
 static bool looks_like_bundle(const char *path)
 {
 	int signs = str_ends(str_of(path), ".trace") + holds(path, "form.template") +

@@ -23,7 +23,7 @@ struct process {
 	pid_t pid;
 	pid_t parent;
 	uid_t user;
-	struct str name; /* lasting; the system may have cut it short */
+	struct str name; /* never freed; the system may have cut it short */
 	bool chosen;
 };
 

@@ -235,7 +235,7 @@ static void keep_target(const struct capture *capture)
 	error_clear(&ignored);
 }
 
-/* Lasting: the name that the command's output has in that folder, or NULL if it is elsewhere. */
+/* The name of the command's output within that folder, or NULL if it is elsewhere. Never freed. */
 static const char *out_within(const struct capture *capture, const char *folder)
 {
 	struct str out = str_of(capture->out);

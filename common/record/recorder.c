@@ -60,7 +60,10 @@ void capture_set_start(struct capture *capture, int64_t date)
 		new_run_set_number(capture->run, "duration_ns", capture->ended - date);
 }
 
-/* The Command Line Tools have a stub of that name, so it has to be tried. A slow one is real. */
+/*
+ * The Command Line Tools have a stub of that name, so it has to be tried. One that is slow to
+ * answer is the real xctrace.
+ */
 static bool xctrace_works(void)
 {
 	struct words argv = xctrace_words();

@@ -36,7 +36,7 @@ struct record_request {
 	struct optional_number start_timeout;
 };
 
-/* One recording under way. Its texts are lasting. */
+/* One recording under way. Its texts are never freed. */
 struct capture {
 	const struct record_request *request;
 	const struct recorder *recorder;

@@ -54,7 +54,7 @@ static void compose(struct capture *capture)
 {
 	static const char *const always[] = {
 		"perf", "record", "-k", "mono", "-g",
-		/* The one would fill ~/.debug, and the other take a second to end. */
+		/* Without these, perf would fill ~/.debug, and take a second to end. */
 		"--no-buildid-cache", "--no-bpf-event", "--control", "fd:0,1"};
 	const struct record_request *request = capture->request;
 	struct words *argv = &capture->argv;

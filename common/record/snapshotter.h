@@ -1,4 +1,4 @@
-/* xt-poll, run beside a recording. Whatever becomes of it, the recording goes on. */
+/* xt-poll, run beside a recording. The recording goes on even if xt-poll fails. */
 #ifndef XT_RECORD_SNAPSHOTTER_H
 #define XT_RECORD_SNAPSHOTTER_H
 
@@ -15,7 +15,10 @@ struct snapshotter {
 	pid_t pid;
 };
 
-/* Finds the program, beside this one or on PATH, and refuses endpoints that it would. */
+/*
+ * Finds the program, beside this one or on PATH, and refuses the endpoints that xt-poll would
+ * refuse.
+ */
 bool snapshotter_prepare(struct snapshotter *snapshotter, struct words endpoints,
 			 uint64_t interval_ns, struct error *error);
 void snapshotter_start(struct snapshotter *snapshotter, struct new_run *run);

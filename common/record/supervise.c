@@ -53,7 +53,7 @@ void catch_interruptions(void)
 	sigfillset(&action.sa_mask);
 	for (size_t i = 0; i < COUNT_OF(numbers); i++) {
 		sigaction(numbers[i], &action, &before);
-		/* That is how nohup works. */
+		/* Under nohup SIGHUP is ignored, and must stay so. */
 		if (numbers[i] == SIGHUP && before.sa_handler == SIG_IGN)
 			signal(SIGHUP, SIG_IGN);
 	}
@@ -183,7 +183,10 @@ static void answer_interruptions(struct watch *watch)
 	if (watch->phase == SAVING)
 		note("%s (process %d) is still saving, and to stop it would lose the recording",
 		     watch->capture->recorder->name, (int)watch->pid);
-	/* A Ctrl-C may be ending the program, and a signal would then fall into the save. */
+	/*
+	 * A Ctrl-C may be ending the program, and a signal would then interrupt the recorder's
+	 * save.
+	 */
 	follow_program(watch, 100 * NS_PER_MS);
 	stop(watch);
 }

@@ -1,6 +1,6 @@
 /*
- * Runs a recorder to its end. It is out of the terminal's reach, and gets at most one SIGINT, and
- * none once it saves. Only one that has not begun is ever killed.
+ * Runs a recorder to its end. The terminal's signals do not reach it. It gets at most one SIGINT,
+ * and none once it is saving. It is killed only if it has not begun to record.
  */
 #ifndef XT_RECORD_SUPERVISE_H
 #define XT_RECORD_SUPERVISE_H

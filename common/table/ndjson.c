@@ -379,7 +379,7 @@ static inline bool cut_key(struct str *rest, struct str key)
 
 /*
  * Nearly every row has the keys of the one before it and plain values, and jansson takes 40 times
- * as long over those as a split does. It still gets every other row.
+ * as long over those as a split does. All other rows go to jansson.
  */
 static bool take_plain_row(struct ndjson_row *row, struct str rest, struct fields *fields)
 {

@@ -241,7 +241,7 @@ static const struct columns *find_columns(struct row_reader *rows, struct error 
 			continue;
 		if (found) {
 			fail(error,
-			     "this row is parted from its header, and two headers would fit it; "
+			     "this row is separated from its header, and two headers would fit it; "
 			     "sort each stream before joining them");
 			return NULL;
 		}

@@ -236,9 +236,9 @@ xml_value backtrace_frame(struct backtraces *backtraces, const struct frame_tag 
 }
 
 /*
- * Inlined functions are extra frames with the address of the frame that holds them. The flag on
- * them is on either side, so it only shows that the dialect has such frames. `first` is the
- * innermost frame at this address: meeting it again is recursion.
+ * Inlined functions are extra frames with the address of the frame that holds them. Exports flag
+ * either the inlined frame or its host, so the flag only shows that the dialect has such frames.
+ * `first` is the innermost frame at this address: meeting it again is recursion.
  */
 static void mark_inlined(struct backtraces *backtraces, const xml_value *frames, size_t count,
 			 bool tagged)

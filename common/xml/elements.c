@@ -87,7 +87,7 @@ static inline const uint64_t *take_refs(struct elements *elements, const uint64_
 		xml_value value = LIKELY(id < EARLIEST_IDS) ? earliest[id]
 							    : values_get(&elements->values, id);
 
-		/* Whatever that word is, it is most likely another ref. */
+		/* The word that far ahead is most likely another ref. */
 		__builtin_prefetch(&earliest[event_operand(at[EVENT_SLACK]) % EARLIEST_IDS]);
 		if (UNLIKELY(!value || value_tag(value) != event_tag(ref)))
 			return refuse_ref(elements, ref, value, error);

@@ -1,5 +1,4 @@
-/* Names in an export are whatever bytes the program had, and one bad byte must not cost the file.
- */
+/* Names in an export can hold any bytes, and one bad byte must not make the file unreadable. */
 #ifndef XT_XML_REPAIR_H
 #define XT_XML_REPAIR_H
 
@@ -11,7 +10,7 @@
  * does not allow. Offsets stay as they were. The text must not end inside a character.
  */
 void xml_repair(char *text, size_t size, bool utf8);
-/* The name that an attribute had before that. */
+/* The name that an attribute had before the repair. */
 struct str xml_original_name(struct str name);
 
 #endif

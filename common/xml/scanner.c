@@ -223,7 +223,7 @@ static void XMLCALL on_doctype(void *data, const char *name, const char *system,
 	XML_StopParser(scanner->parser, XML_FALSE);
 }
 
-/* Passes white space and byte order marks. False if nothing follows. */
+/* Skips white space and byte order marks. False if nothing follows. */
 static bool find_document(struct xml_scanner *scanner)
 {
 	struct reader *reader = scanner->reader;
@@ -344,9 +344,9 @@ static void replay_open_tags(struct xml_scanner *scanner)
 }
 
 /*
- * How many of the bytes at hand expat should have had after its next piece, or 0 if more are
- * needed to say. A piece ends before a '<', so that no character is split and the recogniser can
- * take over. While expat is inside a token the pieces double, as it starts on that token anew.
+ * Where expat's next piece ends in the buffered bytes, or 0 if more bytes must be read first. A
+ * piece ends before a '<', so that no character is split and the recogniser can take over. While
+ * expat is inside a token the pieces double, as it starts on that token anew.
  */
 static size_t piece_end(const struct xml_scanner *scanner, size_t pending)
 {

@@ -22,7 +22,7 @@ void schemas_free(struct schemas *schemas)
 	*schemas = (struct schemas){0};
 }
 
-/* Passes a whole element, or as much of it as the block has. */
+/* Skips a whole element, or as much of it as the block has. */
 static const uint64_t *skip_element(const uint64_t *at)
 {
 	size_t depth = 0;

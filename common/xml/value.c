@@ -121,7 +121,7 @@ void value_load_cell(struct values *values, xml_value value, struct cell *cell, 
 		stack->pc = load_u64(record.data);
 		stack->frames = (const void *)(record.data + sizeof(stack->pc));
 		stack->depth = (record.size - sizeof(stack->pc)) / sizeof(frame_id);
-		/* Most stacks never come a second time, so the first time is not worth caching. */
+		/* Most stacks occur only once, so a stack is not cached on its first use. */
 		stack->key = values->last_stack == place + 1 ? 0 : values->key_space + place / 8;
 		values->last_stack = 0;
 		cell->kind = CELL_STACK;
