@@ -168,7 +168,7 @@ cut_anywhere() {
 	local text size
 	text=$(cat "$1")
 	for ((size = $(sed 2q "$1" | wc -c) + 1; size < ${#text}; size++)); do
-		[ "${text:size-1:1}" != $'\n' ] && [ "${text:size:1}" != $'\n' ] || continue
+		[[ ${text:size-1:2} != *$'\n'* ]] || continue
 		printf %s "${text:0:size}" >part
 		if xt-fold part >folded 2>message; then
 			echo "taken as whole: $(tail -n 1 part)"

@@ -105,7 +105,8 @@ saved_as() {
 		xt-symbolize saved | diff - clean
 		cat saved clean saved | xt-top | diff - <(cat clean clean clean | xt-top)
 	done
-	quoted '^' <clean | sort | xt-top | diff - <(xt-top clean)
+	quoted '^' <clean | sort >sorted
+	xt-top sorted | diff - <(xt-top clean)
 }
 
 @test "other rows with capitals, blanks or quotes read as the clean ones" {
@@ -113,8 +114,10 @@ saved_as() {
 	xt-top 0 "$DATA/demo.trace" >top
 	tabs 'start|duration|hang-type|schema' '1|5|a, "b"|potential-hangs' >hangs
 	for form in $FORMS; do
-		saved_as "$form" <top | xt-check 'self_pct <= 100' | diff - <(xt-check 'self_pct <= 100' top)
-		saved_as "$form" <hangs | xt-summary --by hang-type | diff - <(xt-summary --by hang-type hangs)
+		saved_as "$form" <top >saved
+		xt-check 'self_pct <= 100' saved | diff - <(xt-check 'self_pct <= 100' top)
+		saved_as "$form" <hangs >saved
+		xt-summary --by hang-type saved | diff - <(xt-summary --by hang-type hangs)
 	done
 }
 
