@@ -40,7 +40,7 @@ unless_on_path = $(if $(shell command -v $(1) 2>/dev/null),,$(2))
 APT_PACKAGES = gcc g++ pkg-config libcapstone-dev libexpat1-dev libjansson-dev libplist-dev \
 	libcurl4-openssl-dev libxxhash-dev zlib1g-dev $(if $(TESTING),$(APT_TEST_PACKAGES))
 APT_TEST_PACKAGES = bats chromium expat fish git jq libdevel-nytprof-perl libxml2-utils \
-	linux-perf locales mandoc openssl python3 sqlite3 wabt zsh \
+	linux-perf locales mandoc openssl python3 sqlite3 strace wabt zsh \
 	$(call unless_on_path,go,golang-go) $(call unless_on_path,node,nodejs) \
 	clang-$(LLVM_VERSION) lld-$(LLVM_VERSION) llvm-$(LLVM_VERSION)
 BREW_PACKAGES = pkgconf capstone jansson libplist xxhash $(if $(TESTING),$(BREW_TEST_PACKAGES))

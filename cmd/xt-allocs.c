@@ -27,12 +27,13 @@ static const struct option option_table[] = {
 int main(int argc, char **argv)
 {
 	struct allocs_spec spec = {0};
+	struct query query = {0};
 	struct view_options view_options = {0};
 	struct optional_number rows = {0};
 	const struct option_group groups[] = {{option_table, &spec},
-					      {scope_option_table, &spec.scope},
-					      {input_option_table, &spec.input},
+					      {duration_option_table, &query},
 					      {view_option_table, &view_options},
+					      QUERY_OPTIONS(query),
 					      {0}};
 	struct words operands = options_parse(&command, groups, argc, argv);
 	struct words files = options_input_files(options_take_row_count(operands, &rows));
@@ -47,9 +48,18 @@ int main(int argc, char **argv)
 	bool for_people = format_is_for_people(view_format(&view_options));
 
 	spec.rows = rows.given || !for_people ? rows.value : DEFAULT_ROWS;
-	allocs_view(files.items[0], &spec, &view, &error);
-	die_on(&error);
+	spec.marks_cut = !for_people;
+	if (spec.leaks && !query.table)
+		query.table = "leaks";
+	query_start(&query);
+
+	struct recording *recording = recording_open_or_die(files.items[0], &query);
+
+	allocs_view(recording, &spec, &view, &error);
+	recording_die_on(recording, &error);
+	recording_close(recording);
 	view_print(&view, &view_options);
 	view_free(&view);
+	query_end(&query);
 	return finish(STATUS_OK);
 }

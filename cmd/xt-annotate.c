@@ -1,10 +1,8 @@
-#include "aggregate/collect.h"
+#include "aggregate/profile.h"
 #include "annotate/print.h"
 #include "annotate/source_files.h"
 #include "annotate/wasm_listing.h"
 #include "base/program.h"
-#include "input/binary_names.h"
-#include "input/place.h"
 
 #define DEFAULT_THRESHOLD 5.0
 
@@ -21,11 +19,9 @@ static const struct command command = {
 };
 
 struct options {
-	struct samples_options samples;
-	struct place_options place;
+	struct query query;
 	struct annotation_style style;
 	const char *function;
-	struct words wasm;
 	double threshold; /* negative unless given */
 };
 
@@ -40,25 +36,10 @@ static const struct option option_table[] = {
 	 "what is under this share is cold; 0 shows all"},
 	{"source-map", "OLD=NEW", OPTION_WORDS, AT(style.source_maps),
 	 "look for sources under OLD in NEW"},
-	{"wasm", "FILE", OPTION_WORDS, AT(wasm),
-	 "a WebAssembly module; IMAGE=FILE says which it is"},
 	{"threshold", "P", OPTION_REAL, AT(threshold),
 	 "with --wasm, the least share that is shown (5)"},
 	{0},
 };
-
-static struct finder *open_binaries(const struct finder_options *options)
-{
-	struct error error = {0};
-	struct finder *finder = finder_open(options, &error);
-
-	die_on(&error);
-	if (!finder_count(finder))
-		die(options->folders.count ? "--search found no Mach-O file"
-					   : "give the program that was recorded with --binary "
-					     "FILE, or --wasm FILE");
-	return finder;
-}
 
 static void annotate_binary(const struct options *options, struct words files)
 {
@@ -69,31 +50,36 @@ static void annotate_binary(const struct options *options, struct words files)
 	source_maps_check(options->style.source_maps, &error);
 	die_on(&error);
 
-	struct finder *finder = open_binaries(&options->place.finder);
-	struct placement placement =
-		place_or_die(&options->place, finder, options->samples.input.request.run);
-	struct collector collector = {leaves_new, leaves_add, leaves_free, NULL,
-				      SAMPLES_WITH_STACKS | SAMPLES_WITHOUT_LEAF};
-	struct totals totals;
-	void *leaves = collect(files, &options->samples, &collector, &totals);
+	const struct finder *finder = namer_finder(options->query.namer);
+
+	if (!finder_count(finder))
+		die("give the program that was recorded with --binary FILE, or --wasm FILE");
+
+	struct collector collector = {leaves_new,
+				      leaves_add,
+				      leaves_free,
+				      NULL,
+				      SAMPLES_WITH_STACKS | SAMPLES_WITHOUT_LEAF,
+				      .skips_names = true};
+	struct profile profile = {0};
+	void *leaves = profile_collect(&profile, collector, files, &options->query);
+	struct totals totals = *profile_totals(&profile);
 	struct annotation annotation = {0};
 	struct spots spots = {0};
 
-	if (spots_find(&spots, leaves, finder, &placement, &error))
+	if (spots_find(&spots, leaves, finder, namer_placement(options->query.namer), &error))
 		annotation_make(&annotation, options->function, &spots, &error);
 	die_on(&error);
 	totals_warn(&totals, false);
 	annotation_print(&annotation, &totals, &options->style);
 	annotation_free(&annotation);
 	free(spots.items);
-	leaves_free(leaves);
-	placement_free(&placement);
-	finder_close(finder);
+	profile_free(&profile);
 }
 
 static void check_wasm_options(const struct options *options)
 {
-	const struct place_options *place = &options->place;
+	const struct name_sources *place = &options->query.names;
 	const struct annotation_style *style = &options->style;
 
 	if (place->finder.binaries.count || place->finder.dsyms.count ||
@@ -111,16 +97,19 @@ static void annotate_wasm(const struct options *options, struct words files)
 {
 	struct error error = {0};
 
-	check_wasm_options(options);
-
-	struct wasm_match *match = wasm_match_open(options->wasm, false, &error);
+	struct wasm_match *match = wasm_match_open(options->query.names.wasm, false, &error);
 
 	die_on(&error);
 
-	struct collector collector = {wasm_leaves_new, wasm_leaves_add, wasm_leaves_free, &match,
-				      SAMPLES_WITH_STACKS | SAMPLES_WITHOUT_LEAF};
-	struct totals totals;
-	void *leaves = collect(files, &options->samples, &collector, &totals);
+	struct collector collector = {wasm_leaves_new,
+				      wasm_leaves_add,
+				      wasm_leaves_free,
+				      &match,
+				      SAMPLES_WITH_STACKS | SAMPLES_WITHOUT_LEAF,
+				      .skips_names = true};
+	struct profile profile = {0};
+	void *leaves = profile_collect(&profile, collector, files, &options->query);
+	struct totals totals = *profile_totals(&profile);
 	double threshold = options->threshold < 0 ? DEFAULT_THRESHOLD : options->threshold;
 	struct wasm_hots hots = {0};
 
@@ -135,7 +124,7 @@ static void annotate_wasm(const struct options *options, struct words files)
 	wasm_hots_add_texts(&hots, match);
 	wasm_listing_print(&hots, &totals, &options->style.view);
 	wasm_hots_free(&hots);
-	wasm_leaves_free(leaves);
+	profile_free(&profile);
 	wasm_match_close(match);
 }
 
@@ -143,18 +132,17 @@ int main(int argc, char **argv)
 {
 	struct options options = {.style.min_pct = -1, .threshold = -1};
 	const struct option_group groups[] = {{option_table, &options},
-					      PLACE_OPTION_GROUPS(options.place),
-					      {event_option_table, &options.samples},
-					      SAMPLES_OPTION_GROUPS(options.samples),
 					      {view_option_table, &options.style.view},
+					      QUERY_OPTIONS(options.query),
 					      {0}};
 	struct words files = options_input_files(options_parse(&command, groups, argc, argv));
+	bool is_wasm = options.query.names.wasm.count;
 
-	if (options.wasm.count) {
-		annotate_wasm(&options, files);
-	} else {
-		run_names_offer(&options.place.finder, files);
-		annotate_binary(&options, files);
-	}
+	if (is_wasm)
+		check_wasm_options(&options);
+	query_offer_kept_binaries(&options.query, files);
+	query_start(&options.query);
+	(is_wasm ? annotate_wasm : annotate_binary)(&options, files);
+	query_end(&options.query);
 	return finish(STATUS_OK);
 }

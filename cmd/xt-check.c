@@ -1,7 +1,6 @@
 #include "base/file.h"
 #include "base/program.h"
-#include "input/binary_names.h"
-#include "judge/budget_input.h"
+#include "judge/audit.h"
 #include "judge/preset.h"
 
 static const struct command command = {
@@ -18,10 +17,9 @@ static const struct command command = {
 };
 
 struct options {
-	struct input_options input;
-	struct finder_options finder;
+	struct query query;
 	struct view_options view;
-	struct scope_options scope;
+	const char *rules;
 	struct words budgets;
 	struct words presets;
 	const char *shown_preset;
@@ -78,38 +76,69 @@ static struct words read_rules(struct rules *rules, struct words operands,
 	return operands;
 }
 
-/* The last two columns, which say where and what to do, would be cut short in a table. */
-static void print_for_terminal(struct view *view, const struct view_options *options)
+/* Where and what to do would be cut short in a table, so they follow it. */
+static void print_for_terminal(struct view *view, const struct judgements *judgements,
+			       const struct view_options *options)
 {
-	size_t advice = view->columns.count - 1;
-	size_t where = advice - 1;
 	struct buf line = {0};
 
-	view->columns.items[advice].style = STYLE_HIDDEN;
+	view->columns.items[view_find(view, STR("advice"))].style = STYLE_HIDDEN;
 	view_print(view, options);
-	for (size_t row = 0; row < view_rows(view); row++) {
-		if (str_is(view_cell(view, row, where - 1), "pass"))
+	for (size_t i = 0; i < judgements->list.count; i++) {
+		const struct judgement *judgement = &judgements->list.items[i];
+
+		if (judgement->result == RESULT_PASS)
 			continue;
 		line.size = 0;
-		buf_add(&line, view_cell(view, row, 0));
-		for (size_t i = where; i <= advice; i++)
-			if (view_cell(view, row, i).size)
-				buf_add_item(&line, i == where ? " at " : ": ",
-					     view_cell(view, row, i));
+		buf_add(&line, judgement->rule->text);
+		if (judgement->where.size)
+			buf_add_item(&line, " at ", judgement->where);
+		if (judgement->rule->advice.size)
+			buf_add_item(&line, ": ", judgement->rule->advice);
 		buf_add_char(&output, '\n');
 		view_print_line(buf_str(&line), options);
 	}
 	buf_free(&line);
 }
 
+static struct judgements judge(const struct rules *rules, const char *path,
+			       const struct options *options)
+{
+	struct recording *recording = recording_open_or_die(path, &options->query);
+	struct categories *categories = categories_given(options->rules);
+	struct judgements judgements = {0};
+	struct error error = {0};
+	struct results results;
+
+	results_start(&results, recording);
+
+	struct audit *audit = audit_new(rules, &results, categories, false, &error);
+
+	if (!error.message && results_read(&results, &error) && options->rules &&
+	    !results.census.samples)
+		fail(&error, "--rules sorts samples into categories, and none were read");
+	recording_die_on(recording, &error);
+	if (results.needs_samples)
+		totals_warn(profile_totals(&results.profile), true);
+	if (!audit_finish(audit, NULL, &judgements, &error) && options->presets.count == 1)
+		die("%s\n  the preset: %.*s", error.message,
+		    STR_ARG(preset_subject(options->presets.items[0])));
+	die_on(&error);
+	results_free(&results);
+	audit_free(audit);
+	categories_free(categories);
+	recording_close(recording);
+	return judgements;
+}
+
 int main(int argc, char **argv)
 {
 	struct options options = {0};
 	const struct option_group groups[] = {{option_table, &options},
-					      {scope_option_table, &options.scope},
-					      {input_option_table, &options.input},
-					      {finder_option_table, &options.finder},
+					      {rules_option_table, &options.rules},
+					      {duration_option_table, &options.query},
 					      {view_option_table, &options.view},
+					      QUERY_OPTIONS(options.query),
 					      {0}};
 	struct words operands = options_parse(&command, groups, argc, argv);
 
@@ -120,31 +149,23 @@ int main(int argc, char **argv)
 
 	struct rules rules = {0};
 	struct words files = options_input_files(read_rules(&rules, operands, &options));
-	struct budget *budget = budget_new(&rules);
-	struct error error = {0};
-	struct view view = {0};
 	enum view_format format = view_format(&options.view);
-	enum result worst;
+	struct view view = {0};
 
-	options.input.namer = namer_open_or_die(&options.finder);
-	budget_read(budget, &rules, files.items[0], &options.input, &options.scope, &error);
-	die_on(&error);
-	namer_close(options.input.namer);
-	budget_finish(budget, &view, format_is_for_people(format), &worst, &error);
-	if (error.message && options.presets.count == 1)
-		die("%s\n  the preset: %.*s", error.message,
-		    STR_ARG(preset_subject(options.presets.items[0])));
-	die_on(&error);
+	query_start(&options.query);
 
-	int status = worst == RESULT_FAIL ? STATUS_GATE_FAILED : STATUS_OK;
+	struct judgements judgements = judge(&rules, files.items[0], &options);
+	int status = judgements.worst == RESULT_FAIL ? STATUS_GATE_FAILED : STATUS_OK;
 
+	query_end(&options.query);
 	settle_status(status);
+	judgements_view(&view, &judgements, format_is_for_people(format));
 	if (format == FORMAT_TABLE)
-		print_for_terminal(&view, &options.view);
+		print_for_terminal(&view, &judgements, &options.view);
 	else
 		view_print(&view, &options.view);
 	view_free(&view);
-	budget_free(budget);
+	free(judgements.list.items);
 	rules_free(&rules);
 	return finish(status);
 }

@@ -1,4 +1,5 @@
-#include "aggregate/collect.h"
+#include <unistd.h>
+
 #include "base/number.h"
 #include "base/program.h"
 #include "judge/compare_view.h"
@@ -18,6 +19,7 @@ static const struct command command = {
 };
 
 struct options {
+	struct query query;
 	struct run_spec spec;
 	struct view_options view;
 	struct comparison_look look;
@@ -75,6 +77,32 @@ static void take_work(const struct plan *plan, const char *text)
 	}
 }
 
+static bool exists(const char *path)
+{
+	return strcmp(path, "-") == 0 || access(path, F_OK) == 0;
+}
+
+/* In PATH:LABEL the longest start that is a path wins, so that both can hold colons. */
+static void read_run(struct run *run, const char *operand, bool is_baseline,
+		     const struct options *options)
+{
+	char *start = str_dup(str_of(operand));
+	char *colon = NULL;
+
+	while (!exists(start) && (colon = strrchr(start, ':')))
+		*colon = '\0';
+	run->label = colon && operand[colon - start + 1] ? operand + (colon - start) + 1 : operand;
+
+	const char *path = exists(start) ? str_keep(str_of(start)).data : operand;
+	struct recording *recording = recording_open_or_die(
+		options_input_files((struct words){&path, 1}).items[0], &options->query);
+
+	recording->is_baseline = is_baseline;
+	run_read(run, recording, &options->spec);
+	recording_close(recording);
+	free(start);
+}
+
 static void read_runs(struct plan *plan, struct words operands, const struct options *options)
 {
 	bool repeats = options->before.count || options->after.count;
@@ -90,16 +118,19 @@ static void read_runs(struct plan *plan, struct words operands, const struct opt
 	if (options->work)
 		take_work(plan, options->work);
 	for (size_t i = 0; i < plan->count; i++)
-		run_read(&plan->runs[i],
+		read_run(&plan->runs[i],
 			 i < first.count ? first.items[i] : options->after.items[i - first.count],
-			 &options->spec);
+			 i + plan->step < plan->count, options);
 
-	const struct scope_options *scope = &options->spec.scope;
+	if (options->rules && !plan->runs->ranking)
+		die("--rules sorts samples into categories, and these are tables");
+
+	const struct words *chosen = options->query.filter.selectors;
 	struct error error = {0};
 
-	if (plan->runs->kind == FIGURES_POWER)
+	if (plan->runs->kind == TABLE_OF_POWER)
 		scenarios_check(plan->runs, plan->count,
-				scope->processes.count || scope->pids.count, &error);
+				chosen[BY_PROCESS].count || chosen[BY_PID].count, &error);
 	die_on(&error);
 }
 
@@ -177,7 +208,7 @@ static int compare_all(const struct plan *plan, struct options *options)
 	} *outcomes = xcalloc(count, sizeof(*outcomes));
 	const struct run *after = plan->runs + plan->before;
 	struct view view = {0};
-	bool by_scenario = plan->runs->kind == FIGURES_POWER;
+	bool by_scenario = plan->runs->kind == TABLE_OF_POWER;
 	int status = STATUS_OK;
 
 	options->gate.inclusive = options->look.order == BY_TOTAL && plan->runs->ranking;
@@ -224,16 +255,17 @@ int main(int argc, char **argv)
 	struct options options = {.gate = {.fail_above = -1, .require_gain = -1, .min_pct = 1}};
 	const struct option_group groups[] = {{option_table, &options},
 					      {rules_option_table, &options.rules},
-					      {scope_option_table, &options.spec.scope},
-					      {event_option_table, &options.spec.samples},
-					      SAMPLES_OPTION_GROUPS(options.spec.samples),
+					      {duration_option_table, &options.query},
 					      {view_option_table, &options.view},
+					      QUERY_OPTIONS(options.query),
 					      {0}};
 	struct words operands = options_parse(&command, groups, argc, argv);
 	struct plan plan = {0};
 
 	settle_options(&options);
+	query_start(&options.query);
 	read_runs(&plan, options_take_row_count(operands, &options.look.rows), &options);
+	query_end(&options.query);
 
 	int status = compare_all(&plan, &options);
 

@@ -1,7 +1,7 @@
-#include "import/cpu_table.h"
+#include "base/program.h"
 #include "import/signposts.h"
 #include "import/table_rows.h"
-#include "input/recorded_samples.h"
+#include "input/read.h"
 #include "sample/stream_writer.h"
 #include "table/toc_view.h"
 
@@ -18,7 +18,7 @@ static const struct command command = {
 };
 
 struct export_options {
-	struct input_options input;
+	struct query query;
 	struct view_options view;
 	bool toc;
 };
@@ -32,7 +32,7 @@ static const struct option option_table[] = {
 static bool print_toc(const struct toc *toc, const struct export_options *options,
 		      struct error *error)
 {
-	struct optional_number wanted = options->input.request.run;
+	struct optional_number wanted = options->query.run;
 	struct view view = {0};
 
 	toc_view_columns(&view);
@@ -48,95 +48,112 @@ static bool print_toc(const struct toc *toc, const struct export_options *option
 	return !error->message;
 }
 
-/* Rows without a schema would all be counted, so of a profile only running threads are written. */
-static void write_samples(struct input *input, bool json, struct error *error)
+struct export
 {
-	struct sample_reader *reader = recorded_samples_new(
-		input, (struct words){0}, input->source ? SAMPLES_KEEP_SCHEMA : 0, error);
-	struct sample_writer writer = sample_writer_new(json);
-	uint64_t left_out = 0;
+	const struct recording *recording;
+	struct filter *filter;
+	struct sample_writer writer;
+	bool met_rows;
+};
 
-	for (const struct sample *sample;
-	     !error->message && (sample = reader->next(reader, error));)
-		if (input->source || sample_is_running(sample))
-			sample_write(&writer, sample);
-		else
-			left_out++;
-	if (left_out)
-		note("%s: left out threads that were not running; xt-samples --all-states keeps "
-		     "them",
-		     input->name);
-	sample_writer_close(&writer);
-	reader->close(reader);
+static bool take_sample(void *state, struct sample *sample, struct error *error)
+{
+	(void)error;
+	sample_write(&((struct export *)state)->writer, sample);
+	return true;
 }
 
-static void write_table(struct input *input, bool json, struct error *error)
+static bool take_row(void *state, const struct row_table *table, const struct row *row,
+		     struct error *error)
 {
-	struct row_writer writer = {.json = json};
+	struct export *export = state;
+
+	(void)table;
+	export->met_rows = true;
+	if (filter_has_window(&export->recording->query->filter))
+		return fail(error,
+			    "rows that --from and --to had cut would give wrong rates later; "
+			    "give those to the program that works out the figures, or use awk");
+	if (!row->fields)
+		row_writer_empty(&export->writer.rows, row->columns);
+	else if (filter_row(export->filter, row, NULL, error))
+		row_write(&export->writer.rows, row->columns, row->line);
+	return !error->message;
+}
+
+static bool take_source(void *state, struct source *source, struct error *error)
+{
+	struct export *export = state;
 	uint64_t rows = 0;
 
-	if (input->source) {
-		table_rows_write(input->source, &writer, &rows, error);
-	} else {
-		for (struct row row; row_next(input->rows, &row, error); rows++)
-			row_write(&writer, row.columns, row.line);
-		if (!rows && !error->message && row_reader_header(input->rows))
-			row_writer_header(&writer, row_reader_header(input->rows));
-	}
-	if (!rows && !error->message)
-		note("%s: the table was recorded, but has no rows", input->name);
-	else if (!error->message && str_is(input->schema, "os-signpost"))
-		note("%s: these rows are single events; %s", input->name, SIGNPOST_INTERVALS_HINT);
-	row_writer_free(&writer);
+	export->met_rows = true;
+	if (table_rows_write(source, &export->writer.rows, &rows, error) && !rows)
+		note("%s: the table was recorded, but has no rows", export->recording->name);
+	else if (!error->message && str_is(source->schema, "os-signpost"))
+		note("%s: these rows are single events; %s", export->recording->name,
+		     SIGNPOST_INTERVALS_HINT);
+	return !error->message;
 }
 
-static void export_input(struct input *input, const struct export_options *options,
-			 struct error *error)
+static void write_rows(struct recording *recording, bool json, struct error *error)
 {
-	int format = options->view.format;
-	bool json = view_format(&options->view) == FORMAT_JSON;
-	bool only_toc = !input->source && !input->rows && !input->open_profile;
+	const struct query *query = recording->query;
+	bool selects = filter_selects(&query->filter);
+	struct export export = {recording, filter_new(&query->filter, error),
+				sample_writer_new(json)};
+	/* With nothing to do to a stream, it only changes between TSV and NDJSON. */
+	bool converts = recording_is_stream(recording) && !selects && !query->toc &&
+			!query_option_for_samples(query) && !name_sources_given(&query->names);
+	struct consumer consumer = {&export,
+				    converts ? NULL : take_sample,
+				    take_row,
+				    selects ? NULL : take_source,
+				    .wants_row_stacks = true,
+				    .keeps_schema = true};
+	struct census census = {0};
 
-	if (only_toc && options->input.request.table)
-		fail(error, "this is only a table of contents; give the recording, or an export of "
-			    "that table");
-	else if (only_toc)
-		print_toc(&input->contents.described, options, error);
-	else if (format_is_for_people((enum view_format)format))
-		die("rows are written as tsv or json; the other formats are for --toc");
-	else if (input->source ? is_cpu_table(input->source->schema) : !input->rows)
-		write_samples(input, json, error);
-	else
-		write_table(input, json, error);
-	input_confirm(input, error);
+	recording_read(recording, export.filter, &consumer, &census, error);
+	if (!error->message && (census.samples || !export.met_rows))
+		census_confirm(&census, query, export.filter, error);
+	if (!error->message && census_confirm_options(&census, query, error))
+		filter_confirm(export.filter, error);
+	if (!error->message)
+		sample_writer_close(&export.writer);
+	filter_free(export.filter);
 }
 
 int main(int argc, char **argv)
 {
 	struct export_options options = {0};
 	const struct option_group groups[] = {{option_table, &options},
-					      {input_option_table, &options.input},
 					      {view_option_table, &options.view},
+					      QUERY_OPTIONS(options.query),
 					      {0}};
 	struct words files = options_input_files(options_parse(&command, groups, argc, argv));
+	struct query *query = &options.query;
 	struct error error = {0};
-	struct input input;
 
 	if (files.count > 1)
 		die("it takes one input; run it for each, and join the streams with cat");
-	if (options.toc && options.input.request.table)
-		die("--toc lists all tables, so it does not go with --table");
-	if (options.toc) {
-		const struct toc *toc =
-			input_open_toc(&input, files.items[0], &options.input, &error);
+	query_start(query);
 
-		if (toc)
-			print_toc(toc, &options, &error);
-	} else if (input_open(&input, files.items[0], &options.input, &error)) {
-		export_input(&input, &options, &error);
-	}
-	input_close(&input);
-	error_prefix(&error, "%s", input.name);
-	die_on(&error);
+	struct recording *recording = recording_open_or_die(files.items[0], query);
+	bool lists = options.toc || (recording->export &&
+				     !export_file_has_tables(recording->export) && !query->table);
+	const struct toc *toc = lists ? recording_toc(recording, &error) : NULL;
+
+	if (lists &&
+	    (query->table || filter_selects(&query->filter) || query_option_for_samples(query)))
+		die("a table of contents lists all tables, so it takes no query but --run and "
+		    "--via");
+	if (!lists && format_is_for_people((enum view_format)options.view.format))
+		die("rows are written as tsv or json; the other formats are for --toc");
+	if (toc)
+		print_toc(toc, &options, &error);
+	else if (!lists)
+		write_rows(recording, view_format(&options.view) == FORMAT_JSON, &error);
+	recording_die_on(recording, &error);
+	recording_close(recording);
+	query_end(query);
 	return finish(STATUS_OK);
 }

@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "aggregate/collect.h"
+#include "aggregate/profile.h"
 #include "base/file.h"
 #include "base/program.h"
 #include "render/flame_diff.h"
@@ -12,12 +12,12 @@ static const struct command command = {
 	"[FILE...]",
 	"Draw a flame graph: one SVG, with zoom and search.",
 	"xt-flame run.trace > run.svg\n"
-	"xt-symbolize --binary app run.trace | xt-flame --invert --icicle > hot.svg\n"
+	"xt-flame --binary app --invert --icicle run.trace > hot.svg\n"
 	"xt-flame --diff before.trace after.trace > change.svg",
 };
 
 struct options {
-	struct samples_options samples;
+	struct query query;
 	const char *title;
 	struct optional_number width;
 	double min_width; /* negative unless given */
@@ -96,79 +96,55 @@ static void check_totals(const struct totals *totals)
 static void draw_profile(struct flame *flame, struct words files, const struct options *options,
 			 const struct stack_set_spec *spec)
 {
-	struct totals totals;
-	struct stack_set *set = collect_stacks(files, &options->samples, spec, &totals);
+	struct profile profile = {0};
+	struct stack_set *set =
+		profile_collect(&profile, stack_set_collector(spec), files, &options->query);
 
-	check_totals(&totals);
-	flame_draw(flame, set, spec, &totals, options->min_width);
-	stack_set_free(set);
-}
-
-/* One side of a diff is read once, since it may be a pipe, and summed both ways. */
-struct side {
-	struct stack_set *stacks;
-	struct ranking *ranking;
-};
-
-static void *create_side(const void *spec)
-{
-	struct side *side = NEW(struct side);
-
-	*side = (struct side){stack_set_new(spec), ranking_new(&compare_by_function)};
-	return side;
-}
-
-static bool add_to_side(void *state, const struct sample *sample, struct error *error)
-{
-	struct side *side = state;
-
-	stack_set_add(side->stacks, sample);
-	return ranking_add(side->ranking, sample, error);
-}
-
-static void destroy_side(void *state)
-{
-	struct side *side = state;
-
-	stack_set_free(side->stacks);
-	ranking_free(side->ranking);
-	free(side);
+	check_totals(profile_totals(&profile));
+	flame_draw(flame, set, spec, profile_totals(&profile), options->min_width);
+	profile_free(&profile);
 }
 
 static void draw_diff(struct flame *flame, struct words files, const struct options *options,
 		      const struct stack_set_spec *spec)
 {
-	struct collector collector = {create_side, add_to_side, destroy_side, spec,
-				      ranking_sample_flags(&compare_by_function) |
-					      SAMPLES_WITH_STACKS};
 	const char *baseline = options->diff;
-	struct compared_run runs[] = {{.name = baseline}, {.name = files.items[0]}};
-	struct side *before = collect((struct words){&baseline, 1}, &options->samples, &collector,
-				      &runs[0].totals);
-	struct side *after = collect(files, &options->samples, &collector, &runs[1].totals);
+	const struct words sides[] = {{&baseline, 1}, files};
+	struct profile profiles[2] = {0};
+	struct compared_run runs[2];
+	struct stack_set *stacks[2];
 	struct error error = {0};
 
-	runs[0].ranking = before->ranking;
-	runs[1].ranking = after->ranking;
+	for (size_t i = 0; i < 2; i++) {
+		size_t ranking =
+			profile_want(&profiles[i], ranking_collector(&compare_by_function));
+
+		profiles[i].is_baseline = !i;
+		stacks[i] = profile_collect(&profiles[i], stack_set_collector(spec), sides[i],
+					    &options->query);
+		runs[i] = (struct compared_run){sides[i].items[0],
+						profile_state(&profiles[i], ranking),
+						*profile_totals(&profiles[i])};
+	}
 
 	struct comparison *comparison = compare_runs(runs, 1, 2, &compare_by_function,
 						     (enum basis)options->normalize, &error);
-	struct flame_diff diff = {comparison, stack_set_sort(before->stacks, false)};
+	struct flame_diff diff = {comparison, stack_set_sort(stacks[0], false)};
 
 	die_on(&error);
 	comparison_warn(comparison);
 	check_totals(&runs[1].totals);
 	flame_begin(flame, &runs[1].totals);
 	flame_diff_begin(&diff, flame, runs[0].totals.weight);
-	flame_grow(flame, 0, stack_set_sort(after->stacks, false), options->min_width);
+	flame_grow(flame, 0, stack_set_sort(stacks[1], false), options->min_width);
 	if (flame->tree_count > 1)
 		flame_grow(flame, 1, &diff.gone, options->min_width);
 	flame_diff_match_calls(&diff);
 	flame_write(flame);
 	flame_diff_free(&diff);
 	comparison_free(comparison);
-	destroy_side(before);
-	destroy_side(after);
+	profile_free(&profiles[0]);
+	profile_free(&profiles[1]);
 }
 
 int main(int argc, char **argv)
@@ -176,8 +152,7 @@ int main(int argc, char **argv)
 	struct options options = {.width.value = FLAME_USUAL_WIDTH, .min_width = -1};
 	const struct option_group groups[] = {{option_table, &options},
 					      {rules_option_table, &options.rules},
-					      {event_option_table, &options.samples},
-					      SAMPLES_OPTION_GROUPS(options.samples),
+					      QUERY_OPTIONS(options.query),
 					      {0}};
 	struct words files = options_input_files(options_parse(&command, groups, argc, argv));
 	struct categories *categories = categories_for(&options.by, options.rules);
@@ -195,11 +170,13 @@ int main(int argc, char **argv)
 	check_options(&options, files);
 	if (isatty(STDOUT_FILENO))
 		die("the output is an SVG; add `> FILE.svg` and open that in a browser");
+	query_start(&options.query);
 	if (options.diff)
 		draw_diff(&flame, files, &options, &spec);
 	else
 		draw_profile(&flame, files, &options, &spec);
 	flame_free(&flame);
 	categories_free(categories);
+	query_end(&options.query);
 	return finish(STATUS_OK);
 }

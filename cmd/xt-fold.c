@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "aggregate/collect.h"
+#include "aggregate/profile.h"
 #include "base/intern.h"
 #include "base/program.h"
 #include "render/pprof.h"
@@ -11,7 +11,7 @@ static const struct command command = {
 	"[FILE...]",
 	"Write folded stacks, as FlameGraph, inferno and speedscope read them, or a pprof file.",
 	"xt-fold run.trace > run.folded\n"
-	"xt-symbolize --binary app run.trace | xt-fold --count | flamegraph.pl > app.svg\n"
+	"xt-fold --binary app --count run.trace | flamegraph.pl > app.svg\n"
 	"xt-fold --threads --images export.xml.gz\n"
 	"xt-fold --format pprof run.trace > run.pb.gz && go tool pprof -top run.pb.gz",
 };
@@ -19,11 +19,12 @@ static const struct command command = {
 enum { AS_FOLDED = 1, AS_PPROF };
 
 struct options {
-	struct samples_options samples;
+	struct query query;
 	int format;
 	bool count;
 	bool threads;
 	bool images;
+	bool caller_lines;
 };
 
 static const struct option option_table[] = {
@@ -35,6 +36,8 @@ static const struct option option_table[] = {
 	 "start each stack with its thread"},
 	{"images", NULL, OPTION_FLAG, offsetof(struct options, images),
 	 "write frames as image`function"},
+	{"caller-lines", NULL, OPTION_FLAG, offsetof(struct options, caller_lines),
+	 "for pprof, also take callers' lines from the recording"},
 	{0},
 };
 
@@ -92,15 +95,16 @@ static void write_folded(struct words files, const struct options *options)
 {
 	struct stack_set_spec spec = {
 		.threads = options->threads, .relabel = folded_label, .context = options};
-	struct totals totals;
-	struct stack_set *set = collect_stacks(files, &options->samples, &spec, &totals);
+	struct profile profile = {0};
+	struct stack_set *set =
+		profile_collect(&profile, stack_set_collector(&spec), files, &options->query);
 	const struct summed_stacks *stacks = stack_set_sort(set, true);
 
-	check_counts(options, &totals);
+	check_counts(options, profile_totals(&profile));
 	for (size_t i = 0; i < stacks->count; i++)
 		write_stack(&stacks->items[i],
 			    options->count ? stacks->items[i].samples : stacks->items[i].weight);
-	stack_set_free(set);
+	profile_free(&profile);
 }
 
 static void write_pprof(struct words files, const struct options *options)
@@ -108,26 +112,29 @@ static void write_pprof(struct words files, const struct options *options)
 	if (isatty(STDOUT_FILENO))
 		die("a pprof file is binary; send it to a file, as in > run.pb.gz");
 
-	struct totals totals;
-	struct pprof *pprof = pprof_collect(files, &options->samples, &totals);
+	struct profile profile = {0};
+	struct pprof *pprof = profile_collect(&profile, pprof_collector(&options->caller_lines),
+					      files, &options->query);
 
-	check_counts(options, &totals);
-	pprof_write(pprof, &totals, options->count);
-	pprof_free(pprof);
+	check_counts(options, profile_totals(&profile));
+	pprof_write(pprof, profile_totals(&profile), options->count);
+	profile_free(&profile);
 }
 
 int main(int argc, char **argv)
 {
 	struct options options = {0};
-	const struct option_group groups[] = {{option_table, &options},
-					      {event_option_table, &options.samples},
-					      SAMPLES_OPTION_GROUPS(options.samples),
-					      {0}};
+	const struct option_group groups[] = {
+		{option_table, &options}, QUERY_OPTIONS(options.query), {0}};
 	struct words files = options_input_files(options_parse(&command, groups, argc, argv));
 
+	if (options.caller_lines && options.format != AS_PPROF)
+		die("--caller-lines goes with --format pprof");
+	query_start(&options.query);
 	if (options.format == AS_PPROF)
 		write_pprof(files, &options);
 	else
 		write_folded(files, &options);
+	query_end(&options.query);
 	return finish(STATUS_OK);
 }

@@ -9,7 +9,7 @@
 #include "base/rule_lines.h"
 #include "poll/lines.h"
 #include "record/new_run.h"
-#include "table/quantity.h"
+#include "table/unit.h"
 
 static const struct command command = {
 	"xt-poll",

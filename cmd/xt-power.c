@@ -12,8 +12,7 @@ static const struct command command = {
 };
 
 struct options {
-	struct scope_options scope;
-	struct input_options input;
+	struct query query;
 	struct view_options view;
 	struct optional_number rows;
 	bool series;
@@ -44,6 +43,8 @@ static void show(struct power *power, const struct options *options)
 		unseen = power_sparkline_view(power, &view, limit, terminal_width());
 	else
 		unseen = power_series_view(power, &view, limit, &options->view);
+	if (unseen && !for_people && !options->series)
+		view_add_constant(&view, "cut", UNIT_TEXT, STR(CUT_OTHER));
 	view_print(&view, &options->view);
 	if (for_people && unseen)
 		buf_printf(&output, "\n%zu more; xt-power 0 shows all\n", unseen);
@@ -54,26 +55,30 @@ int main(int argc, char **argv)
 {
 	struct options options = {0};
 	const struct option_group groups[] = {{option_table, &options},
-					      {SCOPE_SELECTION_OPTIONS, &options.scope},
-					      {input_option_table, &options.input},
 					      {view_option_table, &options.view},
+					      QUERY_OPTIONS(options.query),
 					      {0}};
 	struct words operands = options_parse(&command, groups, argc, argv);
 	struct words files = options_input_files(options_take_row_count(operands, &options.rows));
 	struct error error = {0};
-	struct scope *scope = scope_new(&options.scope, &error);
 
-	die_on(&error);
+	query_start(&options.query);
 
-	struct power *power = power_new(scope, options.series);
+	struct filter *filter = filter_new(&options.query.filter, &error);
+	struct power *power = power_new(filter, options.series);
 
-	for (size_t i = 0; i < files.count; i++)
-		if (!power_read(power, files.items[i], &options.input, &error))
-			die_on(&error);
+	for (size_t i = 0; i < files.count; i++) {
+		struct recording *recording = recording_open_or_die(files.items[i], &options.query);
+
+		power_read(power, recording, &error);
+		recording_die_on(recording, &error);
+		recording_close(recording);
+	}
 	power_finish(power, &error);
 	die_on(&error);
 	show(power, &options);
 	power_free(power);
-	scope_free(scope);
+	filter_free(filter);
+	query_end(&options.query);
 	return finish(STATUS_OK);
 }

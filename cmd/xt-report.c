@@ -1,6 +1,4 @@
-#include "aggregate/collect.h"
 #include "base/program.h"
-#include "input/binary_names.h"
 #include "report/dir.h"
 #include "report/report.h"
 
@@ -24,7 +22,7 @@ static const struct option option_table[] = {
 	{"derive", "NAME=FORMULA", OPTION_WORDS, AT(derived),
 	 "add a field, such as 'lag=status.a - status.b'"},
 	{"start", "DATE", OPTION_TEXT, AT(start), "when the recording began (as it says itself)"},
-	{"duration", "TIME", OPTION_DURATION, AT(scope.duration),
+	{"duration", "TIME", OPTION_DURATION, AT(query.filter.duration),
 	 "how long it was, for the rates of an export"},
 	{"baseline", "PATH", OPTION_TEXT, AT(baseline), "compare with this run or profile"},
 	{"budget", "FILE", OPTION_WORDS, AT(budgets), "exit 1 if a rule of this file is broken"},
@@ -45,12 +43,9 @@ static void check_standard_input(const struct report_options *options)
 int main(int argc, char **argv)
 {
 	struct report_options options = {0};
-	struct finder_options finder = {0};
 	const struct option_group groups[] = {{option_table, &options},
 					      {rules_option_table, &options.rules},
-					      {finder_option_table, &finder},
-					      {event_option_table, &options.samples},
-					      SAMPLES_OPTION_GROUPS(options.samples),
+					      QUERY_OPTIONS(options.query),
 					      {0}};
 	struct words operands = options_parse(&command, groups, argc, argv);
 	struct report report = {0};
@@ -62,11 +57,11 @@ int main(int argc, char **argv)
 	check_standard_input(&options);
 	if (options.directory)
 		report_dir_check(options.directory);
-	options.samples.input.namer = namer_open_or_die(&finder);
+	query_start(&options.query);
 	report_read(&report, &options);
-	namer_close(options.samples.input.namer);
+	query_end(&options.query);
 
-	int status = report.worst == RESULT_FAIL ? STATUS_GATE_FAILED : STATUS_OK;
+	int status = report.judgements.worst == RESULT_FAIL ? STATUS_GATE_FAILED : STATUS_OK;
 
 	settle_status(status);
 	report_write(&report);

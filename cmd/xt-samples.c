@@ -1,7 +1,6 @@
-#include "input/binary_names.h"
-#include "input/during.h"
-#include "input/events.h"
-#include "sample/merge.h"
+#include "aggregate/events.h"
+#include "base/program.h"
+#include "input/copy.h"
 
 static const struct command command = {
 	"xt-samples",
@@ -17,9 +16,7 @@ static const struct command command = {
 };
 
 struct options {
-	struct samples_options samples;
-	struct filter_options filter;
-	struct finder_options finder;
+	struct query query;
 	struct view_options view;
 	bool merge;
 	bool events;
@@ -33,71 +30,30 @@ static const struct option option_table[] = {
 	{0},
 };
 
-static void write_samples(struct words files, const struct options *options, struct filter *filter)
-{
-	bool needs_stacks = options->merge || filter_needs_stacks(filter);
-	struct samples *in =
-		samples_open(files, &options->samples, needs_stacks ? SAMPLES_WITH_STACKS : 0);
-	struct sample_writer out = sample_writer_new(view_format(&options->view) == FORMAT_JSON);
-	struct merger *merger = options->merge ? merger_new() : NULL;
-	struct error error = {0};
-
-	for (struct sample *sample; (sample = samples_next(in));) {
-		if (!filter_apply(filter, sample))
-			continue;
-		if (!merger)
-			sample_write(&out, sample);
-		else if (!merger_add(merger, sample, &error))
-			die_on(&error);
-	}
-	samples_close_or_die(in);
-	filter_close(filter, &error);
-	die_on(&error);
-	if (merger)
-		merger_close(merger, &out);
-	sample_writer_close(&out);
-}
-
-static void list_events(struct words files, const struct options *options, struct filter *filter)
-{
-	struct error error = {0};
-	struct view view = {0};
-
-	events_view(&view, files, &options->samples, filter);
-	filter_close(filter, &error);
-	die_on(&error);
-	view_print(&view, &options->view);
-	view_free(&view);
-}
-
 int main(int argc, char **argv)
 {
 	struct options options = {0};
-	const struct option_group groups[] = {
-		{filter_option_table, &options.filter}, SAMPLES_OPTION_GROUPS(options.samples),
-		{finder_option_table, &options.finder}, {option_table, &options},
-		{view_option_table, &options.view},	{0}};
+	const struct option_group groups[] = {{option_table, &options},
+					      {view_option_table, &options.view},
+					      QUERY_OPTIONS(options.query),
+					      {0}};
 	struct words files = options_input_files(options_parse(&command, groups, argc, argv));
-	struct error error = {0};
-	struct filter *filter = filter_new(&options.filter, &error);
+	struct view view = {0};
 
-	die_on(&error);
 	if (!options.events && format_is_for_people((enum view_format)options.view.format))
 		die("samples are written as tsv or json; the other formats are for --events");
-	if (options.filter.during && files.count > 1)
-		die("--during takes one recording");
-	if (options.filter.during)
-		during_read(files.items[0], &options.samples.input, options.filter.during,
-			    &options.filter.intervals, &error);
-	die_on(&error);
-	if (options.filter.events.count)
-		options.samples.input.request.event = options.filter.events.items[0];
-	options.samples.input.namer = namer_open_or_die(&options.finder);
-	if (options.events)
-		list_events(files, &options, filter);
-	else
-		write_samples(files, &options, filter);
-	namer_close(options.samples.input.namer);
-	free(options.filter.intervals.items);
+	if (options.events && options.merge)
+		die("--events writes no samples, so it does not go with --merge");
+	query_start(&options.query);
+	if (options.events) {
+		events_view(&view, files, &options.query);
+		view_print(&view, &options.view);
+		view_free(&view);
+	} else {
+		samples_copy(files, &options.query,
+			     (view_format(&options.view) == FORMAT_JSON ? COPY_AS_JSON : 0U) |
+				     (options.merge ? COPY_MERGED : 0U));
+	}
+	query_end(&options.query);
 	return finish(STATUS_OK);
 }

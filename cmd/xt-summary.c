@@ -1,5 +1,5 @@
 #include "base/program.h"
-#include "figures/summary.h"
+#include "figures/results.h"
 
 static const struct command command = {
 	"xt-summary",
@@ -14,8 +14,8 @@ static const struct command command = {
 
 struct options {
 	struct summary_options summary;
-	struct scope_options scope;
-	struct input_options input;
+	const char *rules;
+	struct query query;
 	struct view_options view;
 };
 
@@ -33,9 +33,10 @@ int main(int argc, char **argv)
 {
 	struct options options = {0};
 	const struct option_group groups[] = {{option_table, &options.summary},
-					      {scope_option_table, &options.scope},
-					      {input_option_table, &options.input},
+					      {rules_option_table, &options.rules},
+					      {duration_option_table, &options.query},
 					      {view_option_table, &options.view},
+					      QUERY_OPTIONS(options.query),
 					      {0}};
 	struct words operands = options_parse(&command, groups, argc, argv);
 	struct words files =
@@ -50,16 +51,34 @@ int main(int argc, char **argv)
 	    (options.summary.value && !*options.summary.value))
 		die("--by and --value need the name of a column");
 
-	struct scope *scope = scope_new(&options.scope, &error);
+	if (options.rules && summary_is_custom(&options.summary))
+		die("--by and --value sum up columns, so they do not go with --rules");
+	options.summary.categories = categories_given(options.rules);
+	query_start(&options.query);
 
-	die_on(&error);
-	options.summary.for_people = format_is_for_people(format);
-	summary_fill(&view, files.items[0], scope, &options.input, &options.summary, &error);
-	scope_free(scope);
-	die_on(&error);
+	struct recording *recording = recording_open_or_die(files.items[0], &options.query);
+	struct results results;
+
+	results_start(&results, recording);
+	results_want_summary(&results, &options.summary);
+	results.leniency = SKIPS_UNSUPPORTED;
+	results_read(&results, &error);
+	recording_die_on(recording, &error);
+
+	const struct sheet *sheet = &results.summary->sheet;
+
+	figures_view(&view, sheet->figures.items, sheet->figures.count,
+		     &(struct sheet_look){format_is_for_people(format), .single_rows = true});
 	if (!view_rows(&view))
-		die("nothing was measured");
+		die(results.profile.events.count ? "samples of the Allocations List lack its other "
+						   "columns; give the list "
+						   "itself, or xt-export's rows"
+						 : "nothing was measured");
 	view_print(&view, &options.view);
 	view_free(&view);
+	results_free(&results);
+	recording_close(recording);
+	categories_free(options.summary.categories);
+	query_end(&options.query);
 	return finish(STATUS_OK);
 }

@@ -1,4 +1,4 @@
-#include "aggregate/collect.h"
+#include "aggregate/profile.h"
 #include "render/timeline.h"
 #include "table/row_writer.h"
 
@@ -20,7 +20,7 @@ enum {
 };
 
 struct options {
-	struct samples_options samples;
+	struct query query;
 	struct view_options view;
 	struct optional_number bucket;
 	struct optional_number lanes;
@@ -39,21 +39,6 @@ static const struct option option_table[] = {
 	 "how to print (table on a terminal, else tsv)"},
 	{0},
 };
-
-static void *create(const void *spec)
-{
-	return timeline_new(spec);
-}
-
-static bool add(void *timeline, const struct sample *sample, struct error *error)
-{
-	return timeline_add(timeline, sample, error);
-}
-
-static void destroy(void *timeline)
-{
-	timeline_free(timeline);
-}
 
 static void write_rows(const struct timeline *timeline, const struct totals *totals, bool json)
 {
@@ -89,12 +74,10 @@ static void write_rows(const struct timeline *timeline, const struct totals *tot
 int main(int argc, char **argv)
 {
 	struct options options = {0};
-	/* Its own --format takes the place of the first of the views' options. */
 	const struct option_group groups[] = {{option_table, &options},
 					      {rules_option_table, &options.rules},
-					      {view_option_table + 1, &options.view},
-					      {event_option_table, &options.samples},
-					      SAMPLES_OPTION_GROUPS(options.samples),
+					      {view_option_table, &options.view},
+					      QUERY_OPTIONS(options.query),
 					      {0}};
 	struct words operands = options_parse(&command, groups, argc, argv);
 	struct words files = options_input_files(options_take_row_count(operands, &options.lanes));
@@ -108,30 +91,33 @@ int main(int argc, char **argv)
 						  : PICTURE_BUCKET_NS,
 		.may_coarsen = !as_rows,
 	};
-	struct collector collector = {create, add, destroy, &spec,
-				      ranking_sample_flags(&spec.lanes)};
+	struct profile profile = {0};
 	size_t lanes = options.lanes.given ? options.lanes.value : DEFAULT_LANES;
 	struct error error = {0};
-	struct totals totals;
 
 	if (!spec.bucket_ns)
 		die("--bucket must be longer than 0");
 	if (as_rows && options.lanes.value)
 		die("N limits the lanes of a picture; rows are always whole");
 
-	struct timeline *timeline = collect(files, &options.samples, &collector, &totals);
+	query_start(&options.query);
+
+	struct timeline *timeline =
+		profile_collect(&profile, timeline_collector(&spec), files, &options.query);
+	const struct totals *totals = profile_totals(&profile);
 
 	timeline_finish(timeline, &error);
 	die_on(&error);
 	if (as_rows)
-		write_rows(timeline, &totals, format == FORMAT_JSON);
+		write_rows(timeline, totals, format == FORMAT_JSON);
 	else if (format == FORMAT_SVG)
-		timeline_draw_svg(timeline, &totals, lanes);
+		timeline_draw_svg(timeline, totals, lanes);
 	else if (format == FORMAT_MARKDOWN)
-		timeline_draw_markdown(timeline, &totals, lanes);
+		timeline_draw_markdown(timeline, totals, lanes);
 	else
-		timeline_draw_terminal(timeline, &totals, lanes, view_wants_color(&options.view));
-	timeline_free(timeline);
+		timeline_draw_terminal(timeline, totals, lanes, view_wants_color(&options.view));
+	profile_free(&profile);
 	categories_free(categories);
+	query_end(&options.query);
 	return finish(STATUS_OK);
 }

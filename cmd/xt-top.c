@@ -1,5 +1,5 @@
 #include "aggregate/call_tree.h"
-#include "aggregate/collect.h"
+#include "aggregate/profile.h"
 #include "aggregate/ranking_view.h"
 #include "base/percent.h"
 #include "base/program.h"
@@ -10,7 +10,8 @@ static const struct command command = {
 	"[N] [FILE...]",
 	"Rank what is hot: the first N rows (20; 0 for all).",
 	"xt-top run.trace\n"
-	"xt-top 10 --by line run.tsv\n"
+	"xt-top 10 --by line --binary app run.trace\n"
+	"xt-top --thread 'Main Thread' --from 2s run.trace\n"
 	"xt-top --sort total --filter json run.tsv\n"
 	"xt-top --by category app.cpuprofile\n"
 	"xt-top --callers memmove run.tsv\n"
@@ -20,7 +21,7 @@ static const struct command command = {
 enum { DEFAULT_ROWS = 20, SCREEN_ROWS = 40 };
 
 struct options {
-	struct samples_options samples;
+	struct query query;
 	struct view_options view;
 	struct optional_number rows;
 	const char *by;
@@ -61,9 +62,14 @@ static void check_options(const struct options *options)
 		die("--callers, --callees and --tree are by function, so they do not go with --by");
 	if (options->tree &&
 	    (options->filter || (options->sort && strcmp(options->sort, "total") != 0)))
-		die("a tree is whole and sorted by total; narrow it with xt-samples --focus");
+		die("a tree is whole and sorted by total; narrow it with --focus");
 	if (options->invert && !options->tree)
 		die("--invert goes with --tree");
+}
+
+static bool is_for_programs(const struct options *options)
+{
+	return !format_is_for_people(view_format(&options->view));
 }
 
 static bool has_lines(const struct ranked_list *rows)
@@ -85,12 +91,14 @@ static void show_ranking(struct view *view, struct words files, const struct opt
 				    : function	     ? CALLEES
 						     : NO_NEIGHBOURS,
 				    function, .categories = categories};
-	struct totals totals;
+	struct profile profile = {0};
 	struct error error = {0};
-	struct ranking *ranking = collect_ranking(files, &options->samples, &spec, &totals);
+	struct ranking *ranking =
+		profile_collect(&profile, ranking_collector(&spec), files, &options->query);
+	struct totals totals = *profile_totals(&profile);
 	struct ranked_list *rows = ranking_finish(ranking, &error);
 	uint64_t most = options->rows.given ? options->rows.value : categories ? 0 : DEFAULT_ROWS;
-	struct ranking_look look = {order, most, options->min_pct,
+	struct ranking_look look = {order, most, options->min_pct, is_for_programs(options),
 				    escape_keep(str_of(options->filter))};
 
 	die_on(&error);
@@ -100,7 +108,7 @@ static void show_ranking(struct view *view, struct words files, const struct opt
 			   STR_ARG(ranking_subject(ranking)));
 	totals_warn(&totals, ranking_shows_names(&spec));
 	if (str_is(str_of(spec.by), "line") && !has_lines(rows))
-		note("no sample has a line, so these are functions; xt-symbolize adds lines from "
+		note("no sample has a line, so these are functions; --binary adds lines from "
 		     "Mach-O debug information, and perf script -F +srcline those of Linux");
 	if (!rows->count)
 		note("no sample shows %s of %s", options->callers ? "a caller" : "a callee",
@@ -108,14 +116,16 @@ static void show_ranking(struct view *view, struct words files, const struct opt
 	else if (!view_rows(view))
 		die("%s removed all %zu rows", options->filter ? "--filter" : "--min-pct",
 		    rows->count);
-	ranking_free(ranking);
+	profile_free(&profile);
 }
 
 static void show_tree(struct view *view, struct words files, const struct options *options)
 {
 	struct stack_set_spec spec = {.inverted = options->invert};
-	struct totals totals;
-	struct stack_set *set = collect_stacks(files, &options->samples, &spec, &totals);
+	struct profile profile = {0};
+	struct stack_set *set =
+		profile_collect(&profile, stack_set_collector(&spec), files, &options->query);
+	struct totals totals = *profile_totals(&profile);
 	struct call_tree tree = call_tree_build(
 		stack_set_sort(set, false),
 		least_weight(options->min_pct < 0 ? 1 : options->min_pct, totals.weight));
@@ -143,11 +153,15 @@ static void show_tree(struct view *view, struct words files, const struct option
 		view_text(view, function_at(node->function)->image);
 		view_number(view, node->depth);
 	}
+	if (is_for_programs(options))
+		tally_describe(view, &totals,
+			       options->min_pct != 0 || tree.count < whole ? STR("total")
+									   : STR(CUT_NONE));
 	totals_warn(&totals, true);
 	if (!tree.count)
 		die("--min-pct removed every call; give a smaller share");
 	free(tree.items);
-	stack_set_free(set);
+	profile_free(&profile);
 }
 
 int main(int argc, char **argv)
@@ -155,9 +169,8 @@ int main(int argc, char **argv)
 	struct options options = {.min_pct = -1};
 	const struct option_group groups[] = {{option_table, &options},
 					      {rules_option_table, &options.rules},
-					      {event_option_table, &options.samples},
-					      SAMPLES_OPTION_GROUPS(options.samples),
 					      {view_option_table, &options.view},
+					      QUERY_OPTIONS(options.query),
 					      {0}};
 	struct words operands = options_parse(&command, groups, argc, argv);
 
@@ -172,6 +185,7 @@ int main(int argc, char **argv)
 	struct view view = {0};
 
 	check_options(&options);
+	query_start(&options.query);
 	if (options.tree)
 		show_tree(&view, files, &options);
 	else
@@ -179,5 +193,6 @@ int main(int argc, char **argv)
 	view_print(&view, &options.view);
 	view_free(&view);
 	categories_free(categories);
+	query_end(&options.query);
 	return finish(STATUS_OK);
 }

@@ -29,21 +29,11 @@ xt_judge = @$(xt_start); status=$$?; cat $(xt_part); [ $$status = 0 ] && $(xt_ke
 xt_for_reading = --format table --color never
 xt_binaries = $(foreach binary,$(XT_BINARY),--binary $(call xt_quote,$(binary))) $(XT_SYMBOLIZE)
 xt_budgets = $(foreach budget,$(XT_BUDGET),--budget $(call xt_quote,$(budget))) $(XT_CHECK)
-# A run directory has the binary that was recorded, which a rebuilt one no longer is. Only xctrace
-# can leave one without, as when it attaches on a device.
-xt_lacks_binary = $(shell [ -d $(xt_source)/binary ] || ls -d -- $(xt_source)/*.trace 2>/dev/null)
-xt_takes_binaries = $(and $(strip $(xt_binaries)),$(if $(xt_is_run),$(xt_lacks_binary),yes))
-xt_naming = $(if $(xt_takes_binaries),$(strip $(xt_binaries)))
-xt_input = $(XT_READ) $(xt_source)
-
-# The program $(1), reading the recording with names. Some options are xt-symbolize's alone.
-xt_reading = $(if $(xt_needs_stage),$(xt_stages) $(1),$(1) $(xt_naming) $(xt_input))
-xt_needs_stage = $(filter --images% --load-address% --wasm% --no-inlines,$(xt_naming))
-xt_stages = xt-samples $(2) $(xt_input) $(xt_pipe) xt-symbolize $(xt_naming) $(xt_pipe)
-
-xt_samples = $(call xt_reading,xt-samples,$(filter --all-states,$(XT_FILTER))) $(XT_FILTER)
+# One XT_BINARY serves every recording: also one without samples, and a run that keeps its own.
+xt_reading = $(1) $(strip $(if $(strip $(xt_binaries)),--optional-names $(xt_binaries)) $(XT_READ)) $(xt_source)
+xt_samples = $(call xt_reading,xt-samples) $(XT_FILTER)
 xt_check = xt-check $(xt_for_reading) $(xt_budgets)
-xt_report = $(call xt_reading,xt-report,$(filter --all-states,$(XT_REPORT))) $(XT_REPORT)
+xt_report = $(call xt_reading,xt-report) $(XT_REPORT)
 
 # Each target depends on a hidden file that changes when its settings $(1), or the files $(2), do.
 # It holds only a checksum, since settings may hold credentials.
@@ -79,7 +69,7 @@ xt_note = @sum=$$(printf %s $(call xt_quote,$(1)) | cat - $(2) | cksum); \
 # The rules that read the recording itself, whose name is the pattern $(1).
 define xt_recording_rules
 %.check: $(1) .%.check.xt
-	$$(call xt_judge,$$(call xt_reading,$$(xt_check),))
+	$$(call xt_judge,$$(call xt_reading,$$(xt_check)))
 
 %.report: $(1) .%.report.xt
 	@$$(call xt_run,$$(xt_report) -o $$(xt_target)) && touch $$(xt_target) || $$(xt_drop_report)

@@ -14,25 +14,37 @@ _xt() {
 	fi
 	case ${1##*/} in
 	xt-allocs)
-		options='--by --sort --min-rate --totals --leaks --duration --pid --process --from --to --table --run --via --format --json --color --help --version'
+		options='--by --sort --min-rate --totals --leaks --duration --format --json --color --help --help-query --version --table --run --via --toc --all-states --binary --dsym --search --images --load-address --arch --wasm --optional-names --pid --process --thread --core --from --to --during --focus --ignore --hide --only-image --no-inlines --event --metric'
 		case $option in
 		--by) how=(-W 'category caller library') ;;
 		--sort) how=(-W '') ;;
 		--min-rate) how=(-W '') ;;
 		--duration) how=(-W '') ;;
-		--pid) how=(-W '') ;;
-		--process) how=(-W '') ;;
-		--from) how=(-W '') ;;
-		--to) how=(-W '') ;;
+		--format) how=(-W 'table tsv json markdown') ;;
+		--color) how=(-W 'auto always never') ;;
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;
-		--format) how=(-W 'table tsv json markdown') ;;
-		--color) how=(-W 'auto always never') ;;
+		--search) how=(-d) ;;
+		--load-address) how=(-W '') ;;
+		--arch) how=(-W '') ;;
+		--pid) how=(-W '') ;;
+		--process) how=(-W '') ;;
+		--thread) how=(-W '') ;;
+		--core) how=(-W '') ;;
+		--from) how=(-W '') ;;
+		--to) how=(-W '') ;;
+		--during) how=(-W 'hangs') ;;
+		--focus) how=(-W '') ;;
+		--ignore) how=(-W '') ;;
+		--hide) how=(-W '') ;;
+		--only-image) how=(-W '') ;;
+		--event) how=(-W '') ;;
+		--metric) how=(-W '') ;;
 		esac
 		;;
 	xt-annotate)
-		options='--function --mode --context --min-pct --source-map --wasm --threshold --binary --dsym --search --images --load-address --arch --event --metric --table --run --via --all-states --toc --format --json --color --help --version'
+		options='--function --mode --context --min-pct --source-map --threshold --format --json --color --help --help-query --version --table --run --via --toc --all-states --binary --dsym --search --images --load-address --arch --wasm --optional-names --pid --process --thread --core --from --to --during --focus --ignore --hide --only-image --no-inlines --event --metric'
 		case $option in
 		--function) how=(-W '') ;;
 		--mode) how=(-W 'instructions interleaved source') ;;
@@ -40,38 +52,60 @@ _xt() {
 		--min-pct) how=(-W '') ;;
 		--source-map) how=(-W '') ;;
 		--threshold) how=(-W '') ;;
-		--search) how=(-d) ;;
-		--load-address) how=(-W '') ;;
-		--arch) how=(-W '') ;;
-		--event) how=(-W '') ;;
-		--metric) how=(-W '') ;;
+		--format) how=(-W 'table tsv json markdown') ;;
+		--color) how=(-W 'auto always never') ;;
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;
-		--format) how=(-W 'table tsv json markdown') ;;
-		--color) how=(-W 'auto always never') ;;
+		--search) how=(-d) ;;
+		--load-address) how=(-W '') ;;
+		--arch) how=(-W '') ;;
+		--pid) how=(-W '') ;;
+		--process) how=(-W '') ;;
+		--thread) how=(-W '') ;;
+		--core) how=(-W '') ;;
+		--from) how=(-W '') ;;
+		--to) how=(-W '') ;;
+		--during) how=(-W 'hangs') ;;
+		--focus) how=(-W '') ;;
+		--ignore) how=(-W '') ;;
+		--hide) how=(-W '') ;;
+		--only-image) how=(-W '') ;;
+		--event) how=(-W '') ;;
+		--metric) how=(-W '') ;;
 		esac
 		;;
 	xt-check)
-		options='--budget --preset --show-preset --duration --pid --process --from --to --table --run --via --binary --dsym --search --format --json --color --help --version'
+		options='--budget --preset --show-preset --rules --duration --format --json --color --help --help-query --version --table --run --via --toc --all-states --binary --dsym --search --images --load-address --arch --wasm --optional-names --pid --process --thread --core --from --to --during --focus --ignore --hide --only-image --no-inlines --event --metric'
 		case $option in
 		--preset) how=(-W 'idle idle-mac active allocs leaks footprint footprint-media hitches launch v8') ;;
 		--show-preset) how=(-W 'idle idle-mac active allocs leaks footprint footprint-media hitches launch v8') ;;
 		--duration) how=(-W '') ;;
-		--pid) how=(-W '') ;;
-		--process) how=(-W '') ;;
-		--from) how=(-W '') ;;
-		--to) how=(-W '') ;;
+		--format) how=(-W 'table tsv json markdown') ;;
+		--color) how=(-W 'auto always never') ;;
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;
 		--search) how=(-d) ;;
-		--format) how=(-W 'table tsv json markdown') ;;
-		--color) how=(-W 'auto always never') ;;
+		--load-address) how=(-W '') ;;
+		--arch) how=(-W '') ;;
+		--pid) how=(-W '') ;;
+		--process) how=(-W '') ;;
+		--thread) how=(-W '') ;;
+		--core) how=(-W '') ;;
+		--from) how=(-W '') ;;
+		--to) how=(-W '') ;;
+		--during) how=(-W 'hangs') ;;
+		--focus) how=(-W '') ;;
+		--ignore) how=(-W '') ;;
+		--hide) how=(-W '') ;;
+		--only-image) how=(-W '') ;;
+		--event) how=(-W '') ;;
+		--metric) how=(-W '') ;;
 		esac
 		;;
 	xt-compare)
-		options='--before --after --by --sort --normalize --work --fail-above --min-pct --require-gain --rules --duration --pid --process --from --to --event --metric --table --run --via --all-states --toc --format --json --color --help --version'
+		options='--before --after --by --sort --normalize --work --fail-above --min-pct --require-gain --rules --duration --format --json --color --help --help-query --version --table --run --via --toc --all-states --binary --dsym --search --images --load-address --arch --wasm --optional-names --pid --process --thread --core --from --to --during --focus --ignore --hide --only-image --no-inlines --event --metric'
 		case $option in
 		--by) how=(-W 'function line pc image thread process core category') ;;
 		--sort) how=(-W 'self total samples') ;;
@@ -81,53 +115,107 @@ _xt() {
 		--min-pct) how=(-W '') ;;
 		--require-gain) how=(-W '') ;;
 		--duration) how=(-W '') ;;
-		--pid) how=(-W '') ;;
-		--process) how=(-W '') ;;
-		--from) how=(-W '') ;;
-		--to) how=(-W '') ;;
-		--event) how=(-W '') ;;
-		--metric) how=(-W '') ;;
+		--format) how=(-W 'table tsv json markdown') ;;
+		--color) how=(-W 'auto always never') ;;
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;
-		--format) how=(-W 'table tsv json markdown') ;;
-		--color) how=(-W 'auto always never') ;;
+		--search) how=(-d) ;;
+		--load-address) how=(-W '') ;;
+		--arch) how=(-W '') ;;
+		--pid) how=(-W '') ;;
+		--process) how=(-W '') ;;
+		--thread) how=(-W '') ;;
+		--core) how=(-W '') ;;
+		--from) how=(-W '') ;;
+		--to) how=(-W '') ;;
+		--during) how=(-W 'hangs') ;;
+		--focus) how=(-W '') ;;
+		--ignore) how=(-W '') ;;
+		--hide) how=(-W '') ;;
+		--only-image) how=(-W '') ;;
+		--event) how=(-W '') ;;
+		--metric) how=(-W '') ;;
 		esac
 		;;
 	xt-export)
-		options='--toc --table --run --via --format --json --color --help --version'
+		options='--toc --format --json --color --help --help-query --version --table --run --via --all-states --binary --dsym --search --images --load-address --arch --wasm --optional-names --pid --process --thread --core --from --to --during --focus --ignore --hide --only-image --no-inlines --event --metric'
 		case $option in
+		--format) how=(-W 'table tsv json markdown') ;;
+		--color) how=(-W 'auto always never') ;;
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;
-		--format) how=(-W 'table tsv json markdown') ;;
-		--color) how=(-W 'auto always never') ;;
+		--search) how=(-d) ;;
+		--load-address) how=(-W '') ;;
+		--arch) how=(-W '') ;;
+		--pid) how=(-W '') ;;
+		--process) how=(-W '') ;;
+		--thread) how=(-W '') ;;
+		--core) how=(-W '') ;;
+		--from) how=(-W '') ;;
+		--to) how=(-W '') ;;
+		--during) how=(-W 'hangs') ;;
+		--focus) how=(-W '') ;;
+		--ignore) how=(-W '') ;;
+		--hide) how=(-W '') ;;
+		--only-image) how=(-W '') ;;
+		--event) how=(-W '') ;;
+		--metric) how=(-W '') ;;
 		esac
 		;;
 	xt-flame)
-		options='--title --width --min-width --invert --icicle --threads --by --diff --normalize --rules --event --metric --table --run --via --all-states --toc --help --version'
+		options='--title --width --min-width --invert --icicle --threads --by --diff --normalize --rules --help --help-query --version --table --run --via --toc --all-states --binary --dsym --search --images --load-address --arch --wasm --optional-names --pid --process --thread --core --from --to --during --focus --ignore --hide --only-image --no-inlines --event --metric'
 		case $option in
 		--title) how=(-W '') ;;
 		--width) how=(-W '') ;;
 		--min-width) how=(-W '') ;;
 		--by) how=(-W 'image category') ;;
 		--normalize) how=(-W 'share rate none') ;;
-		--event) how=(-W '') ;;
-		--metric) how=(-W '') ;;
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;
+		--search) how=(-d) ;;
+		--load-address) how=(-W '') ;;
+		--arch) how=(-W '') ;;
+		--pid) how=(-W '') ;;
+		--process) how=(-W '') ;;
+		--thread) how=(-W '') ;;
+		--core) how=(-W '') ;;
+		--from) how=(-W '') ;;
+		--to) how=(-W '') ;;
+		--during) how=(-W 'hangs') ;;
+		--focus) how=(-W '') ;;
+		--ignore) how=(-W '') ;;
+		--hide) how=(-W '') ;;
+		--only-image) how=(-W '') ;;
+		--event) how=(-W '') ;;
+		--metric) how=(-W '') ;;
 		esac
 		;;
 	xt-fold)
-		options='--format --count --threads --images --event --metric --table --run --via --all-states --toc --help --version'
+		options='--format --count --threads --images --caller-lines --help --help-query --version --table --run --via --toc --all-states --binary --dsym --search --load-address --arch --wasm --optional-names --pid --process --thread --core --from --to --during --focus --ignore --hide --only-image --no-inlines --event --metric'
 		case $option in
 		--format) how=(-W 'folded pprof') ;;
-		--event) how=(-W '') ;;
-		--metric) how=(-W '') ;;
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;
+		--search) how=(-d) ;;
+		--load-address) how=(-W '') ;;
+		--arch) how=(-W '') ;;
+		--pid) how=(-W '') ;;
+		--process) how=(-W '') ;;
+		--thread) how=(-W '') ;;
+		--core) how=(-W '') ;;
+		--from) how=(-W '') ;;
+		--to) how=(-W '') ;;
+		--during) how=(-W 'hangs') ;;
+		--focus) how=(-W '') ;;
+		--ignore) how=(-W '') ;;
+		--hide) how=(-W '') ;;
+		--only-image) how=(-W '') ;;
+		--event) how=(-W '') ;;
+		--metric) how=(-W '') ;;
 		esac
 		;;
 	xt-poll)
@@ -144,17 +232,29 @@ _xt() {
 		esac
 		;;
 	xt-power)
-		options='--series --pid --process --from --to --table --run --via --format --json --color --help --version'
+		options='--series --format --json --color --help --help-query --version --table --run --via --toc --all-states --binary --dsym --search --images --load-address --arch --wasm --optional-names --pid --process --thread --core --from --to --during --focus --ignore --hide --only-image --no-inlines --event --metric'
 		case $option in
-		--pid) how=(-W '') ;;
-		--process) how=(-W '') ;;
-		--from) how=(-W '') ;;
-		--to) how=(-W '') ;;
+		--format) how=(-W 'table tsv json markdown') ;;
+		--color) how=(-W 'auto always never') ;;
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;
-		--format) how=(-W 'table tsv json markdown') ;;
-		--color) how=(-W 'auto always never') ;;
+		--search) how=(-d) ;;
+		--load-address) how=(-W '') ;;
+		--arch) how=(-W '') ;;
+		--pid) how=(-W '') ;;
+		--process) how=(-W '') ;;
+		--thread) how=(-W '') ;;
+		--core) how=(-W '') ;;
+		--from) how=(-W '') ;;
+		--to) how=(-W '') ;;
+		--during) how=(-W 'hangs') ;;
+		--focus) how=(-W '') ;;
+		--ignore) how=(-W '') ;;
+		--hide) how=(-W '') ;;
+		--only-image) how=(-W '') ;;
+		--event) how=(-W '') ;;
+		--metric) how=(-W '') ;;
 		esac
 		;;
 	xt-record)
@@ -176,28 +276,22 @@ _xt() {
 		esac
 		;;
 	xt-report)
-		options='--output --state --derive --start --duration --baseline --budget --rules --binary --dsym --search --event --metric --table --run --via --all-states --toc --help --version'
+		options='--output --state --derive --start --duration --baseline --budget --rules --help --help-query --version --table --run --via --toc --all-states --binary --dsym --search --images --load-address --arch --wasm --optional-names --pid --process --thread --core --from --to --during --focus --ignore --hide --only-image --no-inlines --event --metric'
 		case $option in
 		-o | --output) how=(-d) ;;
 		--derive) how=(-W '') ;;
 		--start) how=(-W '') ;;
 		--duration) how=(-W '') ;;
-		--search) how=(-d) ;;
-		--event) how=(-W '') ;;
-		--metric) how=(-W '') ;;
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;
-		esac
-		;;
-	xt-samples)
-		options='--pid --process --thread --core --event --from --to --during --focus --ignore --hide --only-image --no-inlines --table --run --via --all-states --toc --binary --dsym --search --merge --events --format --json --color --help --version'
-		case $option in
+		--search) how=(-d) ;;
+		--load-address) how=(-W '') ;;
+		--arch) how=(-W '') ;;
 		--pid) how=(-W '') ;;
 		--process) how=(-W '') ;;
 		--thread) how=(-W '') ;;
 		--core) how=(-W '') ;;
-		--event) how=(-W '') ;;
 		--from) how=(-W '') ;;
 		--to) how=(-W '') ;;
 		--during) how=(-W 'hangs') ;;
@@ -205,61 +299,122 @@ _xt() {
 		--ignore) how=(-W '') ;;
 		--hide) how=(-W '') ;;
 		--only-image) how=(-W '') ;;
+		--event) how=(-W '') ;;
+		--metric) how=(-W '') ;;
+		esac
+		;;
+	xt-samples)
+		options='--merge --events --format --json --color --help --help-query --version --table --run --via --toc --all-states --binary --dsym --search --images --load-address --arch --wasm --optional-names --pid --process --thread --core --from --to --during --focus --ignore --hide --only-image --no-inlines --event --metric'
+		case $option in
+		--format) how=(-W 'table tsv json markdown') ;;
+		--color) how=(-W 'auto always never') ;;
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;
 		--search) how=(-d) ;;
-		--format) how=(-W 'table tsv json markdown') ;;
-		--color) how=(-W 'auto always never') ;;
+		--load-address) how=(-W '') ;;
+		--arch) how=(-W '') ;;
+		--pid) how=(-W '') ;;
+		--process) how=(-W '') ;;
+		--thread) how=(-W '') ;;
+		--core) how=(-W '') ;;
+		--from) how=(-W '') ;;
+		--to) how=(-W '') ;;
+		--during) how=(-W 'hangs') ;;
+		--focus) how=(-W '') ;;
+		--ignore) how=(-W '') ;;
+		--hide) how=(-W '') ;;
+		--only-image) how=(-W '') ;;
+		--event) how=(-W '') ;;
+		--metric) how=(-W '') ;;
 		esac
 		;;
 	xt-summary)
-		options='--worst --by --value --duration --pid --process --from --to --table --run --via --format --json --color --help --version'
+		options='--worst --by --value --rules --duration --format --json --color --help --help-query --version --table --run --via --toc --all-states --binary --dsym --search --images --load-address --arch --wasm --optional-names --pid --process --thread --core --from --to --during --focus --ignore --hide --only-image --no-inlines --event --metric'
 		case $option in
 		--worst) how=(-W '') ;;
 		--by) how=(-W '') ;;
 		--value) how=(-W '') ;;
 		--duration) how=(-W '') ;;
-		--pid) how=(-W '') ;;
-		--process) how=(-W '') ;;
-		--from) how=(-W '') ;;
-		--to) how=(-W '') ;;
+		--format) how=(-W 'table tsv json markdown') ;;
+		--color) how=(-W 'auto always never') ;;
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;
-		--format) how=(-W 'table tsv json markdown') ;;
-		--color) how=(-W 'auto always never') ;;
-		esac
-		;;
-	xt-symbolize)
-		options='--binary --dsym --search --images --load-address --arch --wasm --no-inlines --slides --format --json --color --table --run --via --all-states --toc --help --version'
-		case $option in
 		--search) how=(-d) ;;
 		--load-address) how=(-W '') ;;
 		--arch) how=(-W '') ;;
+		--pid) how=(-W '') ;;
+		--process) how=(-W '') ;;
+		--thread) how=(-W '') ;;
+		--core) how=(-W '') ;;
+		--from) how=(-W '') ;;
+		--to) how=(-W '') ;;
+		--during) how=(-W 'hangs') ;;
+		--focus) how=(-W '') ;;
+		--ignore) how=(-W '') ;;
+		--hide) how=(-W '') ;;
+		--only-image) how=(-W '') ;;
+		--event) how=(-W '') ;;
+		--metric) how=(-W '') ;;
+		esac
+		;;
+	xt-symbolize)
+		options='--slides --format --json --color --help --help-query --version --table --run --via --toc --all-states --binary --dsym --search --images --load-address --arch --wasm --optional-names --pid --process --thread --core --from --to --during --focus --ignore --hide --only-image --no-inlines --event --metric'
+		case $option in
 		--format) how=(-W 'table tsv json markdown') ;;
 		--color) how=(-W 'auto always never') ;;
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;
+		--search) how=(-d) ;;
+		--load-address) how=(-W '') ;;
+		--arch) how=(-W '') ;;
+		--pid) how=(-W '') ;;
+		--process) how=(-W '') ;;
+		--thread) how=(-W '') ;;
+		--core) how=(-W '') ;;
+		--from) how=(-W '') ;;
+		--to) how=(-W '') ;;
+		--during) how=(-W 'hangs') ;;
+		--focus) how=(-W '') ;;
+		--ignore) how=(-W '') ;;
+		--hide) how=(-W '') ;;
+		--only-image) how=(-W '') ;;
+		--event) how=(-W '') ;;
+		--metric) how=(-W '') ;;
 		esac
 		;;
 	xt-timeline)
-		options='--by --bucket --format --rules --json --color --event --metric --table --run --via --all-states --toc --help --version'
+		options='--by --bucket --format --rules --json --color --help --help-query --version --table --run --via --toc --all-states --binary --dsym --search --images --load-address --arch --wasm --optional-names --pid --process --thread --core --from --to --during --focus --ignore --hide --only-image --no-inlines --event --metric'
 		case $option in
 		--by) how=(-W 'core cluster thread process function category') ;;
 		--bucket) how=(-W '') ;;
 		--format) how=(-W 'table tsv json markdown svg') ;;
 		--color) how=(-W 'auto always never') ;;
-		--event) how=(-W '') ;;
-		--metric) how=(-W '') ;;
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;
+		--search) how=(-d) ;;
+		--load-address) how=(-W '') ;;
+		--arch) how=(-W '') ;;
+		--pid) how=(-W '') ;;
+		--process) how=(-W '') ;;
+		--thread) how=(-W '') ;;
+		--core) how=(-W '') ;;
+		--from) how=(-W '') ;;
+		--to) how=(-W '') ;;
+		--during) how=(-W 'hangs') ;;
+		--focus) how=(-W '') ;;
+		--ignore) how=(-W '') ;;
+		--hide) how=(-W '') ;;
+		--only-image) how=(-W '') ;;
+		--event) how=(-W '') ;;
+		--metric) how=(-W '') ;;
 		esac
 		;;
 	xt-top)
-		options='--by --show-rules --sort --filter --callers --callees --tree --invert --min-pct --rules --event --metric --table --run --via --all-states --toc --format --json --color --help --version'
+		options='--by --show-rules --sort --filter --callers --callees --tree --invert --min-pct --rules --format --json --color --help --help-query --version --table --run --via --toc --all-states --binary --dsym --search --images --load-address --arch --wasm --optional-names --pid --process --thread --core --from --to --during --focus --ignore --hide --only-image --no-inlines --event --metric'
 		case $option in
 		--by) how=(-W 'function line pc image thread process core category') ;;
 		--show-rules) how=(-W 'native v8') ;;
@@ -268,13 +423,27 @@ _xt() {
 		--callers) how=(-W '') ;;
 		--callees) how=(-W '') ;;
 		--min-pct) how=(-W '') ;;
-		--event) how=(-W '') ;;
-		--metric) how=(-W '') ;;
+		--format) how=(-W 'table tsv json markdown') ;;
+		--color) how=(-W 'auto always never') ;;
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;
-		--format) how=(-W 'table tsv json markdown') ;;
-		--color) how=(-W 'auto always never') ;;
+		--search) how=(-d) ;;
+		--load-address) how=(-W '') ;;
+		--arch) how=(-W '') ;;
+		--pid) how=(-W '') ;;
+		--process) how=(-W '') ;;
+		--thread) how=(-W '') ;;
+		--core) how=(-W '') ;;
+		--from) how=(-W '') ;;
+		--to) how=(-W '') ;;
+		--during) how=(-W 'hangs') ;;
+		--focus) how=(-W '') ;;
+		--ignore) how=(-W '') ;;
+		--hide) how=(-W '') ;;
+		--only-image) how=(-W '') ;;
+		--event) how=(-W '') ;;
+		--metric) how=(-W '') ;;
 		esac
 		;;
 	esac

@@ -10,19 +10,40 @@ xt-allocs)
 		'--totals[show the totals in place of a ranking]' \
 		'--leaks[rank leaks, whatever else was recorded]' \
 		'*--duration=[the length of time that rates divide by]:TIME: ' \
-		'*--pid=[keep these processes, by id]:N[,N]: ' \
-		'*--process=[keep this process, by name or id]:NAME: ' \
-		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
-		'*--to=[keep what lies before this time]:TIME: ' \
-		'*--table=[read this table of a recording]:NAME: ' \
-		'*--run=[read this run of a recording (the last)]:N: ' \
-		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
 		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
 		'--json[write NDJSON]' \
 		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
 		'-h[show this text]' \
 		'--help[show this text]' \
+		'--help-query[explain the options of the query]' \
 		'--version[show the version]' \
+		'*--table=[read this table of a recording]:NAME: ' \
+		'*--run=[read this run of a recording (the last)]:N: ' \
+		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'*--toc=[the table of contents that goes with an export]:FILE:_files' \
+		'--all-states[also count threads that were not running]' \
+		'*--binary=[an executable, library, .app or .framework; its dSYM is sought beside it]:FILE:_files' \
+		'*--dsym=[a .dSYM, or the DWARF file in it]:PATH:_files' \
+		'*--search=[look below this folder for binaries and dSYMs, by UUID]:DIR:_files -/' \
+		'*--images=[take load addresses from this bundle or kdebug export]:FILE:_files' \
+		'*--load-address=[where a binary was loaded; cannot be checked]:[IMAGE=]ADDR: ' \
+		'*--arch=[the slice that --load-address means]:NAME: ' \
+		'*--wasm=[a WebAssembly module; IMAGE=FILE says which it is]:FILE:_files' \
+		'--optional-names[use those only for samples that bring no binary of their own]' \
+		'*--pid=[keep these processes, by id]:N[,N]: ' \
+		'*--process=[keep this process, by name or id]:NAME: ' \
+		'*--thread=[keep this thread, by name or id]:NAME: ' \
+		'*--core=[keep these cores, or the cluster E, P or S]:N[,N]: ' \
+		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
+		'*--to=[keep what lies before this time]:TIME: ' \
+		'*--during=[keep samples within these intervals of the recording]:SIGNPOST|hangs:(hangs)' \
+		'*--focus=[keep stacks with a matching function]:RE: ' \
+		'*--ignore=[drop stacks with a matching function]:RE: ' \
+		'*--hide=[take matching functions out of stacks]:RE: ' \
+		'*--only-image=[charge other images'\'' time to callers in these]:RE: ' \
+		'--no-inlines[charge inlined functions to their hosts]' \
+		'*--event=[keep samples of this event (a view takes the commonest)]:NAME: ' \
+		'*--metric=[weigh samples by this counter]:NAME|N: ' \
 		'*:file:_files'
 	;;
 xt-annotate)
@@ -32,27 +53,41 @@ xt-annotate)
 		'*--context=[lines and instructions around a hot one (3)]:N: ' \
 		'*--min-pct=[what is under this share is cold; 0 shows all]:P: ' \
 		'*--source-map=[look for sources under OLD in NEW]:OLD=NEW: ' \
-		'*--wasm=[a WebAssembly module; IMAGE=FILE says which it is]:FILE:_files' \
 		'*--threshold=[with --wasm, the least share that is shown (5)]:P: ' \
+		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
+		'--json[write NDJSON]' \
+		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
+		'-h[show this text]' \
+		'--help[show this text]' \
+		'--help-query[explain the options of the query]' \
+		'--version[show the version]' \
+		'*--table=[read this table of a recording]:NAME: ' \
+		'*--run=[read this run of a recording (the last)]:N: ' \
+		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'*--toc=[the table of contents that goes with an export]:FILE:_files' \
+		'--all-states[also count threads that were not running]' \
 		'*--binary=[an executable, library, .app or .framework; its dSYM is sought beside it]:FILE:_files' \
 		'*--dsym=[a .dSYM, or the DWARF file in it]:PATH:_files' \
 		'*--search=[look below this folder for binaries and dSYMs, by UUID]:DIR:_files -/' \
 		'*--images=[take load addresses from this bundle or kdebug export]:FILE:_files' \
 		'*--load-address=[where a binary was loaded; cannot be checked]:[IMAGE=]ADDR: ' \
 		'*--arch=[the slice that --load-address means]:NAME: ' \
-		'*--event=[count this event (the commonest)]:NAME: ' \
+		'*--wasm=[a WebAssembly module; IMAGE=FILE says which it is]:FILE:_files' \
+		'--optional-names[use those only for samples that bring no binary of their own]' \
+		'*--pid=[keep these processes, by id]:N[,N]: ' \
+		'*--process=[keep this process, by name or id]:NAME: ' \
+		'*--thread=[keep this thread, by name or id]:NAME: ' \
+		'*--core=[keep these cores, or the cluster E, P or S]:N[,N]: ' \
+		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
+		'*--to=[keep what lies before this time]:TIME: ' \
+		'*--during=[keep samples within these intervals of the recording]:SIGNPOST|hangs:(hangs)' \
+		'*--focus=[keep stacks with a matching function]:RE: ' \
+		'*--ignore=[drop stacks with a matching function]:RE: ' \
+		'*--hide=[take matching functions out of stacks]:RE: ' \
+		'*--only-image=[charge other images'\'' time to callers in these]:RE: ' \
+		'--no-inlines[charge inlined functions to their hosts]' \
+		'*--event=[keep samples of this event (a view takes the commonest)]:NAME: ' \
 		'*--metric=[weigh samples by this counter]:NAME|N: ' \
-		'*--table=[read this table of a recording]:NAME: ' \
-		'*--run=[read this run of a recording (the last)]:N: ' \
-		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
-		'--all-states[also count threads that were not running]' \
-		'*--toc=[name counters as this table of contents does]:FILE:_files' \
-		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
-		'--json[write NDJSON]' \
-		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
-		'-h[show this text]' \
-		'--help[show this text]' \
-		'--version[show the version]' \
 		'*:file:_files'
 	;;
 xt-check)
@@ -60,23 +95,42 @@ xt-check)
 		'*--budget=[read rules from this file, one to a line]:FILE:_files' \
 		'*--preset=[use this built-in budget]:idle|idle-mac|active|allocs|leaks|footprint|footprint-media|hitches|launch|v8:(idle idle-mac active allocs leaks footprint footprint-media hitches launch v8)' \
 		'*--show-preset=[print it as a budget file]:idle|idle-mac|active|allocs|leaks|footprint|footprint-media|hitches|launch|v8:(idle idle-mac active allocs leaks footprint footprint-media hitches launch v8)' \
+		'*--rules=[sort into the categories of this file]:FILE:_files' \
 		'*--duration=[the length of time that rates divide by]:TIME: ' \
-		'*--pid=[keep these processes, by id]:N[,N]: ' \
-		'*--process=[keep this process, by name or id]:NAME: ' \
-		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
-		'*--to=[keep what lies before this time]:TIME: ' \
-		'*--table=[read this table of a recording]:NAME: ' \
-		'*--run=[read this run of a recording (the last)]:N: ' \
-		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
-		'*--binary=[an executable, library, .app or .framework; its dSYM is sought beside it]:FILE:_files' \
-		'*--dsym=[a .dSYM, or the DWARF file in it]:PATH:_files' \
-		'*--search=[look below this folder for binaries and dSYMs, by UUID]:DIR:_files -/' \
 		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
 		'--json[write NDJSON]' \
 		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
 		'-h[show this text]' \
 		'--help[show this text]' \
+		'--help-query[explain the options of the query]' \
 		'--version[show the version]' \
+		'*--table=[read this table of a recording]:NAME: ' \
+		'*--run=[read this run of a recording (the last)]:N: ' \
+		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'*--toc=[the table of contents that goes with an export]:FILE:_files' \
+		'--all-states[also count threads that were not running]' \
+		'*--binary=[an executable, library, .app or .framework; its dSYM is sought beside it]:FILE:_files' \
+		'*--dsym=[a .dSYM, or the DWARF file in it]:PATH:_files' \
+		'*--search=[look below this folder for binaries and dSYMs, by UUID]:DIR:_files -/' \
+		'*--images=[take load addresses from this bundle or kdebug export]:FILE:_files' \
+		'*--load-address=[where a binary was loaded; cannot be checked]:[IMAGE=]ADDR: ' \
+		'*--arch=[the slice that --load-address means]:NAME: ' \
+		'*--wasm=[a WebAssembly module; IMAGE=FILE says which it is]:FILE:_files' \
+		'--optional-names[use those only for samples that bring no binary of their own]' \
+		'*--pid=[keep these processes, by id]:N[,N]: ' \
+		'*--process=[keep this process, by name or id]:NAME: ' \
+		'*--thread=[keep this thread, by name or id]:NAME: ' \
+		'*--core=[keep these cores, or the cluster E, P or S]:N[,N]: ' \
+		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
+		'*--to=[keep what lies before this time]:TIME: ' \
+		'*--during=[keep samples within these intervals of the recording]:SIGNPOST|hangs:(hangs)' \
+		'*--focus=[keep stacks with a matching function]:RE: ' \
+		'*--ignore=[drop stacks with a matching function]:RE: ' \
+		'*--hide=[take matching functions out of stacks]:RE: ' \
+		'*--only-image=[charge other images'\'' time to callers in these]:RE: ' \
+		'--no-inlines[charge inlined functions to their hosts]' \
+		'*--event=[keep samples of this event (a view takes the commonest)]:NAME: ' \
+		'*--metric=[weigh samples by this counter]:NAME|N: ' \
 		'*:file:_files'
 	;;
 xt-compare)
@@ -92,37 +146,78 @@ xt-compare)
 		'*--require-gain=[exit 1 unless the total fell by this much]:PCT: ' \
 		'*--rules=[sort into the categories of this file]:FILE:_files' \
 		'*--duration=[the length of time that rates divide by]:TIME: ' \
-		'*--pid=[keep these processes, by id]:N[,N]: ' \
-		'*--process=[keep this process, by name or id]:NAME: ' \
-		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
-		'*--to=[keep what lies before this time]:TIME: ' \
-		'*--event=[count this event (the commonest)]:NAME: ' \
-		'*--metric=[weigh samples by this counter]:NAME|N: ' \
-		'*--table=[read this table of a recording]:NAME: ' \
-		'*--run=[read this run of a recording (the last)]:N: ' \
-		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
-		'--all-states[also count threads that were not running]' \
-		'*--toc=[name counters as this table of contents does]:FILE:_files' \
 		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
 		'--json[write NDJSON]' \
 		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
 		'-h[show this text]' \
 		'--help[show this text]' \
+		'--help-query[explain the options of the query]' \
 		'--version[show the version]' \
+		'*--table=[read this table of a recording]:NAME: ' \
+		'*--run=[read this run of a recording (the last)]:N: ' \
+		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'*--toc=[the table of contents that goes with an export]:FILE:_files' \
+		'--all-states[also count threads that were not running]' \
+		'*--binary=[an executable, library, .app or .framework; its dSYM is sought beside it]:FILE:_files' \
+		'*--dsym=[a .dSYM, or the DWARF file in it]:PATH:_files' \
+		'*--search=[look below this folder for binaries and dSYMs, by UUID]:DIR:_files -/' \
+		'*--images=[take load addresses from this bundle or kdebug export]:FILE:_files' \
+		'*--load-address=[where a binary was loaded; cannot be checked]:[IMAGE=]ADDR: ' \
+		'*--arch=[the slice that --load-address means]:NAME: ' \
+		'*--wasm=[a WebAssembly module; IMAGE=FILE says which it is]:FILE:_files' \
+		'--optional-names[use those only for samples that bring no binary of their own]' \
+		'*--pid=[keep these processes, by id]:N[,N]: ' \
+		'*--process=[keep this process, by name or id]:NAME: ' \
+		'*--thread=[keep this thread, by name or id]:NAME: ' \
+		'*--core=[keep these cores, or the cluster E, P or S]:N[,N]: ' \
+		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
+		'*--to=[keep what lies before this time]:TIME: ' \
+		'*--during=[keep samples within these intervals of the recording]:SIGNPOST|hangs:(hangs)' \
+		'*--focus=[keep stacks with a matching function]:RE: ' \
+		'*--ignore=[drop stacks with a matching function]:RE: ' \
+		'*--hide=[take matching functions out of stacks]:RE: ' \
+		'*--only-image=[charge other images'\'' time to callers in these]:RE: ' \
+		'--no-inlines[charge inlined functions to their hosts]' \
+		'*--event=[keep samples of this event (a view takes the commonest)]:NAME: ' \
+		'*--metric=[weigh samples by this counter]:NAME|N: ' \
 		'*:file:_files'
 	;;
 xt-export)
 	_arguments -S \
 		'--toc[list the runs, processes and tables]' \
-		'*--table=[read this table of a recording]:NAME: ' \
-		'*--run=[read this run of a recording (the last)]:N: ' \
-		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
 		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
 		'--json[write NDJSON]' \
 		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
 		'-h[show this text]' \
 		'--help[show this text]' \
+		'--help-query[explain the options of the query]' \
 		'--version[show the version]' \
+		'*--table=[read this table of a recording]:NAME: ' \
+		'*--run=[read this run of a recording (the last)]:N: ' \
+		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'--all-states[also count threads that were not running]' \
+		'*--binary=[an executable, library, .app or .framework; its dSYM is sought beside it]:FILE:_files' \
+		'*--dsym=[a .dSYM, or the DWARF file in it]:PATH:_files' \
+		'*--search=[look below this folder for binaries and dSYMs, by UUID]:DIR:_files -/' \
+		'*--images=[take load addresses from this bundle or kdebug export]:FILE:_files' \
+		'*--load-address=[where a binary was loaded; cannot be checked]:[IMAGE=]ADDR: ' \
+		'*--arch=[the slice that --load-address means]:NAME: ' \
+		'*--wasm=[a WebAssembly module; IMAGE=FILE says which it is]:FILE:_files' \
+		'--optional-names[use those only for samples that bring no binary of their own]' \
+		'*--pid=[keep these processes, by id]:N[,N]: ' \
+		'*--process=[keep this process, by name or id]:NAME: ' \
+		'*--thread=[keep this thread, by name or id]:NAME: ' \
+		'*--core=[keep these cores, or the cluster E, P or S]:N[,N]: ' \
+		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
+		'*--to=[keep what lies before this time]:TIME: ' \
+		'*--during=[keep samples within these intervals of the recording]:SIGNPOST|hangs:(hangs)' \
+		'*--focus=[keep stacks with a matching function]:RE: ' \
+		'*--ignore=[drop stacks with a matching function]:RE: ' \
+		'*--hide=[take matching functions out of stacks]:RE: ' \
+		'*--only-image=[charge other images'\'' time to callers in these]:RE: ' \
+		'--no-inlines[charge inlined functions to their hosts]' \
+		'*--event=[keep samples of this event (a view takes the commonest)]:NAME: ' \
+		'*--metric=[weigh samples by this counter]:NAME|N: ' \
 		'*:file:_files'
 	;;
 xt-flame)
@@ -137,16 +232,37 @@ xt-flame)
 		'*--diff=[colour by what changed since this profile]:FILE:_files' \
 		'*--normalize=[what --diff compares, for runs of unequal length]:share|rate|none:(share rate none)' \
 		'*--rules=[sort into the categories of this file]:FILE:_files' \
-		'*--event=[count this event (the commonest)]:NAME: ' \
-		'*--metric=[weigh samples by this counter]:NAME|N: ' \
+		'-h[show this text]' \
+		'--help[show this text]' \
+		'--help-query[explain the options of the query]' \
+		'--version[show the version]' \
 		'*--table=[read this table of a recording]:NAME: ' \
 		'*--run=[read this run of a recording (the last)]:N: ' \
 		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'*--toc=[the table of contents that goes with an export]:FILE:_files' \
 		'--all-states[also count threads that were not running]' \
-		'*--toc=[name counters as this table of contents does]:FILE:_files' \
-		'-h[show this text]' \
-		'--help[show this text]' \
-		'--version[show the version]' \
+		'*--binary=[an executable, library, .app or .framework; its dSYM is sought beside it]:FILE:_files' \
+		'*--dsym=[a .dSYM, or the DWARF file in it]:PATH:_files' \
+		'*--search=[look below this folder for binaries and dSYMs, by UUID]:DIR:_files -/' \
+		'*--images=[take load addresses from this bundle or kdebug export]:FILE:_files' \
+		'*--load-address=[where a binary was loaded; cannot be checked]:[IMAGE=]ADDR: ' \
+		'*--arch=[the slice that --load-address means]:NAME: ' \
+		'*--wasm=[a WebAssembly module; IMAGE=FILE says which it is]:FILE:_files' \
+		'--optional-names[use those only for samples that bring no binary of their own]' \
+		'*--pid=[keep these processes, by id]:N[,N]: ' \
+		'*--process=[keep this process, by name or id]:NAME: ' \
+		'*--thread=[keep this thread, by name or id]:NAME: ' \
+		'*--core=[keep these cores, or the cluster E, P or S]:N[,N]: ' \
+		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
+		'*--to=[keep what lies before this time]:TIME: ' \
+		'*--during=[keep samples within these intervals of the recording]:SIGNPOST|hangs:(hangs)' \
+		'*--focus=[keep stacks with a matching function]:RE: ' \
+		'*--ignore=[drop stacks with a matching function]:RE: ' \
+		'*--hide=[take matching functions out of stacks]:RE: ' \
+		'*--only-image=[charge other images'\'' time to callers in these]:RE: ' \
+		'--no-inlines[charge inlined functions to their hosts]' \
+		'*--event=[keep samples of this event (a view takes the commonest)]:NAME: ' \
+		'*--metric=[weigh samples by this counter]:NAME|N: ' \
 		'*:file:_files'
 	;;
 xt-fold)
@@ -155,16 +271,37 @@ xt-fold)
 		'--count[write numbers of samples, not weights]' \
 		'--threads[start each stack with its thread]' \
 		'--images[write frames as image`function]' \
-		'*--event=[count this event (the commonest)]:NAME: ' \
-		'*--metric=[weigh samples by this counter]:NAME|N: ' \
+		'--caller-lines[for pprof, also take callers'\'' lines from the recording]' \
+		'-h[show this text]' \
+		'--help[show this text]' \
+		'--help-query[explain the options of the query]' \
+		'--version[show the version]' \
 		'*--table=[read this table of a recording]:NAME: ' \
 		'*--run=[read this run of a recording (the last)]:N: ' \
 		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'*--toc=[the table of contents that goes with an export]:FILE:_files' \
 		'--all-states[also count threads that were not running]' \
-		'*--toc=[name counters as this table of contents does]:FILE:_files' \
-		'-h[show this text]' \
-		'--help[show this text]' \
-		'--version[show the version]' \
+		'*--binary=[an executable, library, .app or .framework; its dSYM is sought beside it]:FILE:_files' \
+		'*--dsym=[a .dSYM, or the DWARF file in it]:PATH:_files' \
+		'*--search=[look below this folder for binaries and dSYMs, by UUID]:DIR:_files -/' \
+		'*--load-address=[where a binary was loaded; cannot be checked]:[IMAGE=]ADDR: ' \
+		'*--arch=[the slice that --load-address means]:NAME: ' \
+		'*--wasm=[a WebAssembly module; IMAGE=FILE says which it is]:FILE:_files' \
+		'--optional-names[use those only for samples that bring no binary of their own]' \
+		'*--pid=[keep these processes, by id]:N[,N]: ' \
+		'*--process=[keep this process, by name or id]:NAME: ' \
+		'*--thread=[keep this thread, by name or id]:NAME: ' \
+		'*--core=[keep these cores, or the cluster E, P or S]:N[,N]: ' \
+		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
+		'*--to=[keep what lies before this time]:TIME: ' \
+		'*--during=[keep samples within these intervals of the recording]:SIGNPOST|hangs:(hangs)' \
+		'*--focus=[keep stacks with a matching function]:RE: ' \
+		'*--ignore=[drop stacks with a matching function]:RE: ' \
+		'*--hide=[take matching functions out of stacks]:RE: ' \
+		'*--only-image=[charge other images'\'' time to callers in these]:RE: ' \
+		'--no-inlines[charge inlined functions to their hosts]' \
+		'*--event=[keep samples of this event (a view takes the commonest)]:NAME: ' \
+		'*--metric=[weigh samples by this counter]:NAME|N: ' \
 		'*:file:_files'
 	;;
 xt-poll)
@@ -191,19 +328,40 @@ xt-poll)
 xt-power)
 	_arguments -S \
 		'--series[give the rows over time; on a terminal, sparklines]' \
-		'*--pid=[keep these processes, by id]:N[,N]: ' \
-		'*--process=[keep this process, by name or id]:NAME: ' \
-		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
-		'*--to=[keep what lies before this time]:TIME: ' \
-		'*--table=[read this table of a recording]:NAME: ' \
-		'*--run=[read this run of a recording (the last)]:N: ' \
-		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
 		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
 		'--json[write NDJSON]' \
 		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
 		'-h[show this text]' \
 		'--help[show this text]' \
+		'--help-query[explain the options of the query]' \
 		'--version[show the version]' \
+		'*--table=[read this table of a recording]:NAME: ' \
+		'*--run=[read this run of a recording (the last)]:N: ' \
+		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'*--toc=[the table of contents that goes with an export]:FILE:_files' \
+		'--all-states[also count threads that were not running]' \
+		'*--binary=[an executable, library, .app or .framework; its dSYM is sought beside it]:FILE:_files' \
+		'*--dsym=[a .dSYM, or the DWARF file in it]:PATH:_files' \
+		'*--search=[look below this folder for binaries and dSYMs, by UUID]:DIR:_files -/' \
+		'*--images=[take load addresses from this bundle or kdebug export]:FILE:_files' \
+		'*--load-address=[where a binary was loaded; cannot be checked]:[IMAGE=]ADDR: ' \
+		'*--arch=[the slice that --load-address means]:NAME: ' \
+		'*--wasm=[a WebAssembly module; IMAGE=FILE says which it is]:FILE:_files' \
+		'--optional-names[use those only for samples that bring no binary of their own]' \
+		'*--pid=[keep these processes, by id]:N[,N]: ' \
+		'*--process=[keep this process, by name or id]:NAME: ' \
+		'*--thread=[keep this thread, by name or id]:NAME: ' \
+		'*--core=[keep these cores, or the cluster E, P or S]:N[,N]: ' \
+		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
+		'*--to=[keep what lies before this time]:TIME: ' \
+		'*--during=[keep samples within these intervals of the recording]:SIGNPOST|hangs:(hangs)' \
+		'*--focus=[keep stacks with a matching function]:RE: ' \
+		'*--ignore=[drop stacks with a matching function]:RE: ' \
+		'*--hide=[take matching functions out of stacks]:RE: ' \
+		'*--only-image=[charge other images'\'' time to callers in these]:RE: ' \
+		'--no-inlines[charge inlined functions to their hosts]' \
+		'*--event=[keep samples of this event (a view takes the commonest)]:NAME: ' \
+		'*--metric=[weigh samples by this counter]:NAME|N: ' \
 		'*:file:_files'
 	;;
 xt-record)
@@ -247,44 +405,41 @@ xt-report)
 		'*--baseline=[compare with this run or profile]:PATH:_files' \
 		'*--budget=[exit 1 if a rule of this file is broken]:FILE:_files' \
 		'*--rules=[sort into the categories of this file]:FILE:_files' \
-		'*--binary=[an executable, library, .app or .framework; its dSYM is sought beside it]:FILE:_files' \
-		'*--dsym=[a .dSYM, or the DWARF file in it]:PATH:_files' \
-		'*--search=[look below this folder for binaries and dSYMs, by UUID]:DIR:_files -/' \
-		'*--event=[count this event (the commonest)]:NAME: ' \
-		'*--metric=[weigh samples by this counter]:NAME|N: ' \
+		'-h[show this text]' \
+		'--help[show this text]' \
+		'--help-query[explain the options of the query]' \
+		'--version[show the version]' \
 		'*--table=[read this table of a recording]:NAME: ' \
 		'*--run=[read this run of a recording (the last)]:N: ' \
 		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'*--toc=[the table of contents that goes with an export]:FILE:_files' \
 		'--all-states[also count threads that were not running]' \
-		'*--toc=[name counters as this table of contents does]:FILE:_files' \
-		'-h[show this text]' \
-		'--help[show this text]' \
-		'--version[show the version]' \
-		'*:file:_files'
-	;;
-xt-samples)
-	_arguments -S \
+		'*--binary=[an executable, library, .app or .framework; its dSYM is sought beside it]:FILE:_files' \
+		'*--dsym=[a .dSYM, or the DWARF file in it]:PATH:_files' \
+		'*--search=[look below this folder for binaries and dSYMs, by UUID]:DIR:_files -/' \
+		'*--images=[take load addresses from this bundle or kdebug export]:FILE:_files' \
+		'*--load-address=[where a binary was loaded; cannot be checked]:[IMAGE=]ADDR: ' \
+		'*--arch=[the slice that --load-address means]:NAME: ' \
+		'*--wasm=[a WebAssembly module; IMAGE=FILE says which it is]:FILE:_files' \
+		'--optional-names[use those only for samples that bring no binary of their own]' \
 		'*--pid=[keep these processes, by id]:N[,N]: ' \
 		'*--process=[keep this process, by name or id]:NAME: ' \
 		'*--thread=[keep this thread, by name or id]:NAME: ' \
 		'*--core=[keep these cores, or the cluster E, P or S]:N[,N]: ' \
-		'*--event=[keep samples of this event]:NAME: ' \
-		'*--from=[keep samples from this time on, such as 1.5s]:TIME: ' \
-		'*--to=[keep samples before this time]:TIME: ' \
-		'*--during=[keep samples within these intervals of a bundle]:SIGNPOST|hangs:(hangs)' \
+		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
+		'*--to=[keep what lies before this time]:TIME: ' \
+		'*--during=[keep samples within these intervals of the recording]:SIGNPOST|hangs:(hangs)' \
 		'*--focus=[keep stacks with a matching function]:RE: ' \
 		'*--ignore=[drop stacks with a matching function]:RE: ' \
 		'*--hide=[take matching functions out of stacks]:RE: ' \
 		'*--only-image=[charge other images'\'' time to callers in these]:RE: ' \
 		'--no-inlines[charge inlined functions to their hosts]' \
-		'*--table=[read this table of a recording]:NAME: ' \
-		'*--run=[read this run of a recording (the last)]:N: ' \
-		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
-		'--all-states[also count threads that were not running]' \
-		'*--toc=[name counters as this table of contents does]:FILE:_files' \
-		'*--binary=[an executable, library, .app or .framework; its dSYM is sought beside it]:FILE:_files' \
-		'*--dsym=[a .dSYM, or the DWARF file in it]:PATH:_files' \
-		'*--search=[look below this folder for binaries and dSYMs, by UUID]:DIR:_files -/' \
+		'*--event=[keep samples of this event (a view takes the commonest)]:NAME: ' \
+		'*--metric=[weigh samples by this counter]:NAME|N: ' \
+		'*:file:_files'
+	;;
+xt-samples)
+	_arguments -S \
 		'--merge[sum rows that differ only in time and core]' \
 		'--events[list the events and counters instead]' \
 		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
@@ -292,7 +447,35 @@ xt-samples)
 		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
 		'-h[show this text]' \
 		'--help[show this text]' \
+		'--help-query[explain the options of the query]' \
 		'--version[show the version]' \
+		'*--table=[read this table of a recording]:NAME: ' \
+		'*--run=[read this run of a recording (the last)]:N: ' \
+		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'*--toc=[the table of contents that goes with an export]:FILE:_files' \
+		'--all-states[also count threads that were not running]' \
+		'*--binary=[an executable, library, .app or .framework; its dSYM is sought beside it]:FILE:_files' \
+		'*--dsym=[a .dSYM, or the DWARF file in it]:PATH:_files' \
+		'*--search=[look below this folder for binaries and dSYMs, by UUID]:DIR:_files -/' \
+		'*--images=[take load addresses from this bundle or kdebug export]:FILE:_files' \
+		'*--load-address=[where a binary was loaded; cannot be checked]:[IMAGE=]ADDR: ' \
+		'*--arch=[the slice that --load-address means]:NAME: ' \
+		'*--wasm=[a WebAssembly module; IMAGE=FILE says which it is]:FILE:_files' \
+		'--optional-names[use those only for samples that bring no binary of their own]' \
+		'*--pid=[keep these processes, by id]:N[,N]: ' \
+		'*--process=[keep this process, by name or id]:NAME: ' \
+		'*--thread=[keep this thread, by name or id]:NAME: ' \
+		'*--core=[keep these cores, or the cluster E, P or S]:N[,N]: ' \
+		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
+		'*--to=[keep what lies before this time]:TIME: ' \
+		'*--during=[keep samples within these intervals of the recording]:SIGNPOST|hangs:(hangs)' \
+		'*--focus=[keep stacks with a matching function]:RE: ' \
+		'*--ignore=[drop stacks with a matching function]:RE: ' \
+		'*--hide=[take matching functions out of stacks]:RE: ' \
+		'*--only-image=[charge other images'\'' time to callers in these]:RE: ' \
+		'--no-inlines[charge inlined functions to their hosts]' \
+		'*--event=[keep samples of this event (a view takes the commonest)]:NAME: ' \
+		'*--metric=[weigh samples by this counter]:NAME|N: ' \
 		'*:file:_files'
 	;;
 xt-summary)
@@ -300,44 +483,81 @@ xt-summary)
 		'*--worst=[list N items (0\: all) and the worst rows; also as an operand]:N: ' \
 		'*--by=[count the rows of one table by this column]:COLUMN: ' \
 		'*--value=[give the sum, mean and percentiles of this column]:COLUMN: ' \
+		'*--rules=[sort into the categories of this file]:FILE:_files' \
 		'*--duration=[the length of time that rates divide by]:TIME: ' \
-		'*--pid=[keep these processes, by id]:N[,N]: ' \
-		'*--process=[keep this process, by name or id]:NAME: ' \
-		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
-		'*--to=[keep what lies before this time]:TIME: ' \
-		'*--table=[read this table of a recording]:NAME: ' \
-		'*--run=[read this run of a recording (the last)]:N: ' \
-		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
 		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
 		'--json[write NDJSON]' \
 		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
 		'-h[show this text]' \
 		'--help[show this text]' \
+		'--help-query[explain the options of the query]' \
 		'--version[show the version]' \
-		'*:file:_files'
-	;;
-xt-symbolize)
-	_arguments -S \
+		'*--table=[read this table of a recording]:NAME: ' \
+		'*--run=[read this run of a recording (the last)]:N: ' \
+		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'*--toc=[the table of contents that goes with an export]:FILE:_files' \
+		'--all-states[also count threads that were not running]' \
 		'*--binary=[an executable, library, .app or .framework; its dSYM is sought beside it]:FILE:_files' \
 		'*--dsym=[a .dSYM, or the DWARF file in it]:PATH:_files' \
 		'*--search=[look below this folder for binaries and dSYMs, by UUID]:DIR:_files -/' \
 		'*--images=[take load addresses from this bundle or kdebug export]:FILE:_files' \
 		'*--load-address=[where a binary was loaded; cannot be checked]:[IMAGE=]ADDR: ' \
 		'*--arch=[the slice that --load-address means]:NAME: ' \
-		'*--wasm=[a WebAssembly module with names; IMAGE=FILE says which it is]:FILE:_files' \
-		'--no-inlines[leave inline frames out]' \
+		'*--wasm=[a WebAssembly module; IMAGE=FILE says which it is]:FILE:_files' \
+		'--optional-names[use those only for samples that bring no binary of their own]' \
+		'*--pid=[keep these processes, by id]:N[,N]: ' \
+		'*--process=[keep this process, by name or id]:NAME: ' \
+		'*--thread=[keep this thread, by name or id]:NAME: ' \
+		'*--core=[keep these cores, or the cluster E, P or S]:N[,N]: ' \
+		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
+		'*--to=[keep what lies before this time]:TIME: ' \
+		'*--during=[keep samples within these intervals of the recording]:SIGNPOST|hangs:(hangs)' \
+		'*--focus=[keep stacks with a matching function]:RE: ' \
+		'*--ignore=[drop stacks with a matching function]:RE: ' \
+		'*--hide=[take matching functions out of stacks]:RE: ' \
+		'*--only-image=[charge other images'\'' time to callers in these]:RE: ' \
+		'--no-inlines[charge inlined functions to their hosts]' \
+		'*--event=[keep samples of this event (a view takes the commonest)]:NAME: ' \
+		'*--metric=[weigh samples by this counter]:NAME|N: ' \
+		'*:file:_files'
+	;;
+xt-symbolize)
+	_arguments -S \
 		'*--slides=[only show where this recording'\''s images were loaded, or guess it]:FILE:_files' \
 		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
 		'--json[write NDJSON]' \
 		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
+		'-h[show this text]' \
+		'--help[show this text]' \
+		'--help-query[explain the options of the query]' \
+		'--version[show the version]' \
 		'*--table=[read this table of a recording]:NAME: ' \
 		'*--run=[read this run of a recording (the last)]:N: ' \
 		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'*--toc=[the table of contents that goes with an export]:FILE:_files' \
 		'--all-states[also count threads that were not running]' \
-		'*--toc=[name counters as this table of contents does]:FILE:_files' \
-		'-h[show this text]' \
-		'--help[show this text]' \
-		'--version[show the version]' \
+		'*--binary=[an executable, library, .app or .framework; its dSYM is sought beside it]:FILE:_files' \
+		'*--dsym=[a .dSYM, or the DWARF file in it]:PATH:_files' \
+		'*--search=[look below this folder for binaries and dSYMs, by UUID]:DIR:_files -/' \
+		'*--images=[take load addresses from this bundle or kdebug export]:FILE:_files' \
+		'*--load-address=[where a binary was loaded; cannot be checked]:[IMAGE=]ADDR: ' \
+		'*--arch=[the slice that --load-address means]:NAME: ' \
+		'*--wasm=[a WebAssembly module; IMAGE=FILE says which it is]:FILE:_files' \
+		'--optional-names[use those only for samples that bring no binary of their own]' \
+		'*--pid=[keep these processes, by id]:N[,N]: ' \
+		'*--process=[keep this process, by name or id]:NAME: ' \
+		'*--thread=[keep this thread, by name or id]:NAME: ' \
+		'*--core=[keep these cores, or the cluster E, P or S]:N[,N]: ' \
+		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
+		'*--to=[keep what lies before this time]:TIME: ' \
+		'*--during=[keep samples within these intervals of the recording]:SIGNPOST|hangs:(hangs)' \
+		'*--focus=[keep stacks with a matching function]:RE: ' \
+		'*--ignore=[drop stacks with a matching function]:RE: ' \
+		'*--hide=[take matching functions out of stacks]:RE: ' \
+		'*--only-image=[charge other images'\'' time to callers in these]:RE: ' \
+		'--no-inlines[charge inlined functions to their hosts]' \
+		'*--event=[keep samples of this event (a view takes the commonest)]:NAME: ' \
+		'*--metric=[weigh samples by this counter]:NAME|N: ' \
 		'*:file:_files'
 	;;
 xt-timeline)
@@ -348,16 +568,37 @@ xt-timeline)
 		'*--rules=[sort into the categories of this file]:FILE:_files' \
 		'--json[write NDJSON]' \
 		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
-		'*--event=[count this event (the commonest)]:NAME: ' \
-		'*--metric=[weigh samples by this counter]:NAME|N: ' \
+		'-h[show this text]' \
+		'--help[show this text]' \
+		'--help-query[explain the options of the query]' \
+		'--version[show the version]' \
 		'*--table=[read this table of a recording]:NAME: ' \
 		'*--run=[read this run of a recording (the last)]:N: ' \
 		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'*--toc=[the table of contents that goes with an export]:FILE:_files' \
 		'--all-states[also count threads that were not running]' \
-		'*--toc=[name counters as this table of contents does]:FILE:_files' \
-		'-h[show this text]' \
-		'--help[show this text]' \
-		'--version[show the version]' \
+		'*--binary=[an executable, library, .app or .framework; its dSYM is sought beside it]:FILE:_files' \
+		'*--dsym=[a .dSYM, or the DWARF file in it]:PATH:_files' \
+		'*--search=[look below this folder for binaries and dSYMs, by UUID]:DIR:_files -/' \
+		'*--images=[take load addresses from this bundle or kdebug export]:FILE:_files' \
+		'*--load-address=[where a binary was loaded; cannot be checked]:[IMAGE=]ADDR: ' \
+		'*--arch=[the slice that --load-address means]:NAME: ' \
+		'*--wasm=[a WebAssembly module; IMAGE=FILE says which it is]:FILE:_files' \
+		'--optional-names[use those only for samples that bring no binary of their own]' \
+		'*--pid=[keep these processes, by id]:N[,N]: ' \
+		'*--process=[keep this process, by name or id]:NAME: ' \
+		'*--thread=[keep this thread, by name or id]:NAME: ' \
+		'*--core=[keep these cores, or the cluster E, P or S]:N[,N]: ' \
+		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
+		'*--to=[keep what lies before this time]:TIME: ' \
+		'*--during=[keep samples within these intervals of the recording]:SIGNPOST|hangs:(hangs)' \
+		'*--focus=[keep stacks with a matching function]:RE: ' \
+		'*--ignore=[drop stacks with a matching function]:RE: ' \
+		'*--hide=[take matching functions out of stacks]:RE: ' \
+		'*--only-image=[charge other images'\'' time to callers in these]:RE: ' \
+		'--no-inlines[charge inlined functions to their hosts]' \
+		'*--event=[keep samples of this event (a view takes the commonest)]:NAME: ' \
+		'*--metric=[weigh samples by this counter]:NAME|N: ' \
 		'*:file:_files'
 	;;
 xt-top)
@@ -372,19 +613,40 @@ xt-top)
 		'--invert[start the tree at the leaves]' \
 		'*--min-pct=[leave out rows under this share (1 for a tree)]:P: ' \
 		'*--rules=[sort into the categories of this file]:FILE:_files' \
-		'*--event=[count this event (the commonest)]:NAME: ' \
-		'*--metric=[weigh samples by this counter]:NAME|N: ' \
-		'*--table=[read this table of a recording]:NAME: ' \
-		'*--run=[read this run of a recording (the last)]:N: ' \
-		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
-		'--all-states[also count threads that were not running]' \
-		'*--toc=[name counters as this table of contents does]:FILE:_files' \
 		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
 		'--json[write NDJSON]' \
 		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
 		'-h[show this text]' \
 		'--help[show this text]' \
+		'--help-query[explain the options of the query]' \
 		'--version[show the version]' \
+		'*--table=[read this table of a recording]:NAME: ' \
+		'*--run=[read this run of a recording (the last)]:N: ' \
+		'*--via=[read a .trace only that way]:xctrace|bundle:(xctrace bundle)' \
+		'*--toc=[the table of contents that goes with an export]:FILE:_files' \
+		'--all-states[also count threads that were not running]' \
+		'*--binary=[an executable, library, .app or .framework; its dSYM is sought beside it]:FILE:_files' \
+		'*--dsym=[a .dSYM, or the DWARF file in it]:PATH:_files' \
+		'*--search=[look below this folder for binaries and dSYMs, by UUID]:DIR:_files -/' \
+		'*--images=[take load addresses from this bundle or kdebug export]:FILE:_files' \
+		'*--load-address=[where a binary was loaded; cannot be checked]:[IMAGE=]ADDR: ' \
+		'*--arch=[the slice that --load-address means]:NAME: ' \
+		'*--wasm=[a WebAssembly module; IMAGE=FILE says which it is]:FILE:_files' \
+		'--optional-names[use those only for samples that bring no binary of their own]' \
+		'*--pid=[keep these processes, by id]:N[,N]: ' \
+		'*--process=[keep this process, by name or id]:NAME: ' \
+		'*--thread=[keep this thread, by name or id]:NAME: ' \
+		'*--core=[keep these cores, or the cluster E, P or S]:N[,N]: ' \
+		'*--from=[keep what lies after this time, such as 1.5s]:TIME: ' \
+		'*--to=[keep what lies before this time]:TIME: ' \
+		'*--during=[keep samples within these intervals of the recording]:SIGNPOST|hangs:(hangs)' \
+		'*--focus=[keep stacks with a matching function]:RE: ' \
+		'*--ignore=[drop stacks with a matching function]:RE: ' \
+		'*--hide=[take matching functions out of stacks]:RE: ' \
+		'*--only-image=[charge other images'\'' time to callers in these]:RE: ' \
+		'--no-inlines[charge inlined functions to their hosts]' \
+		'*--event=[keep samples of this event (a view takes the commonest)]:NAME: ' \
+		'*--metric=[weigh samples by this counter]:NAME|N: ' \
 		'*:file:_files'
 	;;
 esac

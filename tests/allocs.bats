@@ -96,7 +96,7 @@ recording() {
 @test "without a length the rates are empty, and pass no gate" {
 	statistics >in.xml
 	run -0 --separate-stderr xt-allocs 1 in.xml
-	same "${lines[1]}" 'String|40||40||100|300|400'
+	same "${lines[1]}" 'String|40||40||100|300|400|allocs'
 	contains "$stderr" 'give --duration'
 	refuses 'events_per_s' xt-check 'events_per_s < 500' <<<"$output"
 	refuses '--min-rate needs rates' xt-allocs --min-rate 1 in.xml
@@ -111,7 +111,7 @@ recording() {
 	same "$(xt-allocs --by library in.xml | columns library allocs)" 'App|2' '|1' 'Kit|1'
 	same "$(xt-allocs --totals --from 1s --to 63s in.xml | columns category total_bytes allocs_per_s)" \
 		'All|23|0.032'
-	refuses 'leave no row' xt-allocs --from 2m in.xml
+	refuses 'rows is left: --from removed' xt-allocs --from 2m in.xml
 }
 
 @test "a list of only live blocks says nothing of frees and rates" {
@@ -160,8 +160,8 @@ recording() {
 	refuses 'matched nothing' xt-allocs --leaks --totals <<<'<trace-query-result/>'
 	refuses 'no table "leaks"' xt-allocs --leaks --totals <(statistics)
 	refuses 'no table "leaks"' xt-allocs --leaks --totals <(table hitches start:start-time)
-	refuses 'not a table of leaks' xt-allocs --leaks --totals <(statistics | xt-export)
-	refuses 'nothing was measured' xt-allocs --leaks --totals <(statistics | xt-export | sed -n 1p)
+	refuses 'no row is of the table "leaks"' xt-allocs --leaks --totals <(statistics | xt-export)
+	refuses 'not that of the table "leaks"' xt-allocs --leaks --totals <(statistics | xt-export | sed -n 1p)
 	recording Allocations/Statistics
 	refuses 'no table "leaks"' xt-allocs --leaks --totals run.trace
 }

@@ -282,7 +282,7 @@ figures() {
 		"rows": [[5, 70, 7, 0, "Running", ["0x100001000"], [["PMCEvent", 1000]], [3, 4]]]}]'
 	xt-samples a.trace >out
 	same "$(columns event weight A <out)" 'LOADS|1000|3'
-	same "$(awk -F '\t' '{ print $NF }' out)" 'B C' 4
+	same "$(cut -f 20 out)" 'B C' 4
 }
 
 @test "raw counters become deltas, and borrow the stacks of the bundle's time samples" {
@@ -357,7 +357,7 @@ figures() {
 	xt-samples a.trace >stream
 	"$TOOLS/write_bundle.py" --stream stream b.trace
 	"$TOOLS/write_bundle.py" --stream stream c.trace
-	xt-samples b.trace | diff stream -
+	xt-samples b.trace | cut -f 1-18 | diff <(cut -f 1-18 stream) -
 	diff -r b.trace c.trace
 }
 

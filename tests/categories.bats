@@ -122,7 +122,7 @@ v8() {
 	samples '1 work' '90 wait' '10 sleep' | with state Running Blocked Blocked | with count 1 90 10 >in.tsv
 	run -0 --separate-stderr xt-summary 1 in.tsv
 	same "$(columns metric value item <<<"$output" | grep ^waiting)" 'waiting_samples|100|' 'waiting_self_pct|90|wait'
-	contains "$stderr" 'nearly all samples are of waiting threads'
+	same "$(columns metric value <<<"$output" | grep ^cpu_samples)" 'cpu_samples|101'
 	contains "$(v8 20 0 0 0 80 | COLUMNS=60 xt-check --preset v8 --format table)" \
 		'at item=gc: Allocate less in hot loops: reuse objects, arrays and buffers.'
 }
@@ -140,5 +140,5 @@ v8() {
 		'cpu_samples|5|' 'cpu_span_ms|6|' 'cpu_interval_ms|2|' 'unnamed_pct|30|' \
 		'wasm_unnamed_pct|75|' 'category_pct|40|js' 'deopt_self_pct|40|parseMarkdown: wrong map'
 	contains "$stderr" 'record for longer'
-	contains "$stderr" 'xt-symbolize --wasm'
+	contains "$stderr" 'give --wasm'
 }

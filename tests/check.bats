@@ -161,7 +161,8 @@ sys.exit(subprocess.call(["xt-check", "self < 1", "t.tsv"], stdout=pipe))'
 
 @test "a small level for xt-top's rows needs a unit" {
 	xt-top 0 "$DATA/demo.trace" >top.tsv
-	refuses 'self may be a time, so give the level a unit, as in 400ms' xt-check 'self < 400' top.tsv
+	refuses 'self is a time, so give the level a unit, as in 400ms' xt-check 'self < 400' top.tsv
+	refuses 'self may be a time' xt-check 'self < 400' <(cut -f 1-7 top.tsv)
 	refuses 'as in 2ms' xt-check 'total > 2' top.tsv
 	xt-check 'self < 1s' 'samples < 4000' 'self_pct < 99' 'total > 0' top.tsv
 }
@@ -181,9 +182,9 @@ sys.exit(subprocess.call(["xt-check", "self < 1", "t.tsv"], stdout=pipe))'
 	same "$(xt-samples "$demo" | xt-check "${rules[@]}" | columns result)" "$(columns result <<<"$output")"
 	rules=('cpu_samples > 0' 'category=copying: self < 1s' 'thread!=: total_pct <= 100' 'sum(samples) > 0')
 	same "$(xt-check "${rules[@]}" "$demo" | columns value | sed 3d)" 2000 170000000 2000
-	refuses 'give it as a file' xt-check "${rules[@]}" <(xt-samples "$demo")
+	xt-samples "$demo" | xt-check "${rules[@]}" | diff - <(xt-check "${rules[@]}" "$demo")
 	refuses 'self is a time, so give' xt-check 'self < 400' "$demo"
-	refuses 'filter the profile with xt-samples' xt-check --from 1s 'self < 1s' "$demo"
+	xt-check --from 1501ms 'sum(samples) == 500' "$demo"
 }
 
 @test "the rows of a timeline are judged as they are, and not ranked" {

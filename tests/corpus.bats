@@ -41,7 +41,7 @@ load helpers
 			        assert row["function"].startswith(f"{image}+0x" if image else row["pc"]), row
 			    else:
 			        assert row["function"] == name, row
-			    assert " ".join(fields[18:]) == counters, row
+			    assert " ".join(fields[18 : header.index("run_ns")]) == counters, row
 		EOF
 	done
 }

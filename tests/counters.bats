@@ -127,7 +127,7 @@ recording() {
 	contains "$(xt-samples --event l1d_load_miss all.xml | columns addrs | sed -n 2p)" '3f0'
 	same "$(xt-top --event l1d_store_miss all.xml | columns self function)" '1|0x100000900'
 	same "$(xt-top 1 all.xml | columns self)" 1000000
-	refuses 'they are of l1d_load_miss (3), l1d_store_miss (1)' xt-top --event tlb all.xml
+	refuses 'it saw l1d_load_miss, l1d_store_miss' xt-top --event tlb all.xml
 }
 
 @test "an event without a stack takes that of its thread's nearest time sample within 1 ms" {
@@ -195,7 +195,7 @@ recording() {
 	toc counters-profile 'pmc-events="&quot;INST_ALL&quot; &quot;CORE_ACTIVE_CYCLE&quot;"' >toc.xml
 	same "$(xt-top 2 --by pc --sort inst_all --toc toc.xml all.xml | columns pc INST_ALL ipc)" \
 		'0x100000400|60|3.00' '0x100000800|10|0.50'
-	same "$(xt-top --sort 1 all.xml | awk -F '\t' 'NR == 1 { print $NF }')" counter1
+	same "$(xt-top --sort 1 all.xml | awk -F '\t' 'NR == 1 { print $8, $9 }')" 'counter1 cut'
 }
 
 @test "neither an idle stretch, nor a moving thread, nor fast events let a missed sample in" {

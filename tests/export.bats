@@ -60,10 +60,10 @@ in_document() {
 }
 
 @test "one profile gives the same samples in every dialect" {
-	xt-export "$DATA/demo.trace" | xt-symbolize --binary "$DATA/demo" >bundle.tsv
+	xt-export "$DATA/demo.trace" | xt-symbolize --binary "$DATA/demo" | cut -f 1-18,23 >bundle.tsv
 	for dialect in 16 26 27; do
 		"$TOOLS/write_export.py" $dialect "$DATA/demo.json" | xt-export |
-			xt-symbolize --binary "$DATA/demo" | diff - bundle.tsv
+			xt-symbolize --binary "$DATA/demo" | cut -f 1-18,23 | diff - bundle.tsv
 	done
 	# The others have no images, so the system's frames cannot be named.
 	own() { xt-samples --only-image demo | columns time tid thread core cluster pc function stack addrs; }

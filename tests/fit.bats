@@ -26,7 +26,7 @@ pprof_top() {
 
 # agrees_with_pprof FILE: on the self and total weight of every name.
 agrees_with_pprof() {
-	xt-fold --format pprof "$1" >run.pb.gz
+	xt-fold --format pprof "$@" >run.pb.gz
 	xt-fold "$1" | xt-top 1000000 | columns self total function | tr '\t' ' ' | sort >expected
 	[ -s expected ]
 	pprof_top | sed -E 's/ \((partial-)?inline\)$//' | tr ';' ':' | sort | diff -u expected -
@@ -130,6 +130,7 @@ agrees_with_pprof() {
 	need_corpus
 	agrees_with_pprof "$XT_CORPUS/bundles/rust-16.3.trace"
 	agrees_with_pprof "$XT_CORPUS/cpu/time-profile-27-swift.xml"
+	agrees_with_pprof "$XT_CORPUS/cpu/time-profile-27-swift.xml" --caller-lines
 	pprof_top -lines | grep -E '^0 [1-9][0-9]* .*\.swift:[1-9]'
 }
 

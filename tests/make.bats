@@ -128,10 +128,10 @@ age() {
 
 @test "a stage that is killed after whole rows fails its pipeline" {
 	# shellcheck disable=SC2016 # for the script
-	stand_in xt-symbolize 'sed 2q; kill -KILL $$'
-	run -2 make a.samples XT_BINARY=app XT_SYMBOLIZE=--no-inlines
+	stand_in xt-top 'printf "self_pct\tfunction\n1\ta\n"; kill -KILL $$'
+	run -2 make a.gate XT_CHECK="'self_pct < 99'"
 	contains "$output" 'an earlier stage failed'
-	same "$(ls)" Makefile a.tsv fake
+	same "$(ls)" Makefile a.samples a.tsv fake
 }
 
 @test "a gate shows its verdict, is left only by a pass, and follows its budget" {

@@ -63,7 +63,7 @@ hangs() {
 	same "$(xt-power 1 two | columns process)" other
 	same "$(xt-power --pid 7,8 two | columns process)" app
 	same "$(xt-power --process other two | columns pid)" 9
-	refuses 'there is app (7), other (9)' xt-power --process nope two
+	refuses 'it saw app, other' xt-power --process nope two
 }
 
 @test "a window clips durations and scales counts" {
@@ -133,7 +133,8 @@ hangs() {
 @test "what holds no power is refused" {
 	hangs 300 >hangs.xml
 	refuses 'record with the template Power Profiler' xt-power hangs.xml
-	refuses 'potential-hangs holds no power figures' xt-power <(hangs 300)
+	refuses 'it has no table ProcessSubsystemPowerImpact' xt-power <(hangs 300)
+	refuses 'potential-hangs holds no power figures' xt-power <(hangs 300 | xt-export)
 	refuses 'nothing was measured' xt-power <(impact)
 	refuses "cpu-impact 'high' is not a number" xt-power <(uneven | with cpu-impact high)
 	refuses "duration 'long' is not" xt-power <(uneven | with duration long)
@@ -159,7 +160,7 @@ hangs() {
 	xt-compare --process app --process renamed one new
 	refuses 'different instruments' xt-compare one <(activity '1|1|7|app|1|1|1|1|1')
 	refuses 'two of a kind' xt-compare one <(samples '1 a')
-	refuses 'filter it with xt-samples' xt-compare --pid 1 <(samples '1 a') <(samples '1 a')
+	refuses '--pid removed 1' xt-compare --pid 2 <(samples '1 a') <(samples '1 a')
 }
 
 @test "gates hold power to its rates, and a gain to instructions" {

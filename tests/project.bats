@@ -10,9 +10,21 @@ programs() {
 	done
 }
 
-# options PROGRAM: the long options in its --help, sorted.
+# options PROGRAM: the long options of its own in its --help, sorted.
 options() {
-	"$1" --help | sed -n -E '/^options:/,/^examples:/s/^  (-., )?(--[a-z0-9-]+).*/\2/p' | sort
+	"$1" --help | sed -n -E '/^options:/,/^$/s/^  (-., )?(--[a-z0-9-]+).*/\2/p' | sort
+}
+
+# query_options PROGRAM: those of the query, if it takes one.
+query_options() {
+	"$1" --help | sed -n '/^query:/,/^$/p' | awk '{ for (i = 1; i <= NF; i++) if (sub(/^--/, "--", $i)) print $i }' |
+		tr -d , | sort
+}
+
+# documented PAGE: the long options that the page explains, sorted.
+documented() {
+	grep '^\.It ' "$ROOT/man/$1" | grep -o -E 'Fl -[a-z0-9-]+' | sed 's/^Fl /-/' |
+		grep -v -x -e --help -e --help-query -e --version | sort -u
 }
 
 # The Makefile, on the build under test as it is, and apart from any make that runs the tests.
@@ -71,10 +83,11 @@ completes() {
 	local program
 	for program in $(programs); do
 		echo "$program"
-		diff <(options "$program" | grep -v -x -e --help -e --version) \
-			<(grep '^\.It ' "$ROOT/man/$program.1" | grep -o -E 'Fl -[a-z0-9-]+' |
-				sed 's/^Fl /-/' | grep -v -x -e --help -e --version | sort -u)
+		diff <(options "$program" | grep -v -x -e --help -e --help-query -e --version) \
+			<(documented "$program.1")
+		[ -z "$(query_options "$program")" ] || grep -q 'Xr xt-query 7' "$ROOT/man/$program.1"
 	done
+	diff <(query_options xt-top) <(documented xt-query.7)
 }
 
 @test "mandoc finds no fault in the manual" {
@@ -122,7 +135,8 @@ completes() {
 	need fish
 	local program
 	for program in $(programs); do
-		diff <(options "$program") <(offered_by_fish "$program --" | grep -v = | sort)
+		diff <({ options "$program" && query_options "$program"; } | sort) \
+			<(offered_by_fish "$program --" | grep -v = | sort)
 	done
 	mkdir symbols
 	touch symptoms

@@ -12,10 +12,11 @@ stacks() {
 	run -0 --separate-stderr xt-samples exported.tsv
 	same "$(columns stack <<<"$output")" a c
 	contains "$stderr" 'left out 1 sample'
-	xt-samples --all-states exported.tsv | diff - written.tsv
+	xt-samples --all-states exported.tsv | cut -f 1-18 | diff - written.tsv
 	[ "$(xt-top written.tsv | sum self)" = 7 ]
 	[ "$(xt-top exported.tsv | sum self)" = 5 ]
-	[ "$(xt-symbolize exported.tsv | xt-top --all-states | sum self)" = 7 ]
+	[ "$(xt-symbolize --all-states exported.tsv | xt-top --all-states | sum self)" = 7 ]
+	refuses 'an earlier stage left out' xt-top --all-states <(xt-symbolize exported.tsv)
 	refuses '--all-states' xt-top <(with state Blocked <exported.tsv)
 }
 
@@ -77,7 +78,7 @@ stacks() {
 @test "a filter on names says how much weight has none" {
 	run -0 --separate-stderr xt-samples --focus memmove "$DATA/demo.trace"
 	contains "$stderr" '100% of the weight'
-	contains "$stderr" 'after xt-symbolize'
+	contains "$stderr" '--binary adds names'
 	refuses '--focus removed 2000' xt-samples --focus '^demo' "$DATA/demo.trace"
 	xt-symbolize --binary "$DATA/demo" "$DATA/demo.trace" >named.tsv
 	run -0 --separate-stderr xt-samples --focus memmove named.tsv
@@ -86,7 +87,7 @@ stacks() {
 
 @test "several files make one stream" {
 	samples '1 a' >one.tsv
-	[ "$(xt-samples one.tsv "$DATA/demo.trace" - <<<"$(samples '2 b')" | rows)" = 2002 ]
+	[ "$(xt-samples one.tsv "$DATA/demo.trace" - <<<"$(samples '2 b')" | grep -c '^[0-9]')" = 2002 ]
 }
 
 # An export of samples at 1 to 6 s, of process 7 but for the one at 3 s, with further nodes.
@@ -111,7 +112,8 @@ recording_with() {
 	same "$(xt-samples --during load signposts.xml | columns function)" f2 f4
 	refuses 'no interval is called "save"; it has load, all' xt-samples --during save signposts.xml
 	refuses 'hangs were not recorded' xt-samples --during hangs signposts.xml
-	refuses 'not a pipe' xt-samples --during load <signposts.xml
+	xt-samples --during load <signposts.xml | diff - <(xt-samples --during load signposts.xml)
+	refuses 'the stage that reads the bundle' xt-samples --during load <(xt-samples signposts.xml)
 
 	recording_with potential-hangs "$columns process:process" \
 		"<start-time>900000000</start-time><duration>249000000</duration>$of" \

@@ -103,6 +103,7 @@ saved_as() {
 		saved_as "$form" <clean >saved
 		xt-samples saved | diff - clean
 		xt-symbolize saved | diff - clean
+		xt-check 'self >= 0' saved | diff - <(xt-check 'self >= 0' clean)
 		cat saved clean saved | xt-top | diff - <(cat clean clean clean | xt-top)
 	done
 	quoted '^' <clean | sort >sorted
@@ -117,6 +118,7 @@ saved_as() {
 		saved_as "$form" <top >saved
 		xt-check 'self_pct <= 100' saved | diff - <(xt-check 'self_pct <= 100' top)
 		saved_as "$form" <hangs >saved
+		xt-check 'hang_count >= 0' saved | diff - <(xt-check 'hang_count >= 0' hangs)
 		xt-summary --by hang-type saved | diff - <(xt-summary --by hang-type hangs)
 	done
 }

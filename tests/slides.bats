@@ -75,7 +75,7 @@ json.dump({"runs": [{"processes": [{"pid": 7, "name": "app"}],
 	run -0 xt-symbolize --slides bare.xml --binary "$DATA/demo" --format table
 	contains "$output" "1. --load-address 0x104a00000"
 	contains "$output" "strong: 4 of 4 return addresses follow a call"
-	xt-symbolize --binary "$DATA/demo" bare.xml | diff - <(xt-symbolize bare.xml)
+	xt-symbolize --binary "$DATA/demo" bare.xml | cut -f 1-18 | diff - <(xt-symbolize bare.xml)
 }
 
 @test "calls pick the true address and slice from among far more stacks of other code" {

@@ -68,14 +68,14 @@ launch() {
 @test "a window without rows is 0 only within the recording" {
 	hitches | with run_ns 9000000000 >in.tsv
 	same "$(xt-summary --from 5s in.tsv | only hitch_count)" 'hitch_count|0|count|'
-	refuses 'leave no row' xt-summary --from 10s in.tsv
+	refuses 'rows is left: --from removed' xt-summary --from 10s in.tsv
 }
 
 @test "a process is chosen by name or id, and a wrong one is no zero" {
 	hitches >in.tsv
 	same "$(xt-summary --process other in.tsv | only hitch_count)" 'hitch_count|1|count|'
 	same "$(xt-summary --pid 1 in.tsv | only hitch_count)" 'hitch_count|3|count|'
-	refuses 'there is app (1), other (2)' xt-summary --process ap in.tsv
+	refuses 'it saw app, other' xt-summary --process ap in.tsv
 }
 
 @test "hangs start at 250 ms" {
@@ -103,7 +103,7 @@ launch() {
 	launch | sed 3q >in.tsv
 	run -0 --separate-stderr xt-summary <(with run_ns 450000000 <in.tsv)
 	same "$(only 'launch_.*' <<<"$output" | cut -f 1,2)" 'launch_phase_ms|400'
-	contains "$stderr" 'did not see end'
+	contains "$stderr" 'had not ended'
 	same "$(with narrative 'Creating the process...' Done. <in.tsv | xt-summary | only launch_phase_ms | cut -f 2)" 50
 	run -0 --separate-stderr xt-summary <(launch | with run_ns 1460000000)
 	same "$stderr" ''
@@ -235,7 +235,7 @@ launch() {
 	same "$(xt-summary in.tsv | tail -n +2)" 'rows|5|count|mine'
 	contains "$(xt-summary in.tsv 2>&1)" 'no figures are known for mine'
 	same "$(xt-summary --by kind in.tsv | columns value item)" '3|a' '1|[none]' '1|b'
-	same "$(xt-summary --by kind --value size --worst 1 in.tsv | columns metric value unit)" \
+	same "$(xt-summary --by kind --value size --worst 1 in.tsv | columns metric value unit | grep -v ^cut_max)" \
 		'sum|4|bytes' 'count|3|count' 'mean|2|bytes' 'p50|1|bytes' 'p95|3|bytes' 'p99|3|bytes' 'max|3|bytes'
 	refuses 'there is no column knd, only kind, size' xt-summary --by knd in.tsv
 	refuses "the kind 'a' is not a number" xt-summary --value kind in.tsv
@@ -252,7 +252,7 @@ launch() {
 
 @test "too many items are added up, and none is lost" {
 	awk 'BEGIN { print "x\ty"; for (i = 1; i <= 33000; i++) print i "\t" }' >in.tsv
-	same "$(xt-summary --by x --worst 1 in.tsv | columns value item)" '232|[other]'
+	same "$(xt-summary --by x --worst 1 in.tsv | columns value item)" '232|[other]' '1|count'
 }
 
 @test "a cut-off export is an error" {
@@ -314,7 +314,7 @@ launch() {
 		'9000000000|8000000|5|B|hitches' | tr '|' '\t' >hitches.tsv
 	xt-summary hitches.tsv | xt-check 'hitch_count == 2'
 	xt-check 'hitch_count == 0' --from 2s --to 8s hitches.tsv
-	refuses 'leave no row' xt-check --preset hitches --from 100s --to 200s hitches.tsv
+	refuses 'rows is left: --from removed' xt-check --preset hitches --from 100s --to 200s hitches.tsv
 }
 
 @test "fixing the last hang passes both gates" {

@@ -26,10 +26,10 @@ hot() {
 
 @test "with no options it passes the stream on, and running it twice changes nothing" {
 	xt-export "$DATA/demo.trace" | with mine x >in.tsv
-	xt-export "$DATA/demo.trace" | xt-symbolize | diff - <(xt-export "$DATA/demo.trace")
+	xt-export "$DATA/demo.trace" | xt-samples | xt-symbolize | diff - <(xt-samples "$DATA/demo.trace")
 	named in.tsv >once.tsv
 	named once.tsv | diff - once.tsv
-	grep memmove once.tsv | cut -f 1-16,19- | diff - <(grep memmove in.tsv | cut -f 1-16,19-)
+	grep memmove once.tsv | cut -f 1-16,19 | diff - <(grep memmove in.tsv | cut -f 1-16,25)
 }
 
 @test "no-inlines gives the host with the line of the call" {
@@ -76,7 +76,7 @@ hot() {
 @test "a binary that no row mentions is a warning" {
 	samples '1 a' >in.tsv
 	run -0 --separate-stderr named in.tsv
-	diff - in.tsv <<<"$output"
+	cut -f 1-18 <<<"$output" | diff - in.tsv
 	contains "$stderr" 'no row mentions'
 	"$TOOLS/write_export.py" kperf "$DATA/demo.json" >bare.xml
 	run -0 --separate-stderr named bare.xml
@@ -93,7 +93,7 @@ hot() {
 	named --images kdebug.xml bare.xml | diff - <(echo "$output")
 	[ "$(xt-samples bare.xml | with pid 9 | named --images kdebug.xml | grep -c blur)" = 0 ]
 	refuses 'no such binary' named --load-address other=0x1000 bare.xml
-	refuses 'no table "kdebug"' named --images bare.xml bare.xml
+	refuses 'without the table kdebug' named --images bare.xml bare.xml
 }
 
 @test "a load address for a universal binary needs the architecture" {

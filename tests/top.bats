@@ -8,7 +8,7 @@ profile() {
 }
 
 @test "self and total, with recursion counted once and stackless samples kept" {
-	same "$(profile | xt-top)" 'self|self_pct|total|total_pct|samples|function|image' \
+	same "$(profile | xt-top | cut -f 1-7)" 'self|self_pct|total|total_pct|samples|function|image' \
 		'50|50.00|50|50.00|2|copy|libc' '40|40.00|70|70.00|1|walk|app' '10|10.00|10|10.00|1|[no stack]|' \
 		'0|0.00|90|90.00|0|main|app' '0|0.00|20|20.00|0|draw|app'
 }
@@ -42,7 +42,7 @@ profile() {
 }
 
 @test "a newcomer's guesses lead somewhere" {
-	refuses 'xt-samples --thread ... FILE | xt-top' xt-top --thread main
+	refuses 'it saw Main Thread' xt-top --thread worker <(profile)
 	# shellcheck disable=SC2016 # a stub's name
 	same "$(samples '1 a;_memmove' '1 b;DYLD-STUB$$_memmove' | xt-top --callers memmove | columns function)" a
 	contains "$(profile | xt-top --by line 2>&1)" 'no sample has a line'
@@ -80,7 +80,7 @@ profile() {
 	[ "$(sum self <<<"$output")" = 60 ]
 	contains "$stderr" 'counting cpu-ns'
 	same "$(xt-fold --event cycles in.tsv)" 'main;walk;walk;walk 40'
-	refuses 'they are of cpu-ns (3), cycles (1)' xt-top --event bytes in.tsv
+	refuses 'it saw cycles, cpu-ns' xt-top --event bytes in.tsv
 }
 
 @test "weights near 2^63 give true shares, and an overflow is refused" {
@@ -92,7 +92,7 @@ profile() {
 	run -0 --separate-stderr xt-top <(profile)
 	contains "$stderr" 'only 4 samples'
 	run -0 --separate-stderr xt-top "$DATA/demo.trace"
-	contains "$stderr" 'no name; pipe through xt-symbolize --binary'
+	contains "$stderr" 'no name; give --binary'
 	run -0 --separate-stderr xt-top --by thread "$DATA/demo.trace"
 	[ -z "$stderr" ]
 }
@@ -125,7 +125,7 @@ profile() {
 
 @test "JSON has numbers as numbers" {
 	same "$(samples '5 12' | xt-top --json)" \
-		'{"self":5,"self_pct":100.00,"total":5,"total_pct":100.00,"samples":1,"function":"12","image":"app"}'
+		'{"self":5,"self_pct":100.00,"total":5,"total_pct":100.00,"samples":1,"function":"12","image":"app","cut":"none","whole":5,"event":"cpu-ns"}'
 }
 
 @test "folded stacks by weight, count, thread and image" {

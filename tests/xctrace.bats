@@ -54,7 +54,7 @@ calls() {
 @test "the XPath comes from the table of contents, and the last run is taken" {
 	mock
 	via_xctrace >rows 2>notes
-	xt-export mock/2/time-profile.xml | cmp - rows
+	cut -f 1-18,24 rows | cmp - <(xt-export mock/2/time-profile.xml)
 	contains "$(cat notes)" 'taking run 2'
 	same "$(cat mock/log)" 'export|--input|run.trace|--toc' "export|--input|run.trace|--xpath|$PROFILE"
 }
@@ -106,7 +106,7 @@ calls() {
 @test "a crashed export is tried again, and no row comes twice" {
 	mock segv ok segv trap
 	via_xctrace >rows 2>notes
-	xt-export mock/2/time-profile.xml | cmp - rows
+	cut -f 1-18,24 rows | cmp - <(xt-export mock/2/time-profile.xml)
 	same "$(grep -c 'trying again' notes)" 3
 }
 

@@ -82,6 +82,11 @@ struct categories *categories_for(const char **by, const char *path)
 	return categories;
 }
 
+struct categories *categories_given(const char *path)
+{
+	return categories_for(&(const char *){NULL}, path);
+}
+
 void categories_free(struct categories *categories)
 {
 	if (!categories)

@@ -14,6 +14,8 @@ extern const struct option rules_option_table[];
  * `*by` ends the program, as a faulty file does.
  */
 struct categories *categories_for(const char **by, const char *path);
+/* Those of the file of --rules, or NULL if there is none. A faulty file ends the program. */
+struct categories *categories_given(const char *path);
 /* With no `lines` they are the built-in ones. The lines must be sound. */
 struct categories *categories_new(const char *lines);
 void categories_free(struct categories *categories);

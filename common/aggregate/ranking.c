@@ -385,7 +385,7 @@ static void find_columns(struct ranking *ranking, const struct columns *columns)
 static inline bool has_key_per_frame(const struct ranking *ranking, const struct sample *sample)
 {
 	return ranking->grouping && ranking->grouping->every_frame &&
-	       !(ranking->by_image && sample->fields[SAMPLE_IMAGE].size &&
+	       !(ranking->by_image && sample->stack_is_text && sample->fields[SAMPLE_IMAGE].size &&
 		 !sample->fields[SAMPLE_ADDRS].size);
 }
 
@@ -508,12 +508,30 @@ struct str ranked_label(const struct ranking_spec *spec, const struct ranked *ro
 	return str_between(row->key.data, last.data + last.size);
 }
 
-enum ranking_order ranking_order_of(const char *name)
+struct str thread_pool_of(struct str name)
+{
+	struct str stem = name;
+
+	while (stem.size && is_digit(stem.data[stem.size - 1]))
+		stem.size--;
+	while (stem.size && stem.size < name.size &&
+	       strchr("0123456789 -_#:./", stem.data[stem.size - 1]))
+		stem.size--;
+	return stem.size ? stem : STR("[unnamed]");
+}
+
+const char *ranking_order_name(enum ranking_order order)
 {
 	static const char *const names[] = {"self", "total", "samples"};
+
+	return names[order];
+}
+
+enum ranking_order ranking_order_of(const char *name)
+{
 	enum ranking_order order = BY_SELF;
 
-	while (order < BY_COUNTER && strcmp(name, names[order]) != 0)
+	while (order < BY_COUNTER && strcmp(name, ranking_order_name(order)) != 0)
 		order++;
 	return order;
 }

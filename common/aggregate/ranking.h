@@ -81,10 +81,15 @@ struct str ranking_subject(const struct ranking *ranking);
 /* The start of the key that says what the row is, without the fields that only add context. */
 struct str ranked_label(const struct ranking_spec *spec, const struct ranked *row);
 
+/* The name of a pool of threads: "worker-12" and "worker #3" are both "worker". */
+struct str thread_pool_of(struct str name);
+
 enum ranking_order { BY_SELF, BY_TOTAL, BY_SAMPLES, BY_COUNTER };
 
 /* From "self", "total", "samples" or the name of a counter. */
 enum ranking_order ranking_order_of(const char *name);
+/* The opposite, but for a counter. */
+const char *ranking_order_name(enum ranking_order order);
 void ranked_sort(struct ranked_list *rows, enum ranking_order order);
 
 #endif

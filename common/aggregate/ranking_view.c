@@ -38,6 +38,16 @@ static void add_ranked(struct view *view, const struct ranked_list *rows, const 
 	buf_free(&ipc);
 }
 
+static struct str cut_of(const struct ranked_list *rows, const struct ranking_look *look,
+			 size_t shown)
+{
+	if (shown == rows->count)
+		return STR(CUT_NONE);
+	if (look->filter.size || (look->order == BY_SAMPLES && look->min_pct > 0))
+		return STR(CUT_OTHER);
+	return look->order == BY_COUNTER ? rows->counter : str_of(ranking_order_name(look->order));
+}
+
 void ranking_view(struct view *view, struct ranked_list *rows, const struct ranking_spec *spec,
 		  const struct totals *totals, const struct ranking_look *look)
 {
@@ -60,4 +70,6 @@ void ranking_view(struct view *view, struct ranked_list *rows, const struct rank
 	}
 	if (spec->categories)
 		view_lead_with(view, STR("category"));
+	if (look->for_programs)
+		tally_describe(view, totals, cut_of(rows, look, view_rows(view)));
 }

@@ -9,6 +9,7 @@ struct ranking_look {
 	enum ranking_order order;
 	uint64_t rows; /* 0 for all */
 	double min_pct;
+	bool for_programs; /* the rows say what they are; see tally_describe */
 	struct str filter; /* what a label must hold, in any case */
 };
 

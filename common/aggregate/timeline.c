@@ -162,3 +162,23 @@ bool timeline_finish(struct timeline *timeline, struct error *error)
 	free(places);
 	return true;
 }
+
+static void *create(const void *spec)
+{
+	return timeline_new(spec);
+}
+
+static bool add(void *timeline, const struct sample *sample, struct error *error)
+{
+	return timeline_add(timeline, sample, error);
+}
+
+static void destroy(void *timeline)
+{
+	timeline_free(timeline);
+}
+
+struct collector timeline_collector(const struct timeline_spec *spec)
+{
+	return (struct collector){create, add, destroy, spec, ranking_sample_flags(&spec->lanes)};
+}

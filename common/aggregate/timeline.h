@@ -2,6 +2,7 @@
 #ifndef XT_AGGREGATE_TIMELINE_H
 #define XT_AGGREGATE_TIMELINE_H
 
+#include "aggregate/profile.h"
 #include "aggregate/ranking.h"
 #include "base/index.h"
 
@@ -40,6 +41,7 @@ struct timeline {
 
 /* The spec must outlast the timeline. */
 struct timeline *timeline_new(const struct timeline_spec *spec);
+struct collector timeline_collector(const struct timeline_spec *spec);
 void timeline_free(struct timeline *timeline);
 bool timeline_add(struct timeline *timeline, const struct sample *sample, struct error *error);
 

@@ -30,13 +30,12 @@ void totals_warn(const struct totals *totals, bool names)
 	if (names && unnamed >= (double)MUCH_PERCENT && totals_lack_linux_names(totals))
 		note("%.0f%% of the weight has no name; " LINUX_REMEDY, unnamed);
 	else if (names && unnamed >= (double)MUCH_PERCENT)
-		note("%.0f%% of the weight has no name; pipe through xt-symbolize --binary FILE%s",
-		     unnamed,
+		note("%.0f%% of the weight has no name; give --binary FILE%s", unnamed,
 		     totals->bare_weight > totals->unnamed_weight / 2
 			     ? ", with --images or --load-address for these bare addresses"
 			     : ", with its dSYM beside it");
 	if (names && unnamed_wasm > 0)
-		note("%.1f%% of the weight is in wasm without names; pipe through xt-symbolize "
+		note("%.1f%% of the weight is in wasm without names; give "
 		     "--wasm FILE, with a copy of the module that has its name section",
 		     unnamed_wasm);
 }
@@ -73,6 +72,17 @@ void tally_cells(struct view *view, const struct totals *totals, const struct ta
 	view_number(view, tally->total);
 	view_percent(view, tally->total, totals->weight);
 	view_number_if(view, !totals->uncounted, tally->samples);
+}
+
+void tally_describe(struct view *view, const struct totals *totals, struct str cut)
+{
+	char digits[NUMBER_ROOM];
+
+	view_add_constant(view, "cut", UNIT_TEXT, cut);
+	view_add_constant(view, "whole", UNIT_PLAIN,
+			  str_between(digits, put_u64(digits, totals->weight)));
+	if (view_find(view, STR("event")) == NO_COLUMN)
+		view_add_constant(view, "event", UNIT_TEXT, totals->event);
 }
 
 void key_columns(struct view *view, struct str names, bool context)

@@ -19,7 +19,8 @@ struct totals {
 	uint64_t first_time;	      /* these two are 0 if the samples have no times */
 	uint64_t last_time;
 	bool timed;
-	struct run_facts recording; /* of the last file */
+	const struct run_facts *facts;
+	double seconds; /* that the samples cover, or 0 if the run does not say */
 };
 
 /* The weight of each of the samples that a row stands for. */
@@ -81,6 +82,9 @@ struct tally {
 /* Adds the title and `self self_pct total total_pct samples`, with a bar for one of the shares. */
 void tally_columns(struct view *view, const struct totals *totals, bool bar_on_total);
 void tally_cells(struct view *view, const struct totals *totals, const struct tally *tally);
+/* For programs, after the rows: adds `cut whole event`, so that the rows say what they are. */
+void tally_describe(struct view *view, const struct totals *totals, struct str cut);
+
 /* Adds a column for each of the tab-parted names. With `context`, the less telling are dim. */
 void key_columns(struct view *view, struct str names, bool context);
 

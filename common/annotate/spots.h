@@ -30,7 +30,8 @@ struct spots {
 	size_t capacity;
 };
 
-/* These three are a collector (input/collect.h) of innermost frames. Samples need their stacks. */
+/* These three are a collector (aggregate/profile.h) of innermost frames. Samples need their stacks.
+ */
 void *leaves_new(const void *unused);
 bool leaves_add(void *state, const struct sample *sample, struct error *error);
 void leaves_free(void *state);

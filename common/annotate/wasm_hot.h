@@ -20,7 +20,7 @@ struct wasm_hots {
 	size_t capacity;
 };
 
-/* These three are a collector (input/collect.h). Its spec points to a pointer to the match. */
+/* These three are a collector (aggregate/profile.h). Its spec points to a pointer to the match. */
 void *wasm_leaves_new(const void *spec);
 bool wasm_leaves_add(void *state, const struct sample *sample, struct error *error);
 void wasm_leaves_free(void *state);

@@ -13,7 +13,7 @@
 enum error_kind {
 	ERROR_PLAIN,
 	ERROR_UNSUPPORTED, /* the input may be sound, and xctrace may be able to read it */
-	ERROR_LOOK_AHEAD,  /* reading again with a survey of the whole input would succeed */
+	ERROR_WRONG_TABLE, /* the rest of an export showed that another table was the one to read */
 };
 
 struct error {

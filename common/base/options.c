@@ -7,7 +7,7 @@
 #include "base/number.h"
 #include "base/program.h"
 
-enum { HELP_COLUMN = 26 };
+enum { HELP_COLUMN = 26, HELP_WIDTH = 80 };
 
 static const struct command *running;
 /* Owns every array of words, so that commands need not free them. */
@@ -52,15 +52,66 @@ static void add_option_help(const struct option *option)
 	buf_printf(&output, "%s\n", option->help);
 }
 
+static bool is_hidden(const struct option_group *groups, const struct option *option)
+{
+	for (;; groups++)
+		for (const struct option *other = groups->options; other->name; other++)
+			if (strcmp(other->name, option->name) == 0)
+				return other != option;
+}
+
+static void add_option_name(const struct option *option)
+{
+	size_t line = (size_t)(str_find_last(buf_str(&output), STR("\n")) - output.data);
+	size_t size = strlen(option->name) + str_of(option->value).size + sizeof(", --");
+
+	if (line + 1 == output.size)
+		buf_add(&output, STR("  "));
+	else
+		buf_add(&output, output.size - line + size > HELP_WIDTH ? STR(",\n  ") : STR(", "));
+	buf_printf(&output, "--%s%s%s", option->name, option->value ? " " : "",
+		   option->value ? option->value : "");
+}
+
+static void add_options(const struct option_group *groups, bool of_query,
+			void (*add)(const struct option *option))
+{
+	for (const struct option_group *group = groups; group->options; group++)
+		for (const struct option *option = group->options; option->name; option++)
+			if (group->is_query == of_query && !is_hidden(groups, option))
+				add(option);
+}
+
+static bool takes_query(const struct option_group *groups)
+{
+	while (groups->options && !groups->is_query)
+		groups++;
+	return groups->is_query;
+}
+
+static _Noreturn void show_query_help(const struct option_group *groups)
+{
+	buf_add(&output, STR("query:\n"));
+	add_options(groups, true, add_option_help);
+	buf_add(&output, STR("\nSee xt-query(7).\n"));
+	exit(finish(STATUS_OK));
+}
+
 static _Noreturn void show_help(const struct option_group *groups)
 {
 	add_usage(&output);
 	buf_printf(&output, "\n%s\n\noptions:\n", running->summary);
-	for (; groups->options; groups++)
-		for (const struct option *option = groups->options; option->name; option++)
-			add_option_help(option);
+	add_options(groups, false, add_option_help);
 	add_option_help(&(struct option){.name = "help", .help = "show this text", .letter = 'h'});
+	if (takes_query(groups))
+		add_option_help(&(struct option){.name = "help-query",
+						 .help = "explain the options of the query"});
 	add_option_help(&(struct option){.name = "version", .help = "show the version"});
+	if (takes_query(groups)) {
+		buf_add(&output, STR("\nquery:\n"));
+		add_options(groups, true, add_option_name);
+		buf_add_char(&output, '\n');
+	}
 	buf_add(&output, STR("\nexamples:\n"));
 	for (struct str rest = str_of(running->examples); rest.size;) {
 		struct str line = str_cut(&rest, '\n');
@@ -132,9 +183,6 @@ static bool is_named(const struct option *option, struct str word)
 	return word.size == 2 && word.data[1] == option->letter;
 }
 
-/* People try these on every program. */
-#define FILTERS "--pid --process --thread --core --from --to --during --focus --ignore --hide"
-
 /* Takes the option at words[0], and returns whether words[1] was its value. */
 static bool take_option(const struct option_group *groups, char **words)
 {
@@ -155,9 +203,6 @@ static bool take_option(const struct option_group *groups, char **words)
 					      : "");
 			return option->value && !equals;
 		}
-	if (str_has_word(STR(FILTERS), word))
-		die("unknown option %.*s; to filter a profile: xt-samples %.*s ... FILE | %s",
-		    STR_ARG(word), STR_ARG(word), running->name);
 	die("unknown option %.*s; see %s --help", STR_ARG(word), running->name);
 }
 
@@ -178,6 +223,8 @@ struct words options_parse(const struct command *command, const struct option_gr
 			options_ended = true;
 		} else if (str_is(word, "--help") || str_is(word, "-h")) {
 			show_help(groups);
+		} else if (str_is(word, "--help-query") && takes_query(groups)) {
+			show_query_help(groups);
 		} else if (str_is(word, "--version")) {
 			buf_printf(&output, "%s %s\n", command->name, XT_VERSION);
 			exit(finish(STATUS_OK));

@@ -1,7 +1,8 @@
 /*
  * One table of options drives parsing and --help, and through --help the completions and the test
  * of the manual. Options may follow operands, take "--name VALUE" or "--name=VALUE", and end at
- * "--". A mistake ends the program with status 2.
+ * "--". A mistake ends the program with status 2. An option hides one of the same name in a later
+ * group.
  */
 #ifndef XT_BASE_OPTIONS_H
 #define XT_BASE_OPTIONS_H
@@ -47,6 +48,7 @@ struct option {
 struct option_group {
 	const struct option *options; /* NULL ends a list of groups */
 	void *values;
+	bool is_query; /* --help lists only the names, and --help-query explains them */
 };
 
 struct command {

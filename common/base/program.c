@@ -110,20 +110,11 @@ PRINTF_LIKE(2, 0) static void say(struct buf *shown, const char *format, va_list
 	buf_free(&raw);
 }
 
-static bool notes_muted;
-
-void notes_mute(bool muted)
-{
-	notes_muted = muted;
-}
-
 void note(const char *format, ...)
 {
 	struct buf shown = {0};
 	va_list arguments;
 
-	if (notes_muted)
-		return;
 	va_start(arguments, format);
 	say(&shown, format, arguments);
 	va_end(arguments);

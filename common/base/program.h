@@ -41,8 +41,6 @@ void settle_status(int status);
 int finish(int status);
 
 PRINTF_LIKE(1, 2) void note(const char *format, ...);
-/* For a first look at an input that is then opened again, so that nothing is said twice. */
-void notes_mute(bool muted);
 PRINTF_LIKE(1, 2) _Noreturn void die(const char *format, ...);
 /* Needs no memory, so that it is also safe in a signal handler. */
 _Noreturn void die_at_once(const char *message);

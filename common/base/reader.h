@@ -11,7 +11,7 @@
 #include "base/error.h"
 #include "base/str.h"
 
-enum { READER_SLACK = 128 };
+enum { READER_SLACK = 128, READER_LONGEST_LINE = 256 * 1024 * 1024 };
 
 /* The name of "-" in messages. */
 #define STANDARD_INPUT "standard input"
@@ -28,7 +28,11 @@ struct reader {
 	char *buffer;	    /* where in that the bytes start */
 	uint64_t dropped;   /* bytes that came before the buffer */
 	uint64_t file_size; /* 0 unless it is a regular file */
-	struct gzFile_s *file;
+	int fd;
+	bool is_copy;	   /* the descriptor belongs to another reader */
+	uint64_t start;	   /* where in a regular file the input begins */
+	uint64_t position; /* how many bytes of the file were taken */
+	struct gzip *gzip; /* set while the input is gzip data */
 	struct error postponed;
 };
 
@@ -47,9 +51,18 @@ bool reader_peek(struct reader *reader, size_t size, struct error *error);
  * `unterminated` says whether it is a last line that lacks its newline.
  */
 bool reader_line(struct reader *reader, struct str *line, bool *unterminated, struct error *error);
-/* A regular file can go back to its start; a pipe only if all of it came in one reader_peek. */
-bool reader_can_rewind(const struct reader *reader);
-void reader_rewind(struct reader *reader);
+/*
+ * These three are for a reader that has only been peeked at, and is then kept to make others from.
+ * A copy reads the input from its start, without opening it again. If the input is a pipe, the copy
+ * ends with the bytes at hand. reader_spool moves the whole of a pipe to a temporary file.
+ */
+struct reader *reader_copy(const struct reader *reader);
+bool reader_spool(struct reader *reader, struct error *error);
+
+static inline bool reader_copies_all(const struct reader *reader)
+{
+	return reader->file_size || reader->ended;
+}
 
 static inline struct str reader_bytes(const struct reader *reader)
 {

@@ -5,16 +5,6 @@
 #include "binary/binary_parts.h"
 #include "binary/layout.h"
 
-const struct option finder_option_table[] = {
-	{"binary", "FILE", OPTION_WORDS, offsetof(struct finder_options, binaries),
-	 "an executable, library, .app or .framework; its dSYM is sought beside it"},
-	{"dsym", "PATH", OPTION_WORDS, offsetof(struct finder_options, dsyms),
-	 "a .dSYM, or the DWARF file in it"},
-	{"search", "DIR", OPTION_WORDS, offsetof(struct finder_options, folders),
-	 "look below this folder for binaries and dSYMs, by UUID"},
-	{0},
-};
-
 struct binary_file {
 	char *path;
 	struct str bytes;

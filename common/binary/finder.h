@@ -11,9 +11,6 @@ struct finder_options {
 	struct words folders;
 };
 
-/* --binary, --dsym and --search. */
-extern const struct option finder_option_table[];
-
 #define FOUND_NO_BINARY "--search found no Mach-O file"
 
 struct finder;

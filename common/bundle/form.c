@@ -165,6 +165,7 @@ void form_describe(const struct form *form, struct toc_run *run)
 	uint64_t start = 0;
 
 	object_number(object_get(form->run, "runningTime"), &run->duration_ns);
+	run->exit = escape_keep(object_text(object_get(info, "_targetExitStatus")));
 	if (object_number(object_get(form->run, "startTime"), &start) && start)
 		run->facts[TOC_START_DATE] = date_text(start);
 	for (size_t i = 0; i < COUNT_OF(facts); i++) {

@@ -3,11 +3,13 @@
 #include <inttypes.h>
 
 #include "base/number.h"
-#include "input/any_rows.h"
+#include "input/read.h"
 
-struct reading {
+struct grouper {
 	struct alloc_groups *groups;
 	const struct allocs_spec *spec;
+	const struct recording *recording;
+	struct filter *filter;
 	const struct columns *columns; /* that the places are of */
 	size_t keys[ALLOC_KEYS];
 	size_t figures[ALLOC_FIGURES];
@@ -18,20 +20,18 @@ struct reading {
 	struct buf key;
 };
 
-static const char *tables_for(const struct allocs_spec *spec)
+static const char *tables_for(const struct allocs_spec *spec, const struct filter_options *filter)
 {
-	if (spec->leaks)
-		return "leaks";
-	if (spec->scope.from.given || spec->scope.to.given || spec->by > 1)
-		return "allocations-list allocations-statistics vm-regions leaks";
-	return "allocations-statistics allocations-list vm-regions leaks";
+	if (filter_has_window(filter) || spec->by > 1)
+		return "allocations-list allocations-statistics vm-regions leaks " UNKNOWN_DETAIL;
+	return "allocations-statistics allocations-list vm-regions leaks " UNKNOWN_DETAIL;
 }
 
-static bool take_table(struct reading *reading, const struct alloc_table *table,
+static bool take_table(struct grouper *grouper, const struct alloc_table *table,
 		       struct error *error)
 {
-	const struct allocs_spec *spec = reading->spec;
-	struct alloc_groups *groups = reading->groups;
+	const struct allocs_spec *spec = grouper->spec;
+	struct alloc_groups *groups = grouper->groups;
 
 	if (!table || (spec->leaks && !table->leaks))
 		return fail(error, "this is not a table of %s; record with the template %s",
@@ -53,40 +53,40 @@ static size_t place_of(const struct columns *columns, const char *name)
 	return name ? columns_find(columns, str_of(name)) : NO_COLUMN;
 }
 
-static bool find_columns(struct reading *reading, const struct columns *columns,
+static bool find_columns(struct grouper *grouper, struct str schema, const struct columns *columns,
 			 struct error *error)
 {
-	const struct alloc_groups *groups = reading->groups;
+	const struct alloc_groups *groups = grouper->groups;
 
-	if (!take_table(reading, alloc_table_of_columns(columns), error))
+	if (!take_table(grouper, alloc_table_of_schema(schema), error))
 		return false;
-	reading->columns = columns;
-	reading->live = place_of(columns, "live");
-	reading->run = place_of(columns, "run_ns");
+	grouper->columns = columns;
+	grouper->live = place_of(columns, "live");
+	grouper->run = place_of(columns, "run_ns");
 	for (size_t i = 0; i < groups->key_count; i++)
-		reading->keys[i] =
+		grouper->keys[i] =
 			place_of(columns, groups->table->keys[groups->first_key + i].column);
 	for (size_t i = 0; i < ALLOC_FIGURES; i++)
-		reading->figures[i] = place_of(columns, groups->table->figures[i].column);
-	return !groups->table->totals || reading->keys[0] != NO_COLUMN ||
+		grouper->figures[i] = place_of(columns, groups->table->figures[i].column);
+	return !groups->table->totals || grouper->keys[0] != NO_COLUMN ||
 	       fail(error,
 		    "the column %s is missing, without which totals cannot be told from their "
 		    "parts",
 		    groups->table->keys[0].column);
 }
 
-static struct alloc_group *group_of(struct reading *reading, const struct row *row)
+static struct alloc_group *group_of(struct grouper *grouper, const struct row *row)
 {
-	struct alloc_groups *groups = reading->groups;
+	struct alloc_groups *groups = grouper->groups;
 
-	reading->key.size = 0;
+	grouper->key.size = 0;
 	for (size_t i = 0; i < groups->key_count; i++) {
 		if (i)
-			buf_add_char(&reading->key, '\t');
-		buf_add(&reading->key, row_field(row, reading->keys[i]));
+			buf_add_char(&grouper->key, '\t');
+		buf_add(&grouper->key, row_field(row, grouper->keys[i]));
 	}
 
-	uint32_t number = intern_add(&groups->keys, buf_str(&reading->key));
+	uint32_t number = intern_add(&groups->keys, buf_str(&grouper->key));
 
 	if (number == groups->list.count) {
 		struct alloc_group group = {groups->keys.items[number]};
@@ -115,19 +115,19 @@ static bool add_to(struct alloc_group *group, size_t figure, bool known, int64_t
 	return !__builtin_add_overflow(group->sums[figure], value, &group->sums[figure]);
 }
 
-static bool add_row(struct reading *reading, const struct row *row, bool freed, bool live,
+static bool add_row(struct grouper *grouper, const struct row *row, bool freed, bool live,
 		    struct error *error)
 {
 	static const int times[][2] = {[EACH_ROW] = {1, 1},
 				       [IF_LIVE] = {1, 0},
 				       [IF_FREED] = {0, 1},
 				       [TWICE_IF_FREED] = {1, 2}};
-	struct alloc_groups *groups = reading->groups;
-	struct alloc_group *group = group_of(reading, row);
+	struct alloc_groups *groups = grouper->groups;
+	struct alloc_group *group = group_of(grouper, row);
 
 	for (size_t i = 0; i < ALLOC_FIGURES && groups->table->figures[i].name; i++) {
 		const struct alloc_figure *figure = &groups->table->figures[i];
-		struct str text = row_field(row, reading->figures[i]);
+		struct str text = row_field(row, grouper->figures[i]);
 		bool known = (text.size || !figure->column) &&
 			     (figure->rule == EACH_ROW || live || freed);
 		int64_t value = 1;
@@ -146,40 +146,43 @@ static bool add_row(struct reading *reading, const struct row *row, bool freed, 
 	return true;
 }
 
-static bool take_row(struct reading *reading, struct scope *scope, const struct row *row,
-		     struct error *error)
-{
-	if (UNLIKELY(row->columns != reading->columns) &&
-	    !find_columns(reading, row->columns, error))
-		return false;
-
-	struct str run_ns = row_field(row, reading->run);
-	struct str live = row_field(row, reading->live);
-	bool freed = str_eq(live, STR("false"));
-
-	if (UNLIKELY(!reading->run_ns.data))
-		reading->run_ns = str_keep(run_ns);
-	if (!str_eq(run_ns, reading->run_ns) && !reading->spec->scope.duration.given)
-		return fail(error, "its rows are of recordings that differ in length; give one at "
-				   "a time, or their total as --duration");
-	reading->any_freed |= freed;
-	return scope_apply(scope, row, NULL, error)
-		       ? add_row(reading, row, freed, str_eq(live, STR("true")), error)
-		       : !error->message;
-}
-
 /* Only an empty table of leaks is an answer, and only if it is certain to be that table. */
-static bool take_empty(struct reading *reading, const struct input *input, struct error *error)
+static bool take_empty(struct grouper *grouper, struct str schema, struct error *error)
 {
-	const struct columns *header = input->rows ? row_reader_header(input->rows) : NULL;
-	const struct alloc_table *table =
-		header ? alloc_table_of_columns(header) : alloc_table_of_schema(input->schema);
+	const struct alloc_table *table = alloc_table_of_schema(schema);
 
 	if (table && table->leaks)
-		return take_table(reading, table, error);
+		return take_table(grouper, table, error);
 	return fail(error, "there are no rows, so nothing was measured; %s",
-		    input->source ? "if this is an export of Leaks, give --leaks"
-				  : "give the recording or its XML export, with some rows");
+		    recording_has_tables(grouper->recording)
+			    ? "if this is an export of Leaks, give --leaks"
+			    : "give the recording or its XML export, with some rows");
+}
+
+static bool take_row(void *state, const struct row_table *table, const struct row *row,
+		     struct error *error)
+{
+	struct grouper *grouper = state;
+
+	if (!row->fields)
+		return take_empty(grouper, table->schema, error);
+	if (UNLIKELY(row->columns != grouper->columns) &&
+	    !find_columns(grouper, table->schema, row->columns, error))
+		return false;
+
+	struct str run_ns = row_field(row, grouper->run);
+	struct str live = row_field(row, grouper->live);
+	bool freed = str_eq(live, STR("false"));
+
+	if (UNLIKELY(!grouper->run_ns.data))
+		grouper->run_ns = str_keep(run_ns);
+	if (!str_eq(run_ns, grouper->run_ns) && !grouper->recording->query->filter.duration.given)
+		return fail(error, "its rows are of recordings that differ in length; give one at "
+				   "a time, or their total as --duration");
+	grouper->any_freed |= freed;
+	return filter_row(grouper->filter, row, NULL, error)
+		       ? add_row(grouper, row, freed, str_eq(live, STR("true")), error)
+		       : !error->message;
 }
 
 static void mark_frees_unknown(struct alloc_groups *groups)
@@ -195,33 +198,28 @@ static void mark_frees_unknown(struct alloc_groups *groups)
 	}
 }
 
-bool alloc_groups_read(struct alloc_groups *groups, const char *path,
+bool alloc_groups_read(struct alloc_groups *groups, struct recording *recording,
 		       const struct allocs_spec *spec, struct error *error)
 {
-	struct reading reading = {groups, spec};
-	struct input_options options = spec->input;
-	struct scope *scope = scope_new(&spec->scope, error);
+	const struct query *query = recording->query;
+	struct grouper grouper = {groups, spec, recording, filter_new(&query->filter, error)};
+	struct consumer consumer = {&grouper, .row = take_row,
+				    .among = tables_for(spec, &query->filter)};
+	struct census census = {0};
 
-	*groups = (struct alloc_groups){.all = {STR("All")}};
-	if (!scope)
+	*groups = (struct alloc_groups){recording->name, .all = {STR("All")}};
+	if (!grouper.filter)
 		return false;
-	options.request.among = tables_for(spec);
-
-	struct any_rows *rows = any_rows_open(path, &options);
-
-	any_rows_hold_stacks(rows);
-	for (struct row row; any_rows_next(rows, &row) && take_row(&reading, scope, &row, error);)
-		continue;
-	groups->name = any_rows_input(rows)->name;
-	if (!error->message && !any_rows_failed(rows) &&
-	    (groups->table || take_empty(&reading, any_rows_input(rows), error)))
-		scope_confirm(scope, error);
-	any_rows_close(rows, error);
-	if (groups->table && !reading.any_freed)
+	if (census_confirm_options(&census, query, error) &&
+	    recording_read(recording, grouper.filter, &consumer, &census, error) && !groups->table)
+		take_empty(&grouper, STR(""), error);
+	if (!error->message)
+		filter_confirm(grouper.filter, error);
+	if (groups->table && !grouper.any_freed)
 		mark_frees_unknown(groups);
-	groups->seconds = scope_seconds(scope);
-	scope_free(scope);
-	buf_free(&reading.key);
+	groups->seconds = filter_seconds(grouper.filter);
+	filter_free(grouper.filter);
+	buf_free(&grouper.key);
 	return !error->message;
 }
 

@@ -25,8 +25,8 @@ struct alloc_groups {
 	struct intern keys;
 };
 
-/* Free the groups whatever this returns. Errors name the file. */
-bool alloc_groups_read(struct alloc_groups *groups, const char *path,
+/* Free the groups whatever this returns. */
+bool alloc_groups_read(struct alloc_groups *groups, struct recording *recording,
 		       const struct allocs_spec *spec, struct error *error);
 void alloc_groups_free(struct alloc_groups *groups);
 

@@ -3,7 +3,7 @@
 #include "base/compiler.h"
 
 static const struct alloc_table tables[] = {
-	{"allocations-statistics", "persistent-bytes", "the Statistics of Allocations",
+	{"allocations-statistics", "the Statistics of Allocations",
 	 .keys = {{"category", "category"}},
 	 .figures = {{"allocs", "count-total", UNIT_COUNT, "allocs_per_s"},
 		     {"events", "count-events", UNIT_COUNT, "events_per_s"},
@@ -11,7 +11,7 @@ static const struct alloc_table tables[] = {
 		     {"transient_bytes", "transient-bytes", UNIT_BYTES},
 		     {"total_bytes", "total-bytes", UNIT_BYTES}},
 	 .totals = ALLOC_TOTALS},
-	{"allocations-list", "responsible-caller", "the Allocations List",
+	{"allocations-list", "the Allocations List",
 	 .keys = {{"category", "category"},
 		  {"caller", "responsible-caller"},
 		  {"library", "responsible-library"}},
@@ -20,12 +20,12 @@ static const struct alloc_table tables[] = {
 		     {"persistent_bytes", "size", UNIT_BYTES, NULL, IF_LIVE},
 		     {"transient_bytes", "size", UNIT_BYTES, NULL, IF_FREED},
 		     {"total_bytes", "size", UNIT_BYTES}}},
-	{"leaks", "leaked-object", "Leaks", .leaks = true, .keys_together = true,
+	{"leaks", "Leaks", .leaks = true, .keys_together = true,
 	 .keys = {{"object", "leaked-object"},
 		  {"frame", "responsible-frame"},
 		  {"library", "responsible-library"}},
 	 .figures = {{"count", "count", UNIT_COUNT}, {"bytes", "size", UNIT_BYTES}}, .order = 1},
-	{"vm-regions", "address-range", "the VM Tracker's regions",
+	{"vm-regions", "the VM Tracker's regions",
 	 .keys = {{"type", "type"}, {NULL}, {"path", "path"}},
 	 .figures = {{"regions", NULL, UNIT_COUNT},
 		     {"dirty_bytes", "dirty-size", UNIT_BYTES},
@@ -34,14 +34,6 @@ static const struct alloc_table tables[] = {
 		     {"virtual_bytes", "virtual-size", UNIT_BYTES}},
 	 .order = 1},
 };
-
-const struct alloc_table *alloc_table_of_columns(const struct columns *columns)
-{
-	for (size_t i = 0; i < COUNT_OF(tables); i++)
-		if (columns_find(columns, str_of(tables[i].mark)) != NO_COLUMN)
-			return &tables[i];
-	return NULL;
-}
 
 const struct alloc_table *alloc_table_of_schema(struct str schema)
 {

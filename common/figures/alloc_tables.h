@@ -30,7 +30,6 @@ struct alloc_figure {
 /* Keys are in the order of ALLOCS_GROUPINGS. A key or figure that is lacking has no name. */
 struct alloc_table {
 	const char *schema;
-	const char *mark; /* a column that only this table has */
 	const char *what; /* for messages */
 	bool leaks;
 	bool keys_together; /* by default all keys make a group, and not only the first */
@@ -40,8 +39,7 @@ struct alloc_table {
 	const char *totals; /* the names of rows that sum up others, parted by '|'; or NULL */
 };
 
-/* These two are NULL for any other table. */
-const struct alloc_table *alloc_table_of_columns(const struct columns *columns);
+/* NULL for any other table. */
 const struct alloc_table *alloc_table_of_schema(struct str schema);
 
 #endif

@@ -84,23 +84,21 @@ static void add_group(struct view *view, const struct alloc_groups *groups,
 		      const struct alloc_group *group)
 {
 	struct str key = group->key;
-	struct buf text = {0};
 
 	for (size_t i = 0; i < groups->key_count; i++)
 		view_text(view, str_cut(&key, '\t'));
 	for (size_t i = 0; i < ALLOC_FIGURES && groups->table->figures[i].name; i++) {
-		text.size = 0;
-		if (!group->unknown[i])
-			buf_printf(&text, "%" PRId64, group->sums[i]);
-		view_text(view, buf_str(&text));
-		text.size = 0;
-		if (!groups->table->figures[i].rate)
-			continue;
-		if (!group->unknown[i] && !lack_of_rates(groups))
-			buf_printf(&text, "%.3f", (double)group->sums[i] / groups->seconds);
-		view_text(view, buf_str(&text));
+		bool has_rate = !group->unknown[i] && !lack_of_rates(groups);
+
+		view_amount(view, group->unknown[i] ? AMOUNT_NONE : group->sums[i] * AMOUNT_ONE, 0,
+			    true);
+		if (groups->table->figures[i].rate)
+			view_amount(
+				view,
+				has_rate ? amount_of_real((double)group->sums[i] / groups->seconds)
+					 : AMOUNT_NONE,
+				3, true);
 	}
-	buf_free(&text);
 }
 
 /* The table's own totals, or else the sum of its rows. */
@@ -134,6 +132,9 @@ static void add_ranking(struct view *view, const struct alloc_groups *groups,
 		add_group(view, groups, ranked.items[i].group);
 	buf_printf(&view->title, "; %zu of %zu by %s", view_rows(view), count,
 		   groups->table->figures[order].name);
+	if (spec->marks_cut && view_rows(view) < ranked.count)
+		view_add_constant(view, "cut", UNIT_TEXT,
+				  str_of(groups->table->figures[order].name));
 	if (count && !ranked.count)
 		note("%s: none of the %zu groups reaches --min-rate", groups->name, count);
 	free(ranked.items);
@@ -167,13 +168,13 @@ static bool fill_view(struct view *view, const struct alloc_groups *groups,
 	return true;
 }
 
-bool allocs_view(const char *path, const struct allocs_spec *spec, struct view *view,
+bool allocs_view(struct recording *recording, const struct allocs_spec *spec, struct view *view,
 		 struct error *error)
 {
 	struct alloc_groups groups;
 
-	if (alloc_groups_read(&groups, path, spec, error) && !fill_view(view, &groups, spec, error))
-		error_prefix(error, "%s", groups.name);
+	if (alloc_groups_read(&groups, recording, spec, error))
+		fill_view(view, &groups, spec, error);
 	alloc_groups_free(&groups);
 	return !error->message;
 }

@@ -5,19 +5,17 @@
 #ifndef XT_FIGURES_ALLOCS_H
 #define XT_FIGURES_ALLOCS_H
 
-#include "figures/scope.h"
-#include "input/input.h"
+#include "input/recording.h"
 #include "table/view.h"
 
 /* A zeroed one asks for every category of allocations, the most frequent first. */
 struct allocs_spec {
-	struct input_options input;
-	struct scope_options scope;
 	bool leaks;
 	bool totals;
 	int by;		  /* 1 for the first of ALLOCS_GROUPINGS, or 0 */
 	const char *sort; /* a column, or NULL */
 	double min_rate;  /* events a second */
+	bool marks_cut;	  /* with the column `cut`, if rows were left out */
 	uint64_t rows;	  /* 0 for all */
 };
 
@@ -26,9 +24,9 @@ struct allocs_spec {
 /*
  * Fills an empty view, whose first column is the name of the group. For allocations the columns are
  * category allocs allocs_per_s events events_per_s persistent_bytes transient_bytes total_bytes.
- * A note says why any of them is empty. Errors name the file.
+ * A note says why any of them is empty.
  */
-bool allocs_view(const char *path, const struct allocs_spec *spec, struct view *view,
+bool allocs_view(struct recording *recording, const struct allocs_spec *spec, struct view *view,
 		 struct error *error);
 
 #endif

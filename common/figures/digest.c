@@ -5,7 +5,6 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/program.h"
-#include "figures/quality.h"
 #include "import/signposts.h"
 
 enum { EVENTS_REMEMBERED = 1 << 18 };
@@ -20,7 +19,7 @@ struct digest {
 	const struct family *family;
 	struct str schema;
 	unsigned flags;
-	struct scope *scope;
+	struct filter *filter;
 	struct series_context *context;
 	LIST(struct part) parts;
 
@@ -32,21 +31,18 @@ struct digest {
 	size_t pid_at;
 	size_t end_pid_at; /* these two in a table of signpost intervals */
 	uint64_t unended;
-	struct quality *quality;
 	uint64_t rows;
 };
 
 struct digest *digest_new(const struct family *family, struct str schema, unsigned flags,
-			  struct scope *scope, struct series_context *context)
+			  struct filter *filter, struct series_context *context)
 {
 	struct digest *digest = NEW(struct digest);
 
-	*digest = (struct digest){family, schema, flags, scope, context};
+	*digest = (struct digest){family, schema, flags, filter, context};
 	for (const struct series_spec *spec = family->series; spec->figures[0].name; spec++)
-		if (context->worst.given || spec->figures[0].statistic != STAT_WORST)
+		if (context->keeps_single_rows || spec->figures[0].statistic != STAT_WORST)
 			LIST_PUSH(digest->parts, (struct part){spec, series_new(spec, context)});
-	if (family->kind == FAMILY_SAMPLES)
-		digest->quality = quality_new();
 	return digest;
 }
 
@@ -57,7 +53,6 @@ void digest_free(struct digest *digest)
 	free(digest->parts.items);
 	map_free(&digest->events);
 	signposts_free(digest->signposts);
-	quality_free(digest->quality);
 	free(digest);
 }
 
@@ -76,7 +71,7 @@ static bool refuse_column(struct str missing, const struct columns *columns, str
 static bool bind(struct digest *digest, const struct columns *columns, struct error *error)
 {
 	digest->columns = columns;
-	digest->whole_device = digest->flags & DIGEST_AMONG_OTHERS && !scope_has_process(columns);
+	digest->whole_device = digest->flags & DIGEST_AMONG_OTHERS && !rows_name_a_process(columns);
 	digest->pid_at = columns_find(columns, STR("pid"));
 	digest->end_pid_at = digest->family->kind == FAMILY_SIGNPOSTS
 				     ? columns_find(columns, STR("end-pid"))
@@ -127,16 +122,15 @@ static bool is_unended(const struct digest *digest, const struct row *row, const
 	       row_field(row, digest->pid_at).size && !row_field(row, digest->end_pid_at).size;
 }
 
-static bool add_row(struct digest *digest, const struct row *row, const struct sample *sample,
-		    struct error *error)
+static bool add_row(struct digest *digest, const struct row *row, struct error *error)
 {
 	struct span span = {0};
 
 	if (row->columns != digest->columns && !bind(digest, row->columns, error))
 		return false;
 
-	bool inside = digest->whole_device ? scope_apply_window(digest->scope, row, &span, error)
-					   : scope_apply(digest->scope, row, &span, error);
+	bool inside = digest->whole_device ? filter_device_row(digest->filter, row, &span, error)
+					   : filter_row(digest->filter, row, &span, error);
 
 	if (span.has_start && (!inside || span.share < 1))
 		for (size_t i = 0; i < digest->parts.count; i++)
@@ -150,25 +144,23 @@ static bool add_row(struct digest *digest, const struct row *row, const struct s
 	for (size_t i = 0; i < digest->parts.count; i++)
 		if (!series_add(digest->parts.items[i].series, row, &span, error))
 			return false;
-	return !digest->quality || quality_add(digest->quality, row, sample, error);
+	return true;
 }
 
-bool digest_add(struct digest *digest, const struct row *row, const struct sample *sample,
-		struct error *error)
+bool digest_add(struct digest *digest, const struct row *row, struct error *error)
 {
 	struct row interval;
 
 	if (!digest->rows++ && digest->family->kind == FAMILY_SIGNPOSTS)
 		digest->signposts = signposts_new(row->columns);
 	if (!digest->signposts)
-		return add_row(digest, row, sample, error);
+		return add_row(digest, row, error);
 	return !signposts_pair(digest->signposts, row, &interval) ||
-	       add_row(digest, &interval, NULL, error);
+	       add_row(digest, &interval, error);
 }
 
 void digest_write(struct digest *digest, struct sheet *sheet)
 {
-	bool lacked_seconds = digest->context->lacked_seconds;
 	uint64_t unpaired =
 		digest->signposts ? signposts_unpaired(digest->signposts) : digest->unended;
 
@@ -179,9 +171,4 @@ void digest_write(struct digest *digest, struct sheet *sheet)
 		     digest->context->name, unpaired, plural(unpaired));
 	for (size_t i = 0; i < digest->parts.count; i++)
 		series_write(digest->parts.items[i].series, sheet);
-	if (!digest->quality)
-		return;
-	quality_write(digest->quality, sheet, digest->context);
-	/* Most profiles do not say how long they are, and their one rate is not worth a note. */
-	digest->context->lacked_seconds = lacked_seconds;
 }

@@ -1,9 +1,8 @@
-/* The figures of one table: each series of its family, over the rows that are in scope. */
+/* The figures of one table: each series of its family, over the rows that the filter keeps. */
 #ifndef XT_FIGURES_DIGEST_H
 #define XT_FIGURES_DIGEST_H
 
 #include "figures/series.h"
-#include "sample/sample.h"
 
 enum digest_flags {
 	DIGEST_AMONG_OTHERS = 1, /* if it names no process, --pid and --process pass it by */
@@ -12,14 +11,12 @@ enum digest_flags {
 
 /* The arguments must outlast the digest. */
 struct digest *digest_new(const struct family *family, struct str schema, unsigned flags,
-			  struct scope *scope, struct series_context *context);
+			  struct filter *filter, struct series_context *context);
 void digest_free(struct digest *digest);
 
 /* Only a table without rows needs this. */
 bool digest_header(struct digest *digest, const struct columns *columns, struct error *error);
-/* `sample` is as for quality_add. */
-bool digest_add(struct digest *digest, const struct row *row, const struct sample *sample,
-		struct error *error);
+bool digest_add(struct digest *digest, const struct row *row, struct error *error);
 void digest_write(struct digest *digest, struct sheet *sheet);
 
 #endif

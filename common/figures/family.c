@@ -2,24 +2,9 @@
 
 #include "figures/alloc_tables.h"
 #include "import/signposts.h"
+#include "table/catalogue.h"
 
 /* clang-format off */
-#define RUNNING "state=Running|"
-
-static const struct series_spec cpu[] = {
-	{"count", NULL, RUNNING, {{"cpu_samples", STAT_SUM}}, SERIES_SPARSE},
-	{"weight", NULL, RUNNING ",event=cpu-ns",
-	 {{"cpu_ms", STAT_SUM}, {"cpu_ms_per_s", STAT_SUM_RATE}}, SERIES_SPARSE},
-	{"weight", "event", RUNNING ",!event=cpu-ns", {{"cpu_weight", STAT_SUM}}},
-	{"weight", "function", RUNNING ",event=cpu-ns", {{"cpu_self_pct", STAT_SHARE}}},
-	{"weight", "function", RUNNING ",event=cycles", {{"cycles_self_pct", STAT_SHARE}}},
-	{"weight", "function", RUNNING ",event=wall-ns", {{"wall_self_pct", STAT_SHARE}}},
-	{"weight", "function", RUNNING ",event=samples|", {{"samples_self_pct", STAT_SHARE}}},
-	{"count", NULL, "!" RUNNING, {{"waiting_samples", STAT_SUM}}, SERIES_SPARSE},
-	{"weight", "function", "!" RUNNING, {{"waiting_self_pct", STAT_SHARE}}},
-	{0},
-};
-
 #define HITCH_CAUSE "narrative-description|type-label"
 
 static const struct series_spec hitches[] = {
@@ -261,24 +246,21 @@ static const struct series_spec thermal[] = {
 };
 
 const struct family families[] = {
-	{"CPU", "time-profile cpu-profile counters-profile SamplingModeSamples time-sample", cpu,
-	 .mark = "cluster", .kind = FAMILY_SAMPLES},
-	{"Power Profiler", "ProcessSubsystemPowerImpact", .mark = "cpu-impact",
+	{"CPU", CPU_TABLES, .kind = FAMILY_SAMPLES},
+	{"Power Profiler", "ProcessSubsystemPowerImpact",
 	 .kind = FAMILY_POWER},
 	{"Power Profiler", "SystemPowerLevel", .kind = FAMILY_POWER},
-	{"Activity Monitor", "activity-monitor-process-live", .mark = "idle-wakeups",
+	{"Activity Monitor", "activity-monitor-process-live",
 	 .kind = FAMILY_POWER},
 	/* One late frame can give a row for each process. */
-	{"Hitches", "hitches hitches-summary", hitches,
-	 .mark = "is-system|hitch-id", .once = {"swap-id", "display"}},
+	{"Hitches", "hitches hitches-summary", hitches, .once = {"swap-id", "display"}},
 	{"Hitches", "hitches-renders", renders},
-	{"Hangs", "potential-hangs", hangs, .mark = "hang-type"},
+	{"Hangs", "potential-hangs", hangs},
 	{"App Launch", "life-cycle-period", launch},
 	{"App Launch", "dyld-activity-interval", dyld},
-	{"Leaks", "leaks", leaks, .mark = "leaked-object", .templates = "Leaks",
+	{"Leaks", "leaks", leaks,
 	 .if_empty = "the Leaks table is empty, which it also is when the check for leaks failed"},
-	{"Allocations", "allocations-statistics", allocations,
-	 .mark = "persistent-bytes", .templates = "Allocations Leaks"},
+	{"Allocations", "allocations-statistics", allocations},
 	{"Allocations", "allocations-list", allocation_list},
 	{"Allocations", "vm-regions", regions},
 	{"SwiftUI", "swiftui-updates SwiftUIFilteredUpdates", swiftui},
@@ -311,15 +293,6 @@ const struct family *family_of_schema(struct str schema)
 	return NULL;
 }
 
-const struct family *family_of_columns(const struct columns *columns)
-{
-	for (const struct family *family = families; family->title; family++)
-		for (struct str rest = str_of(family->mark); rest.size;)
-			if (columns_find(columns, str_cut(&rest, '|')) != NO_COLUMN)
-				return family;
-	return NULL;
-}
-
 static bool is_of_rows(const struct series_spec *spec, enum statistic statistic)
 {
 	if (statistic == STAT_ROW_RATE || statistic == STAT_SUM_RATE)
@@ -329,6 +302,9 @@ static bool is_of_rows(const struct series_spec *spec, enum statistic statistic)
 
 const struct family *family_of_metric(struct str name, bool *needs_rows)
 {
+	*needs_rows = true;
+	if (str_has_word(STR("cpu_samples cpu_ms waiting_samples"), name))
+		return families;
 	for (const struct family *family = families; family->title; family++)
 		for (const struct series_spec *spec = family->series; spec && spec->figures->name;
 		     spec++)

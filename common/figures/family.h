@@ -1,4 +1,4 @@
-/* Which figures each kind of table gives. This is only data; metric/series.h works them out. */
+/* Which figures each kind of table gives. This is only data; figures/series.h works them out. */
 #ifndef XT_FIGURES_FAMILY_H
 #define XT_FIGURES_FAMILY_H
 
@@ -23,7 +23,7 @@ enum statistic {
 };
 
 /* The ending of the name gives the unit: _ms, _bytes, _pct, _per_s and so on. */
-struct figure {
+struct figure_spec {
 	const char *name;
 	enum statistic statistic;
 };
@@ -47,27 +47,25 @@ struct series_spec {
 	const char *value; /* NULL to count rows */
 	const char *by;	   /* columns, parted by commas */
 	const char *where;
-	struct figure figures[MOST_FIGURES];
+	struct figure_spec figures[MOST_FIGURES];
 	unsigned flags;
 	const char *until;
 };
 
 enum family_kind {
 	FAMILY_PLAIN,
-	FAMILY_SAMPLES,	  /* they also have the figures of metric/quality.h */
+	FAMILY_SAMPLES,	  /* figures come from figures/cpu.h */
 	FAMILY_SIGNPOSTS, /* rows that begin and end are paired first */
-	FAMILY_POWER,	  /* figures come from metric/power.h */
+	FAMILY_POWER,	  /* figures come from figures/power.h */
 };
 
 struct family {
 	const char *title;   /* families of one template share it */
 	const char *schemas; /* parted by spaces; the first with rows is the one read */
 	const struct series_spec *series; /* ends with one that has no figure */
-	const char *mark; /* a column that gives the table away where no schema is named */
 	const char
 		*once[2]; /* rows that agree in these columns are one event; the first is needed */
-	const char *if_empty;  /* a warning for a table without rows */
-	const char *templates; /* that record it as a track, which only xctrace can read */
+	const char *if_empty; /* a warning for a table without rows */
 	enum family_kind kind;
 };
 
@@ -76,7 +74,6 @@ extern const struct family families[];
 
 /* These give NULL if there is none. */
 const struct family *family_of_schema(struct str schema);
-const struct family *family_of_columns(const struct columns *columns);
 /* Sets `needs_rows` if the figure can be missing, as a maximum is, only for lack of rows. */
 const struct family *family_of_metric(struct str name, bool *needs_rows);
 

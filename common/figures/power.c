@@ -1,5 +1,6 @@
 #include "figures/power_parts.h"
 
+#include "input/read.h"
 #include <inttypes.h>
 
 static struct subject *subject_of(struct power *power, struct str name, struct str pid, bool device)
@@ -23,11 +24,11 @@ static struct subject *subject_of(struct power *power, struct str name, struct s
 	return &power->subjects.items[number];
 }
 
-struct power *power_new(struct scope *scope, bool series)
+struct power *power_new(struct filter *filter, bool series)
 {
 	struct power *power = NEW(struct power);
 
-	power->scope = scope;
+	power->filter = filter;
 	power->points = series ? points_new() : NULL;
 	subject_of(power, STR(""), STR(""), true);
 	return power;
@@ -52,16 +53,15 @@ static size_t find(const struct columns *columns, const char *name)
 static bool meet_columns(struct power *power, const struct row *row, struct error *error)
 {
 	const struct columns *columns = row->columns;
-	struct str schema = row_field(row, find(columns, "schema"));
+	struct str schema = table_of_row(row).schema;
 	enum power_table table = 0;
 
-	while (table < POWER_TABLES && (find(columns, power_tables[table].telltale) == NO_COLUMN ||
-					find(columns, "duration") == NO_COLUMN))
+	while (table < POWER_TABLES && !str_is(schema, power_tables[table]))
 		table++;
-	if (table == POWER_TABLES)
+	if (table == POWER_TABLES || find(columns, "duration") == NO_COLUMN)
 		return fail(error, "%s%.*s holds no power figures; give the table %s or %s",
 			    schema.size ? "the table " : "it", STR_ARG(schema),
-			    power_tables[POWER_IMPACT].schema, power_tables[POWER_ACTIVITY].schema);
+			    power_tables[POWER_IMPACT], power_tables[POWER_ACTIVITY]);
 	power->has[table] = true;
 	if (power->has[POWER_IMPACT] && power->has[POWER_ACTIVITY])
 		return fail(error, "Power Profiler and Activity Monitor measure unlike things; "
@@ -120,7 +120,7 @@ static amount take_rise(amount *last, amount total)
 	return before == AMOUNT_NONE || total < before ? AMOUNT_NONE : total - before;
 }
 
-static void tally_add(struct tally *tally, amount value, const struct span *span)
+static void tally_add(struct power_tally *tally, amount value, const struct span *span)
 {
 	tally->max = tally->measured && tally->max > value ? tally->max : value;
 	tally->sum += span->share < 1 ? amount_of_real(amount_real(value) * span->share) : value;
@@ -133,7 +133,7 @@ static void add_value(struct power *power, struct subject *subject, uint32_t ind
 		      const struct span *span)
 {
 	const struct power_figure *figure = &power_figures[index];
-	struct tally own = {0};
+	struct power_tally own = {0};
 
 	tally_add(&subject->tallies[index], value, span);
 	if (!power->points || !figure->series_name)
@@ -151,8 +151,8 @@ bool power_add(struct power *power, const struct row *row, struct error *error)
 
 	bool device = power->table >= POWER_SYSTEM;
 	struct span span = {0};
-	bool in = device ? scope_apply_window(power->scope, row, &span, error)
-			 : scope_apply(power->scope, row, &span, error);
+	bool in = device ? filter_device_row(power->filter, row, &span, error)
+			 : filter_row(power->filter, row, &span, error);
 	struct subject *subject = subject_of(power, row_field(row, power->process),
 					     row_field(row, power->pid), device);
 
@@ -179,6 +179,42 @@ bool power_add(struct power *power, const struct row *row, struct error *error)
 	return !error->message;
 }
 
+static bool take_row(void *power, const struct row_table *table, const struct row *row,
+		     struct error *error)
+{
+	(void)table;
+	return !row->fields || power_add(power, row, error);
+}
+
+bool power_read(struct power *power, struct recording *recording, struct error *error)
+{
+	struct consumer consumer = {power, .row = take_row};
+	struct census census = {0};
+	bool any_recorded = false;
+	bool has_impact = false;
+
+	if (!census_confirm_options(&census, recording->query, error))
+		return false;
+	if (!recording_has_tables(recording) || recording->query->table)
+		return recording_read(recording, power->filter, &consumer, &census, error);
+	for (enum power_table table = 0; table < POWER_TABLES && !error->message; table++) {
+		const struct toc_run *run = recording_run(recording, error);
+		struct str schema = str_of(consumer.schema = power_tables[table]);
+
+		any_recorded |= run && toc_find_table(run, schema);
+		if (!run || !table_has_rows(run, schema) || (table == POWER_ACTIVITY && has_impact))
+			continue;
+		has_impact |= table == POWER_IMPACT;
+		recording_read(recording, power->filter, &consumer, &census, error);
+	}
+	if (!any_recorded)
+		fail(error,
+		     "it has no table %s or %s; record with the template Power Profiler, or on a "
+		     "Mac with Activity Monitor",
+		     power_tables[POWER_IMPACT], power_tables[POWER_ACTIVITY]);
+	return !error->message;
+}
+
 static int compare_busiest_first(const void *first, const void *second)
 {
 	const struct subject *a = first;
@@ -199,7 +235,7 @@ bool power_finish(struct power *power, struct error *error)
 
 		subject->cost = -1;
 		for (size_t j = 0; j < POWER_FIGURES; j++) {
-			const struct tally *tally = &subject->tallies[j];
+			const struct power_tally *tally = &subject->tallies[j];
 
 			if (power_figures[j].traits & TRAIT_HEADLINE && tally->measured)
 				subject->cost = power_figures[j].method == METHOD_MEAN
@@ -215,7 +251,7 @@ bool power_finish(struct power *power, struct error *error)
 	if (!power->rows)
 		return fail(error, "the table has no rows, so nothing was measured; "
 				   "record one process, and for some seconds");
-	return scope_confirm(power->scope, error) &&
+	return filter_confirm(power->filter, error) &&
 	       fail(error, "no row with a duration is left, so nothing was measured");
 }
 
@@ -224,9 +260,64 @@ size_t power_shown_count(const struct power *power, size_t limit)
 	return limit && limit < power->process_count ? limit : power->process_count;
 }
 
+/* Of a process, or with 0 of the device. Every process has the figures of the device. */
+static amount value_of(const struct power *power, size_t subject, size_t index)
+{
+	const struct power_figure *figure = &power_figures[index];
+
+	return tally_result(
+		&power->subjects.items[figure->table >= POWER_SYSTEM ? 0 : subject].tallies[index],
+		figure);
+}
+
+/* The highest process in each level is the one that a budget needs. */
+static bool *find_leaders(const struct power *power)
+{
+	bool *leads = xcalloc(power->process_count + 1, sizeof(*leads));
+
+	for (size_t i = 0; i < POWER_FIGURES; i++) {
+		size_t leader = 0;
+		amount most = 0;
+
+		for (size_t at = 1; at <= power->process_count; at++)
+			if (value_of(power, at, i) > most) {
+				most = value_of(power, at, i);
+				leader = at;
+			}
+		leads[leader] |= power_is_level(str_of(power_figures[i].name));
+	}
+	return leads;
+}
+
+void power_write(const struct power *power, struct sheet *sheet, struct optional_number shown)
+{
+	enum { USUAL_PROCESSES = 3 };
+	struct figure usual = sheet->next;
+	bool *leads = find_leaders(power);
+
+	for (size_t i = 0; i < POWER_FIGURES; i++) {
+		const struct power_figure *figure = &power_figures[i];
+
+		if (!power->has[figure->table] || !unit_is_number(figure->unit))
+			continue;
+		sheet->next.unit = unit_name(figure->unit);
+		for (size_t at = power->process_count > 0; at <= power->process_count; at++) {
+			bool is_shown = shown.given ? !shown.value || at <= shown.value
+						    : at <= USUAL_PROCESSES || leads[at];
+
+			sheet->next.standing = is_shown ? FIGURE_SHOWN : FIGURE_FURTHER;
+			sheet_add_exact(
+				sheet, figure->name,
+				amount_round(value_of(power, at, i), power_decimals(figure)),
+				power->subjects.items[at].name);
+		}
+	}
+	sheet->next = usual;
+	free(leads);
+}
+
 size_t power_view(const struct power *power, struct view *view, size_t limit)
 {
-	const struct subject *device = power->subjects.items;
 	size_t count = power_shown_count(power, limit);
 
 	if (count) {
@@ -245,15 +336,9 @@ size_t power_view(const struct power *power, struct view *view, size_t limit)
 			view_text(view, subject->name);
 			view_text(view, subject->pid);
 		}
-		for (size_t i = 0; i < POWER_FIGURES; i++) {
-			const struct power_figure *figure = &power_figures[i];
-			const struct subject *owner =
-				figure->table >= POWER_SYSTEM ? device : subject;
-
-			if (power->has[figure->table])
-				power_add_cell(view, figure,
-					       tally_result(&owner->tallies[i], figure));
-		}
+		for (size_t i = 0; i < POWER_FIGURES; i++)
+			if (power->has[power_figures[i].table])
+				power_add_cell(view, &power_figures[i], value_of(power, row, i));
 	}
 	return power->process_count - count;
 }

@@ -5,23 +5,18 @@
 #ifndef XT_FIGURES_POWER_H
 #define XT_FIGURES_POWER_H
 
-#include "figures/scope.h"
-#include "input/input.h"
+#include "figures/sheet.h"
+#include "input/recording.h"
 #include "table/view.h"
 
-/* Whether it reads tables of this schema, and whether they are about processes. */
-bool power_knows(struct str schema);
-bool power_knows_processes(struct str schema);
-
-/* The scope stays the caller's. `series` keeps every row, for metric/power_series.h. */
-struct power *power_new(struct scope *scope, bool series);
+/* The filter stays the caller's. `series` keeps every row, for figures/power_series.h. */
+struct power *power_new(struct filter *filter, bool series);
 void power_free(struct power *power);
 
-/* It applies the scope itself, since running totals need the rows outside it too. */
+/* It applies the filter itself, since running totals need the rows outside it too. */
 bool power_add(struct power *power, const struct row *row, struct error *error);
-/* Adds every table of a bundle, export or stream that it knows. Errors name the file. */
-bool power_read(struct power *power, const char *path, const struct input_options *options,
-		struct error *error);
+/* Adds every table of the recording that it knows. */
+bool power_read(struct power *power, struct recording *recording, struct error *error);
 /* After the rows. Fails if there is nothing to show, saying why. */
 bool power_finish(struct power *power, struct error *error);
 
@@ -31,6 +26,11 @@ bool power_finish(struct power *power, struct error *error);
  */
 size_t power_view(const struct power *power, struct view *view, size_t limit);
 
+/* The same as figures. Unless `shown` says how many, only the leading processes are shown. */
+void power_write(const struct power *power, struct sheet *sheet, struct optional_number shown);
+bool power_has_figure(struct str name);
+/* Whether a column of that view is a number of bytes that grows with the length. */
+bool power_is_traffic(struct str column);
 /* Whether a column of that view is a level or a rate, and so does not grow with the length. */
 bool power_is_level(struct str column);
 /* The name of the one that says best how busy a process is, or empty. */

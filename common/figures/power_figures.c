@@ -1,12 +1,9 @@
 /* What is known of the tables of Power Profiler and Activity Monitor. */
 #include "figures/power_parts.h"
 
-const struct power_table_kind power_tables[POWER_TABLES] = {
-	[POWER_IMPACT] = {"ProcessSubsystemPowerImpact", "cpu-impact"},
-	[POWER_ACTIVITY] = {"activity-monitor-process-live", "idle-wakeups"},
-	[POWER_SYSTEM] = {"SystemPowerLevel", "power-usage"},
-	[POWER_THERMAL] = {"device-thermal-state-intervals", "thermal-state"},
-};
+const char *const power_tables[POWER_TABLES] = {"ProcessSubsystemPowerImpact",
+						"activity-monitor-process-live", "SystemPowerLevel",
+						"device-thermal-state-intervals"};
 
 /* clang-format off */
 const struct power_figure power_figures[POWER_FIGURES] = {
@@ -52,31 +49,24 @@ amount thermal_level(struct str state)
 	return AMOUNT_NONE;
 }
 
-static enum power_table table_of(struct str schema)
-{
-	enum power_table table = 0;
-
-	while (table < POWER_TABLES && !str_is(schema, power_tables[table].schema))
-		table++;
-	return table;
-}
-
-bool power_knows(struct str schema)
-{
-	return table_of(schema) < POWER_TABLES;
-}
-
-bool power_knows_processes(struct str schema)
-{
-	return table_of(schema) < POWER_SYSTEM;
-}
-
 static const struct power_figure *find_figure(struct str name)
 {
 	for (size_t i = 0; i < POWER_FIGURES; i++)
 		if (str_is(name, power_figures[i].name))
 			return &power_figures[i];
 	return NULL;
+}
+
+bool power_has_figure(struct str name)
+{
+	return find_figure(name) != NULL;
+}
+
+bool power_is_traffic(struct str column)
+{
+	const struct power_figure *figure = find_figure(column);
+
+	return figure && figure->method == METHOD_SUM && figure->unit == UNIT_BYTES;
 }
 
 bool power_is_level(struct str column)
@@ -106,7 +96,7 @@ void power_describe_column(struct view_column *column)
 	column->style = figure && figure->method == METHOD_SUM ? STYLE_DIM : 0;
 }
 
-amount tally_result(const struct tally *tally, const struct power_figure *figure)
+amount tally_result(const struct power_tally *tally, const struct power_figure *figure)
 {
 	if (!tally->measured)
 		return AMOUNT_NONE;
@@ -124,12 +114,8 @@ amount tally_result(const struct tally *tally, const struct power_figure *figure
 
 void power_add_cell(struct view *view, const struct power_figure *figure, amount value)
 {
-	struct buf text = {0};
-
 	if (value != AMOUNT_NONE && (figure->traits & TRAIT_STATE))
-		buf_add(&text, str_of(thermal_states[(size_t)(value / AMOUNT_ONE)]));
+		view_text(view, str_of(thermal_states[(size_t)(value / AMOUNT_ONE)]));
 	else
-		amount_write(&text, value, figure->unit == UNIT_PLAIN ? 3 : 0);
-	view_text(view, buf_str(&text));
-	buf_free(&text);
+		view_amount(view, value, power_decimals(figure), true);
 }

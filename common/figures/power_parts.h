@@ -9,11 +9,6 @@
 /* The first two are about processes, and the rest about the device. */
 enum power_table { POWER_IMPACT, POWER_ACTIVITY, POWER_SYSTEM, POWER_THERMAL, POWER_TABLES };
 
-struct power_table_kind {
-	const char *schema;
-	const char *telltale; /* a column that gives it away in rows without `schema` */
-};
-
 enum power_method {
 	METHOD_SECONDS, /* of the rows that have the value */
 	METHOD_MEAN,	/* weighted by duration */
@@ -43,10 +38,10 @@ struct power_figure {
 
 enum { POWER_FIGURES = 17 };
 
-extern const struct power_table_kind power_tables[POWER_TABLES];
+extern const char *const power_tables[POWER_TABLES];
 extern const struct power_figure power_figures[POWER_FIGURES];
 
-struct tally {
+struct power_tally {
 	bool measured;
 	amount sum;
 	amount max;
@@ -63,11 +58,11 @@ struct subject {
 	size_t number; /* in order of arrival */
 	uint64_t last_start;
 	amount last_totals[POWER_FIGURES]; /* AMOUNT_NONE until there is one */
-	struct tally tallies[POWER_FIGURES];
+	struct power_tally tallies[POWER_FIGURES];
 };
 
 struct power {
-	struct scope *scope;
+	struct filter *filter;
 	bool has[POWER_TABLES];
 	uint64_t rows;
 	struct intern keys;	       /* of the subjects */
@@ -84,8 +79,13 @@ struct power {
 	struct buf key;
 };
 
+static inline int power_decimals(const struct power_figure *figure)
+{
+	return figure->unit == UNIT_PLAIN ? 3 : 0;
+}
+
 /* AMOUNT_NONE if it was not measured. */
-amount tally_result(const struct tally *tally, const struct power_figure *figure);
+amount tally_result(const struct power_tally *tally, const struct power_figure *figure);
 /* The level of a thermal state, from 0; or AMOUNT_NONE. */
 amount thermal_level(struct str state);
 void power_add_cell(struct view *view, const struct power_figure *figure, amount value);

@@ -36,7 +36,7 @@ struct item {
 	struct large_part *large;
 };
 
-struct ranked {
+struct ranked_item {
 	amount value;
 	struct str name;
 	struct item *item; /* NULL for one of the worst rows, which owns its name */
@@ -59,7 +59,7 @@ struct series {
 	LIST(struct item) items;
 	bool overflowed;
 	struct map distinct;
-	LIST(struct ranked) ranking;
+	LIST(struct ranked_item) ranking;
 	amount least_worst; /* what a row must exceed, once the ranking has been full */
 	uint64_t first_missed;
 	struct buf name;
@@ -153,8 +153,8 @@ static struct item *item_named(struct series *series, struct str name)
 
 static int compare_ranked(const void *left, const void *right)
 {
-	const struct ranked *a = left;
-	const struct ranked *b = right;
+	const struct ranked_item *a = left;
+	const struct ranked_item *b = right;
 
 	return a->value != b->value ? COMPARE(b->value, a->value) : str_compare(a->name, b->name);
 }
@@ -162,19 +162,21 @@ static int compare_ranked(const void *left, const void *right)
 /* Sorts it and keeps the first `count`. */
 static void cut_ranking(struct series *series, size_t count)
 {
-	sort_array(series->ranking.items, series->ranking.count, sizeof(struct ranked),
+	sort_array(series->ranking.items, series->ranking.count, sizeof(struct ranked_item),
 		   compare_ranked);
 	while (series->ranking.count > count) {
-		struct ranked last = series->ranking.items[--series->ranking.count];
+		struct ranked_item last = series->ranking.items[--series->ranking.count];
 
 		if (!last.item)
 			free((char *)last.name.data);
 	}
 }
 
+/* One more than are listed, to show what was left out. */
 static size_t worst_count(const struct series *series)
 {
-	return series->context->worst.value ? series->context->worst.value : USUAL_WORST;
+	return add_capped(series->context->worst.value ? series->context->worst.value : USUAL_WORST,
+			  1);
 }
 
 static void add_worst(struct series *series, const struct row *row, const struct span *span,
@@ -187,7 +189,7 @@ static void add_worst(struct series *series, const struct row *row, const struct
 		buf_printf(&label, "at %.6fs", (double)span->start / 1e9);
 	if (name_of(series, row).size)
 		buf_add_item(&label, ", ", name_of(series, row));
-	LIST_PUSH(series->ranking, (struct ranked){value, str_of(buf_cstr(&label)), NULL});
+	LIST_PUSH(series->ranking, (struct ranked_item){value, str_of(buf_cstr(&label)), NULL});
 	if (series->ranking.count / 2 >= count) {
 		cut_ranking(series, count);
 		series->least_worst = series->ranking.items[count - 1].value;
@@ -284,6 +286,8 @@ static amount ratio(amount part, double whole)
 /* The result counts `unit` as 1. */
 static amount per_second(struct series *series, amount total, double unit)
 {
+	if (!total)
+		return 0;
 	series->context->lacked_seconds |= series->context->seconds == 0;
 	return ratio(total, series->context->seconds * unit);
 }
@@ -350,9 +354,6 @@ static amount figure_of(struct series *series, const struct item *item, enum sta
 static void rank_items(struct series *series, amount total)
 {
 	const struct series_spec *spec = series->spec;
-	struct optional_number worst = series->context->worst;
-	bool all = series->context->all_items || spec->flags & SERIES_WHOLE;
-	size_t shown = worst.given ? worst.value : all ? 0 : USUAL_ITEMS;
 	bool lost = false;
 
 	for (size_t i = 0; i < series->items.count; i++) {
@@ -365,16 +366,22 @@ static void rank_items(struct series *series, amount total)
 		else if (spec->by && !name.size)
 			name = STR("[none]");
 		lost |= item->large && item->large->coverage.lost;
-		LIST_PUSH(series->ranking, (struct ranked){value, name, item});
+		LIST_PUSH(series->ranking, (struct ranked_item){value, name, item});
 	}
-	series->context->left_out_items |= shown && series->ranking.count > shown;
-	cut_ranking(series, shown ? shown : SIZE_MAX);
+	cut_ranking(series, SIZE_MAX);
 	if (lost)
 		note("%s: the rows are too far out of order for %s; sort them by start",
 		     series->context->name, spec->figures[0].name);
 	if (series->overflowed)
 		note("%s: %s has over %zu items; the later ones are added up as [other]",
 		     series->context->name, spec->figures[0].name, series->items.count - 1);
+}
+
+enum standing standing_of_item(const struct series_context *context, size_t place, bool all)
+{
+	uint64_t shown = context->worst.given ? context->worst.value : all ? 0 : USUAL_ITEMS;
+
+	return !shown || place < shown ? FIGURE_SHOWN : FIGURE_FURTHER;
 }
 
 void series_write(struct series *series, struct sheet *sheet)
@@ -398,11 +405,19 @@ void series_write(struct series *series, struct sheet *sheet)
 		rank_items(series, total);
 	for (size_t j = 0; j < series->ranking.count; j++)
 		for (size_t i = 0; i < MOST_FIGURES && spec->figures[i].name; i++) {
-			struct ranked ranked = series->ranking.items[j];
+			struct ranked_item ranked = series->ranking.items[j];
 			amount value = ranked.item ? figure_of(series, ranked.item,
 							       spec->figures[i].statistic, total)
 						   : ranked.value;
 
+			sheet->next.is_of_one_row = !ranked.item;
+			sheet->next.standing =
+				ranked.item		      ? standing_of_item(series->context, j,
+										 spec->flags & SERIES_WHOLE)
+				: j + 1 < worst_count(series) ? FIGURE_SHOWN
+							      : FIGURE_BEYOND;
 			sheet_add_exact(sheet, spec->figures[i].name, value, ranked.name);
 		}
+	sheet->next.is_of_one_row = false;
+	sheet->next.standing = FIGURE_SHOWN;
 }

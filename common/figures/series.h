@@ -7,23 +7,25 @@
 #define XT_FIGURES_SERIES_H
 
 #include "figures/family.h"
-#include "figures/scope.h"
 #include "figures/sheet.h"
+#include "sample/filter.h"
 
 /* What the series of one summary share. */
 struct series_context {
 	const char *name;	      /* of the input, for notes */
 	struct optional_number worst; /* as in struct summary_options */
-	bool all_items;		      /* unless `worst` says how many */
-	size_t allowance;	      /* see metric/distribution.h */
-	double seconds;		      /* 0 if unknown; needed only for writing */
+	bool keeps_single_rows;
+	size_t allowance; /* see figures/distribution.h */
+	double seconds;	  /* 0 if unknown; needed only for writing */
 
 	/* What reading and writing came across. */
 	bool met_unended;
 	bool lacked_seconds;
 	bool approximated;
-	bool left_out_items;
 };
+
+/* Of the item at that place in its ranking, from 0. `all` shows every one, unless told not to. */
+enum standing standing_of_item(const struct series_context *context, size_t place, bool all);
 
 /* The arguments must outlast the series. */
 struct series *series_new(const struct series_spec *spec, struct series_context *context);

@@ -2,99 +2,22 @@
 
 #include <math.h>
 
-/* The first that fits counts. */
-static const struct ending {
-	const char *text;
-	const char *unit;
-	int divisor;
-} endings[] = {
-	{"_ms_per_s", "ms/s", 1000000},
-	{"_bytes_per_s", "bytes/s", 1},
-	{"_per_s", "count/s", 1},
-	{"_ms", "ms", 1000000},
-	{"_bytes", "bytes", 1},
-	{"_pct", "%", 1},
-	{"_pct_per_hour", "%/h", 1},
-	{"_mps", "M/s", 1},
-	{"seconds", "s", 1},
-	{"count", "count", 1},
-	{"fps_p50", "count/s", 1},
-	{"fps_max", "count/s", 1},
-};
-
-/* For people: from this size on, a value in one unit is shown in another. */
-static const struct {
-	const char *unit;
-	double least;
-	const char *shown;
-	double divisor;
-} steps[] = {
-	{"ns", 1e10, "s", 1e9},	   {"ns", 1e5, "ms", 1e6},    {"ns", 1e3, "µs", 1e3},
-	{"bytes", 1e9, "GB", 1e9}, {"bytes", 1e6, "MB", 1e6}, {"bytes", 1e4, "kB", 1e3},
-};
-
-void sheet_start(struct sheet *sheet)
-{
-	view_column(sheet->view, STR("metric"), UNIT_TEXT, 0);
-	view_column(sheet->view, STR("value"), UNIT_PLAIN, 0);
-	view_column(sheet->view, STR("unit"), UNIT_TEXT, 0);
-	view_column(sheet->view, STR("item"), UNIT_TEXT, 0);
-}
-
-static struct ending ending_of(struct str name, const char *otherwise)
-{
-	for (size_t i = 0; i < COUNT_OF(endings); i++)
-		if (str_ends(name, endings[i].text))
-			return endings[i];
-	return (struct ending){"", otherwise, 1};
-}
-
-static const char *rescale(amount *value, const char *unit)
-{
-	for (size_t i = 0; i < COUNT_OF(steps); i++)
-		if (strcmp(unit, steps[i].unit) == 0 &&
-		    fabs(amount_real(*value)) >= steps[i].least) {
-			*value /= (amount)steps[i].divisor;
-			return steps[i].shown;
-		}
-	return unit;
-}
-
-static int decimals_of(double size, bool for_people)
-{
-	if (for_people)
-		return size >= 100 ? 1 : size >= 0.1 ? 2 : 4;
-	return size >= 1 ? 3 : 6;
-}
-
-static void add_row(struct sheet *sheet, struct str name, struct str value, const char *unit,
-		    struct str item)
-{
-	view_text(sheet->view, name);
-	view_text(sheet->view, value);
-	view_text(sheet->view,
-		  sheet->for_people && strcmp(unit, "count") == 0 ? STR("") : str_of(unit));
-	view_text(sheet->view, item.size ? item : sheet->item);
-}
-
-static void add_number(struct sheet *sheet, struct str name, amount value, const char *unit,
-		       struct str item)
-{
-	struct buf text = {0};
-
-	if (sheet->for_people)
-		unit = rescale(&value, unit);
-	amount_write_short(&text, value, decimals_of(fabs(amount_real(value)), sheet->for_people));
-	add_row(sheet, name, buf_str(&text), unit, item);
-	buf_free(&text);
-}
+#include "base/intern.h"
 
 void sheet_add_exact(struct sheet *sheet, const char *name, amount value, struct str item)
 {
-	struct ending ending = ending_of(str_of(name), sheet->unit);
+	struct figure figure = sheet->next;
+	struct str unit = unit_of_name(str_of(name));
 
-	if (value != AMOUNT_NONE)
-		add_number(sheet, str_of(name), value / ending.divisor, ending.unit, item);
+	if (value == AMOUNT_NONE)
+		return;
+	figure.name = str_of(name);
+	figure.value = str_starts(unit, "ms") ? value / 1000000 : value;
+	figure.unit = unit.size ? unit : figure.unit;
+	if (item.size)
+		figure.item =
+			(struct str){arena_copy(&sheet->items, item.data, item.size), item.size};
+	LIST_PUSH(sheet->figures, figure);
 }
 
 void sheet_add(struct sheet *sheet, const char *name, double value, struct str item)
@@ -102,33 +25,89 @@ void sheet_add(struct sheet *sheet, const char *name, double value, struct str i
 	sheet_add_exact(sheet, name, amount_of_real(value), item);
 }
 
-void sheet_add_view(struct sheet *sheet, const struct view *processes)
+void sheet_free(struct sheet *sheet)
 {
-	for (size_t i = 0; i < processes->columns.count; i++) {
-		struct view_column column = processes->columns.items[i];
-		const char *unit = ending_of(column.name, column.unit == UNIT_COUNT   ? "count"
-							  : column.unit == UNIT_BYTES ? "bytes"
-										      : "")
-					   .unit;
-
-		if (!unit_is_number(column.unit) || str_is(column.name, "pid"))
-			continue;
-		for (size_t row = 0; row < view_rows(processes); row++) {
-			struct str item = view_cell(processes, row, 0);
-			amount value;
-
-			if (amount_parse(view_cell(processes, row, i), &value))
-				add_number(sheet, column.name, value, unit, item);
-		}
-	}
+	free(sheet->figures.items);
+	arena_free(&sheet->items);
 }
 
-const char *sheet_unit_of_column(struct str name)
+static bool is_wanted(const struct figure *figure, const struct sheet_look *look)
 {
-	struct scale scale = scale_of_name(name);
-	bool raw = scale.factor == 1 && !str_ends(name, "_per_s");
+	return (!figure->is_of_one_row || look->single_rows) &&
+	       !(figure->is_dull && look->for_people);
+}
 
-	if (raw && scale.dimension == DIMENSION_TIME)
-		return "ns";
-	return ending_of(name, raw && scale.dimension == DIMENSION_SIZE ? "bytes" : "").unit;
+bool figure_is_shown(const struct figure *figure, const struct sheet_look *look)
+{
+	return is_wanted(figure, look) &&
+	       figure->standing <= (look->further_items ? FIGURE_FURTHER : FIGURE_SHOWN);
+}
+
+static struct figure for_people(struct figure figure)
+{
+	struct str unit = unit_fitting(figure.unit, fabs(amount_real(figure.value)));
+
+	if (!str_eq(unit, figure.unit))
+		figure.value /= (amount)scale_of_unit(unit).factor;
+	figure.unit = str_is(unit, "count") ? STR("") : unit;
+	return figure;
+}
+
+static int decimals_of(amount value, bool is_for_people)
+{
+	double size = fabs(amount_real(value));
+
+	if (is_for_people)
+		return size >= 100 ? 1 : size >= 0.1 ? 2 : 4;
+	return size >= 1 ? 3 : 6;
+}
+
+void figure_describe(struct buf *to, const struct figure *figure)
+{
+	struct figure shown = for_people(*figure);
+
+	amount_write_short(to, shown.value, decimals_of(shown.value, true));
+	if (shown.unit.size && !str_is(shown.unit, "%"))
+		buf_add_char(to, ' ');
+	buf_add(to, str_is(shown.unit, "count/s") ? STR("a second") : shown.unit);
+}
+
+static void add_row(struct view *view, struct figure figure, bool is_for_people)
+{
+	figure = is_for_people ? for_people(figure) : figure;
+	view_text(view, figure.name);
+	view_amount(view, figure.value, decimals_of(figure.value, is_for_people), false);
+	view_text(view, figure.unit);
+	view_text(view, figure.item);
+}
+
+void figures_view(struct view *view, const struct figure *figures, size_t count,
+		  const struct sheet_look *look)
+{
+	LIST(struct figure) cuts = {0};
+	struct intern cut_names = {0};
+
+	if (!view->columns.count) {
+		view_column(view, STR("metric"), UNIT_TEXT, 0);
+		view_column(view, STR("value"), UNIT_PLAIN, 0);
+		view_column(view, STR("unit"), UNIT_TEXT, 0);
+		view_column(view, STR("item"), UNIT_TEXT, 0);
+	}
+	for (const struct figure *figure = figures; figure < figures + count; figure++) {
+		if (figure_is_shown(figure, look)) {
+			add_row(view, *figure, look->for_people);
+		} else if (is_wanted(figure, look) && !look->for_people) {
+			uint32_t number = intern_add(&cut_names, figure->name);
+
+			if (number == cuts.count)
+				LIST_PUSH(cuts, (struct figure){STR(CUT_METRIC), figure->value,
+								figure->unit, figure->name});
+			if (figure->value > cuts.items[number].value)
+				cuts.items[number].value = figure->value;
+		}
+	}
+	for (size_t i = 0; i < cuts.count; i++)
+		add_row(view, cuts.items[i], false);
+	free(cuts.items);
+	intern_free(&cut_names);
 }

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/intern.h"
+#include "base/reader.h"
 #include "sample/intervals.h"
 
 /* All times are nanoseconds since the epoch, and all texts are lasting and in stream form. */
@@ -59,7 +60,7 @@ struct period {
 };
 
 /* Keeps those of the period, or all if it has none. Free them also after a failure. */
-bool snapshots_read(struct snapshots *snapshots, const char *path, struct period period,
+bool snapshots_read(struct snapshots *snapshots, struct reader *reader, struct period period,
 		    struct error *error);
 void snapshots_free(struct snapshots *snapshots);
 

@@ -331,15 +331,14 @@ static void put_in_order(struct snapshots *snapshots)
 	free(steps.items);
 }
 
-bool snapshots_read(struct snapshots *snapshots, const char *path, struct period period,
+bool snapshots_read(struct snapshots *snapshots, struct reader *reader, struct period period,
 		    struct error *error)
 {
 	struct reading reading = {snapshots, period};
-	struct reader *reader = reader_open(path, error);
+	const char *path = reader->name;
 
 	*snapshots = (struct snapshots){0};
-	if (reader)
-		read_lines(&reading, reader, error);
+	read_lines(&reading, reader, error);
 	take_early_empties(&reading);
 	if (!snapshots->ticks.count)
 		fail(error, "it holds no snapshot");
@@ -350,7 +349,6 @@ bool snapshots_read(struct snapshots *snapshots, const char *path, struct period
 	if (snapshots->lost_fields)
 		note("%s: only the first %d fields are kept", path, MOST_FIELDS);
 	error_prefix(error, "%s", path);
-	reader_close(reader);
 	buf_free(&reading.path);
 	free(reading.empties.items);
 	free(reading.visits.items);

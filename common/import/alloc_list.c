@@ -4,6 +4,7 @@
 
 #include "base/intern.h"
 #include "sample/encoding.h"
+#include "sample/stream_reader.h"
 
 /* A source has BACKTRACE, and a stream the two after it. */
 enum input_column { SIZE, TIMESTAMP, THREAD, CALLER, LIBRARY, BACKTRACE, NAMES, ADDRS, INPUTS };
@@ -31,7 +32,8 @@ static void blocks_init(struct blocks *blocks)
 	blocks->sample = (struct sample){.columns = sample_columns(STR("")),
 					 .fields = blocks->fields,
 					 .count = 1,
-					 .has_count = true};
+					 .has_count = true,
+					 .is_block = true};
 }
 
 static void blocks_free(struct blocks *blocks)
@@ -152,56 +154,49 @@ struct sample_reader *alloc_list_reader_new(struct source *source)
 	return &reader->reader;
 }
 
-struct list_importer {
-	struct row_importer importer; /* first, so that a row_importer is also this */
+struct alloc_rows {
+	const struct columns *columns; /* that the places are of */
 	struct stack_decoder *decoder;
 	struct blocks blocks;
 };
 
-static bool accepts_columns(struct row_importer *base, const struct columns *columns)
+struct alloc_rows *alloc_rows_new(void)
 {
-	struct list_importer *importer = (struct list_importer *)base;
+	struct alloc_rows *rows = NEW(struct alloc_rows);
 
-	if (columns_find(columns, str_of(input_names[CALLER])) == NO_COLUMN ||
-	    columns_find(columns, str_of(input_names[SIZE])) == NO_COLUMN)
-		return false;
-	for (size_t i = 0; i < INPUTS; i++)
-		importer->blocks.places[i] = columns_find(columns, str_of(input_names[i]));
-	return true;
+	rows->decoder = stack_decoder_new();
+	blocks_init(&rows->blocks);
+	return rows;
 }
 
-static struct sample *import_row(struct row_importer *base, const struct row *row,
-				 struct error *error)
+void alloc_rows_free(struct alloc_rows *rows)
 {
-	struct list_importer *importer = (struct list_importer *)base;
-	struct blocks *blocks = &importer->blocks;
+	if (!rows)
+		return;
+	stack_decoder_free(rows->decoder);
+	blocks_free(&rows->blocks);
+	free(rows);
+}
+
+struct sample *alloc_rows_take(struct alloc_rows *rows, const struct row *row, struct error *error)
+{
+	struct blocks *blocks = &rows->blocks;
 	struct stack stack = {0};
 
-	if (!importer->decoder)
-		importer->decoder = stack_decoder_new();
-	for (size_t i = 0; i < INPUTS; i++)
+	for (size_t i = 0; i < INPUTS; i++) {
+		if (row->columns != rows->columns)
+			blocks->places[i] = columns_find(row->columns, str_of(input_names[i]));
 		blocks->texts[i] = blocks->places[i] == NO_COLUMN ? (struct str){row->line.data, 0}
 								  : row->fields[blocks->places[i]];
-	if (blocks->texts[NAMES].size && !decode_stack(importer->decoder, blocks->texts[NAMES],
-						       blocks->texts[ADDRS], &stack, error))
-		return NULL;
-	return make_sample(blocks, stack, error);
-}
+	}
+	rows->columns = row->columns;
 
-static void close_importer(struct row_importer *base)
-{
-	struct list_importer *importer = (struct list_importer *)base;
+	bool decoded =
+		!blocks->texts[NAMES].size || decode_stack(rows->decoder, blocks->texts[NAMES],
+							   blocks->texts[ADDRS], &stack, error);
+	struct sample *sample = decoded ? make_sample(blocks, stack, error) : NULL;
 
-	stack_decoder_free(importer->decoder);
-	blocks_free(&importer->blocks);
-	free(importer);
-}
-
-struct row_importer *alloc_list_importer_new(void)
-{
-	struct list_importer *importer = NEW(struct list_importer);
-
-	importer->importer = (struct row_importer){accepts_columns, import_row, close_importer};
-	blocks_init(&importer->blocks);
-	return &importer->importer;
+	if (!sample)
+		error_prefix(error, "line %" PRIu64, row->number);
+	return sample;
 }

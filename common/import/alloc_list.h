@@ -5,14 +5,16 @@
 #ifndef XT_IMPORT_ALLOC_LIST_H
 #define XT_IMPORT_ALLOC_LIST_H
 
-#include "sample/stream_reader.h"
+#include "sample/sample.h"
 #include "table/source.h"
-
-#define ALLOC_LIST_SCHEMA "allocations-list"
 
 /* The source stays the caller's. */
 struct sample_reader *alloc_list_reader_new(struct source *source);
-/* The same for the rows that xt-export made of it. */
-struct row_importer *alloc_list_importer_new(void);
+
+/* The same for the rows that xt-export makes of it, one at a time. */
+struct alloc_rows *alloc_rows_new(void);
+void alloc_rows_free(struct alloc_rows *rows);
+/* NULL on an error. */
+struct sample *alloc_rows_take(struct alloc_rows *rows, const struct row *row, struct error *error);
 
 #endif

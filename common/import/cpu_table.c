@@ -10,16 +10,6 @@
 #define RAW_PREFIX "kdebug-counters-"
 #define GUIDED_TABLE "SamplingModeSamples"
 
-const char *const cpu_table_schemas[] = {"time-profile",
-					 "cpu-profile",
-					 "counters-profile",
-					 GUIDED_TABLE,
-					 "time-sample",
-					 RAW_PREFIX "with-time-sample",
-					 RAW_PREFIX "with-pmi-sample",
-					 RAW_PREFIX "with-kdebug-sample",
-					 NULL};
-
 enum input_column {
 	TIME,
 	THREAD,
@@ -93,10 +83,7 @@ struct cpu_table_reader {
 
 bool is_cpu_table(struct str schema)
 {
-	for (const char *const *name = cpu_table_schemas; *name; name++)
-		if (str_is(schema, *name))
-			return true;
-	return false;
+	return str_has_word(STR(CPU_TABLES), schema);
 }
 
 static bool is_known_by_types(struct str schema)
@@ -133,10 +120,7 @@ static void set_columns(struct cpu_table_reader *reader, size_t counters)
 			buf_printf(&further, "\t%.*s", STR_ARG(source->sampling.counter_names[i]));
 		else
 			sample_add_counter_name(&further, i);
-	GROW(reader->fields.items, reader->fields.capacity, SAMPLE_COLUMNS + counters + 1);
-	if (reader->flags & SAMPLES_KEEP_SCHEMA)
-		buf_add(&further, STR("\tschema"));
-	reader->fields.items[SAMPLE_COLUMNS + counters] = source->schema;
+	GROW(reader->fields.items, reader->fields.capacity, SAMPLE_COLUMNS + counters);
 	reader->counters = counters;
 	reader->sample.fields = reader->fields.items;
 	reader->sample.columns = sample_columns(buf_str(&further));
@@ -397,6 +381,6 @@ struct sample_reader *cpu_table_reader_new(struct source *source, unsigned flags
 	reader->reader = (struct sample_reader){next_sample, close_reader};
 	reader->source = source;
 	reader->flags = flags;
-	reader->sample = (struct sample){.count = 1, .has_count = true, .from_source = true};
+	reader->sample = (struct sample){.count = 1, .has_count = true};
 	return &reader->reader;
 }

@@ -3,20 +3,8 @@
 #define XT_IMPORT_CPU_TABLE_H
 
 #include "sample/sample.h"
+#include "table/catalogue.h"
 #include "table/source.h"
-
-/* The best first, ending with NULL. */
-extern const char *const cpu_table_schemas[];
-
-/* Those whose samples a timer took, those that may have counters, and those of sampled events. */
-#define TIME_TABLES "time-profile time-sample kdebug-counters-with-time-sample"
-#define COUNTER_TABLES                                                                       \
-	"counters-profile kdebug-counters-with-time-sample kdebug-counters-with-pmi-sample " \
-	"kdebug-counters-with-kdebug-sample"
-#define EVENT_TABLES "SamplingModeSamples counters-profile kdebug-counters-with-pmi-sample"
-
-/* The event of a trigger that has no known name. */
-#define UNNAMED_EVENT "pmc-event"
 
 bool is_cpu_table(struct str schema);
 /* Whether it comes from the processor's counters. Its samples may all lack a stack. */

@@ -455,7 +455,6 @@ struct sample_reader *deep_copy_reader_new(struct reader *bytes, unsigned flags)
 
 	text_reader_init(&reader->text, (struct sample_reader){next_sample, close_reader}, bytes,
 			 flags);
-	reader->text.sample.from_source = true;
 	reader->name_column = reader->self_column = reader->count_column = NO_COLUMN;
 	LIST_PUSH(reader->actors, (struct copy_actor){0});
 	return &reader->text.reader;

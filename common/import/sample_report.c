@@ -363,7 +363,7 @@ struct sample_reader *sample_report_reader_new(struct reader *bytes, unsigned fl
 
 	text_reader_init(&reader->text, (struct sample_reader){next_sample, close_reader}, bytes,
 			 flags);
-	reader->text.sample.has_count = reader->text.sample.from_source = true;
+	reader->text.sample.has_count = true;
 	spill_log_init(&reader->log, LOG_MEMORY);
 	return &reader->text.reader;
 }

@@ -4,8 +4,6 @@
 
 #include "table/row_reader.h"
 
-/* Intervals come ready in all but os-signpost, where they are pairs of events. */
-#define SIGNPOST_TABLES "OSSignpostIntervals os-signpost-interval os-signpost region-of-interest"
 #define SIGNPOST_INTERVALS_HINT                                                               \
 	"intervals with a duration are in --table OSSignpostIntervals, os-signpost-interval " \
 	"or region-of-interest, and xt-summary gives their figures"

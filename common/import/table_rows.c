@@ -224,8 +224,8 @@ bool table_rows_write(struct source *source, struct row_writer *writer, uint64_t
 	}
 	if (writer->holding)
 		row_writer_release(writer, flattener_columns(flattener));
-	else if (!error->message)
-		row_writer_header(writer, flattener_columns(flattener));
+	if (!*rows && !error->message)
+		row_writer_empty(writer, flattener_columns(flattener));
 	flattener_free(flattener);
 	return !error->message;
 }

@@ -207,9 +207,7 @@ struct sample_reader *v8_reader_new(struct reader *bytes, unsigned flags)
 	reader->reader = (struct sample_reader){next_sample, close_reader};
 	reader->bytes = bytes;
 	reader->flags = flags;
-	reader->sample = (struct sample){.fields = reader->fields,
-					 .has_weight = true,
-					 .has_count = true,
-					 .from_source = true};
+	reader->sample =
+		(struct sample){.fields = reader->fields, .has_weight = true, .has_count = true};
 	return &reader->reader;
 }

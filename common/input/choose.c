@@ -4,47 +4,7 @@
 
 #include "base/intern.h"
 #include "base/program.h"
-#include "import/alloc_list.h"
 #include "import/cpu_table.h"
-
-/* What a template is about, if not CPU samples. Of its tables, the first that is present counts. */
-static const struct {
-	const char *template_name;
-	const char *schemas;
-} subjects[] = {
-	{"Activity Monitor", "activity-monitor-process-live sysmon-process"},
-	{"Allocations", "allocations-statistics"},
-	{"Animation Hitches", "hitches hitches-summary"},
-	{"App Launch", "life-cycle-period"},
-	{"Audio System Trace", "audio-hal-io-cycle-client audio-hal-io-cycle"},
-	{"CPU Counters", "MetricAggregationForProcess MetricTable"},
-	{"Data Persistence", "core-data-fetch core-data-fault"},
-	{"File Activity", "fs-syscall"},
-	{"Game Performance", "metal-gpu-intervals"},
-	{"Leaks", "leaks"},
-	{"Logging", "os-log os-signpost"},
-	{"Metal System Trace", "metal-gpu-intervals"},
-	{"Network", "network-connection-stat"},
-	{"Power Profiler", "ProcessSubsystemPowerImpact"},
-	{"Swift Concurrency", "SwiftTaskStateTable swift-task-state"},
-	{"SwiftUI", "swiftui-updates"},
-	{"System Trace", "thread-state"},
-};
-
-/* Where to find the events that xt names itself. */
-static const struct {
-	const char *event;
-	const char *schemas;
-} event_homes[] = {
-	{"cpu-ns", "time-profile counters-profile"},
-	{"cycles", "cpu-profile"},
-	{"samples", "time-sample kdebug-counters-with-time-sample"},
-	{UNNAMED_EVENT, "counters-profile"},
-	{"bytes", ALLOC_LIST_SCHEMA},
-};
-
-/* Those that record an Allocations List. */
-static const char *const list_templates[] = {"Allocations", "Leaks"};
 
 static bool holds_samples(struct str schema)
 {
@@ -75,23 +35,12 @@ static const struct toc_table *find_table(const struct toc_run *run, struct str 
 	return found;
 }
 
-static const struct toc_table *find_cpu_table(const struct toc_run *run, bool with_rows)
+bool table_has_rows(const struct toc_run *run, struct str schema)
 {
-	const struct toc_table *table = NULL;
-
-	for (const char *const *schema = cpu_table_schemas; *schema && !table; schema++)
-		table = find_table(run, str_of(*schema), with_rows);
-	return table;
-}
-
-bool table_has_rows(const struct toc_run *run, struct str schema, bool uncounted)
-{
-	for (size_t i = 0; i < run->tables.count; i++) {
-		const struct toc_table *table = &run->tables.items[i];
-
-		if (str_eq(table->schema, schema) && (table->counted ? table->rows > 0 : uncounted))
+	for (size_t i = 0; i < run->tables.count; i++)
+		if (str_eq(run->tables.items[i].schema, schema) &&
+		    may_have_rows(&run->tables.items[i]))
 			return true;
-	}
 	return false;
 }
 
@@ -105,6 +54,11 @@ static const struct toc_table *find_first(const struct toc_run *run, const char 
 	return table;
 }
 
+static const struct toc_table *find_cpu_table(const struct toc_run *run, bool with_rows)
+{
+	return find_first(run, CPU_TABLES, with_rows);
+}
+
 static const struct toc_table *find_among(const struct toc_run *run, const char *schemas)
 {
 	return find_first(run, schemas, false);
@@ -112,24 +66,13 @@ static const struct toc_table *find_among(const struct toc_run *run, const char 
 
 static const struct toc_table *find_event(const struct toc_run *run, struct str event)
 {
-	for (const char *const *schema = cpu_table_schemas; *schema; schema++) {
-		const struct toc_table *table = find_table(run, str_of(*schema), true);
+	for (struct str rest = STR(CPU_TABLES); rest.size;) {
+		const struct toc_table *table = find_table(run, str_cut(&rest, ' '), true);
 
 		if (table && str_eq_nocase(sampling_of(table).trigger, event))
 			return table;
 	}
-	for (size_t i = 0; i < COUNT_OF(event_homes); i++)
-		if (str_eq_nocase(event, str_of(event_homes[i].event)))
-			return find_first(run, event_homes[i].schemas, true);
-	return find_first(run, EVENT_TABLES, true);
-}
-
-static const struct toc_table *find_subject(const struct toc_run *run)
-{
-	for (size_t i = 0; i < COUNT_OF(subjects); i++)
-		if (str_is(run->facts[TOC_TEMPLATE], subjects[i].template_name))
-			return find_among(run, subjects[i].schemas);
-	return NULL;
+	return find_first(run, tables_of_event(event), true);
 }
 
 static const struct toc_table *find_only_table(const struct toc_run *run)
@@ -228,8 +171,10 @@ static const struct toc_table *find_requested(const struct toc_run *run,
 	if (!table)
 		table = find_cpu_table(run, true);
 	if (!table)
-		table = request->samples_only ? find_among(run, ALLOC_LIST_SCHEMA)
-					      : find_subject(run);
+		table = request->samples_only
+				? find_among(run, ALLOC_LIST_SCHEMA)
+				: find_among(run,
+					     known_template(run->facts[TOC_TEMPLATE])->subject);
 	if (!table && !request->samples_only && !find_cpu_table(run, false))
 		table = find_only_table(run);
 	return table;
@@ -271,17 +216,8 @@ struct str table_request_name(const struct table_request *request, const struct 
 
 	if (request->table || request->among)
 		return request->table ? str_of(request->table) : str_cut(&among, ' ');
-	for (size_t i = 0; run && request->samples_only && i < COUNT_OF(list_templates); i++)
-		if (str_is(run->facts[TOC_TEMPLATE], list_templates[i]))
-			return STR(ALLOC_LIST_SCHEMA);
-	return STR("");
-}
-
-void note_chosen_run(const char *name, const struct toc *toc, const struct table_request *request,
-		     const struct toc_run *run)
-{
-	if (toc->runs.count > 1 && !request->run.given)
-		note("%s: %zu runs; taking run %" PRIu64 ", the last%s (see --run)", name,
-		     toc->runs.count, run->number,
-		     run == &toc->runs.items[toc->runs.count - 1] ? "" : " with any rows");
+	/* A template with tracks records the Allocations List. */
+	return run && request->samples_only && known_template(run->facts[TOC_TEMPLATE])->details
+		       ? STR(ALLOC_LIST_SCHEMA)
+		       : STR("");
 }

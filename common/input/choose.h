@@ -10,12 +10,12 @@ struct table_request {
 	const char *table; /* or NULL */
 	struct optional_number run;
 	bool samples_only;
-	/* Without `table`, only these schemas will do: the best first, parted by spaces. Or NULL.
-	 */
+	/* If set, and `table` is not, only these schemas will do. The best comes first. */
 	const char *among;
 	/* Among tables of samples, one that has this event, or counters, comes first. */
 	const char *event;
 	bool counters;
+	bool needs_others; /* other tables are read along with it */
 };
 
 struct table_choice {
@@ -30,9 +30,8 @@ bool table_request_allows(const struct table_request *request, uint64_t run,
 /* The name of the table that is hoped for, or empty. `run` may be NULL. */
 struct str table_request_name(const struct table_request *request, const struct toc_run *run);
 
-/* Whether the run has that table with rows. `uncounted` is the answer if their number is unknown.
- */
-bool table_has_rows(const struct toc_run *run, struct str schema, bool uncounted);
+/* Whether the run has that table with rows. One whose rows were not counted may have some. */
+bool table_has_rows(const struct toc_run *run, struct str schema);
 
 /* The run asked for, or else the last that is not empty. */
 const struct toc_run *choose_run(const struct toc *toc, struct optional_number wanted,
@@ -41,9 +40,5 @@ const struct toc_run *choose_run(const struct toc *toc, struct optional_number w
 /* The error lists what there is. `choice->run` is set even then, if the run is known. */
 bool choose_table(const struct toc *toc, const struct table_request *request,
 		  struct table_choice *choice, struct error *error);
-
-/* Says which run was taken, if the user did not and there are several. */
-void note_chosen_run(const char *name, const struct toc *toc, const struct table_request *request,
-		     const struct toc_run *run);
 
 #endif

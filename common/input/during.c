@@ -3,7 +3,7 @@
 #include "base/intern.h"
 #include "base/number.h"
 #include "import/signposts.h"
-#include "input/any_rows.h"
+#include "input/read.h"
 #include "table/escape.h"
 
 enum { NAMES_SHOWN = 12 };
@@ -13,6 +13,7 @@ struct search {
 	struct str name;
 	struct intervals *found;
 	struct intern other_names;
+	struct signposts *events; /* if the table has beginnings and ends, and not intervals */
 };
 
 static struct str field(const struct row *row, const char *name)
@@ -22,7 +23,7 @@ static struct str field(const struct row *row, const char *name)
 	return place == NO_COLUMN ? STR("") : row->fields[place];
 }
 
-static void take_row(struct search *search, const struct row *row)
+static void take_interval(struct search *search, const struct row *row)
 {
 	struct interval interval = {0};
 	struct str name = field(row, "name");
@@ -43,23 +44,28 @@ static void take_row(struct search *search, const struct row *row)
 		LIST_PUSH(*search->found, interval);
 }
 
-static void take_rows(struct search *search, struct any_rows *rows)
+static bool take_row(void *state, const struct row_table *table, const struct row *row,
+		     struct error *error)
 {
-	struct signposts *events = NULL;
+	struct search *search = state;
 	struct row interval;
 
-	for (struct row row; any_rows_next(rows, &row);) {
-		events = events ? events : signposts_new(row.columns);
-		if (!events || signposts_pair(events, &row, &interval))
-			take_row(search, events ? &interval : &row);
-	}
-	signposts_free(events);
+	(void)table, (void)error;
+	if (!row->fields)
+		return true;
+	if (row->number == 1)
+		search->events = signposts_new(row->columns);
+	if (!search->events || signposts_pair(search->events, row, &interval))
+		take_interval(search, search->events ? &interval : row);
+	return true;
 }
 
 /* Returns whether the run has any of the tables. */
-static bool search_run(struct search *search, struct input *input, const struct toc_run *run,
-		       struct error *error)
+static bool search_run(struct search *search, struct recording *recording,
+		       const struct toc_run *run, struct error *error)
 {
+	static const struct filter_options everything;
+	struct filter *filter = filter_new(&everything, error);
 	bool recorded = false;
 
 	for (struct str rest = search->hangs ? STR("potential-hangs") : STR(SIGNPOST_TABLES);
@@ -69,17 +75,18 @@ static bool search_run(struct search *search, struct input *input, const struct 
 		if (!table)
 			continue;
 		recorded = true;
-
-		struct any_rows *rows = any_rows_of_table(input, run->number, table->schema);
-
-		take_rows(search, rows);
-		any_rows_close(rows, error);
+		recording_read(
+			recording, filter,
+			&(struct consumer){search, .row = take_row, .schema = table->schema.data},
+			&(struct census){0}, error);
+		signposts_free(search->events);
+		search->events = NULL;
 	}
+	filter_free(filter);
 	return recorded;
 }
 
-static void explain_nothing(const struct search *search, const char *path, bool recorded,
-			    struct error *error)
+static void explain_nothing(const struct search *search, bool recorded, struct error *error)
 {
 	struct buf names = {0};
 
@@ -87,38 +94,33 @@ static void explain_nothing(const struct search *search, const char *path, bool 
 		buf_printf(&names, "%s%s", i ? ", " : "; it has ",
 			   search->other_names.items[i].data);
 	if (!recorded)
-		fail(error, "%s: %s were not recorded", path,
-		     search->hangs ? "hangs" : "signposts");
+		fail(error, "%s were not recorded", search->hangs ? "hangs" : "signposts");
 	else if (search->hangs)
-		fail(error, "%s: there was no hang of 250 ms or more", path);
+		fail(error, "there was no hang of 250 ms or more");
 	else
-		fail(error, "%s: no interval is called \"%.*s\"%s", path, STR_ARG(search->name),
+		fail(error, "no interval is called \"%.*s\"%s", STR_ARG(search->name),
 		     buf_cstr(&names));
 	buf_free(&names);
 }
 
-bool during_read(const char *path, const struct input_options *options, const char *name,
-		 struct intervals *intervals, struct error *error)
+bool during_read(struct recording *recording, struct intervals *intervals, struct error *error)
 {
-	struct search search = {strcmp(name, "hangs") == 0, escape_keep(str_of(name)), intervals};
-	struct input input;
+	struct str name = str_of(recording->query->filter.during);
+	struct search search = {str_is(name, "hangs"), escape_keep(name), intervals};
 
-	if (!path_can_reopen(path))
-		return fail(error, "--during reads the recording's other tables, so it needs the "
-				   "bundle itself and not a pipe");
+	if (!recording_has_tables(recording))
+		return fail(error, "--during reads other tables of a recording, so give it to the "
+				   "stage that reads the bundle or the export");
 
-	const struct toc *toc = input_open_toc(&input, path, options, error);
-	const struct toc_run *run = toc ? choose_run(toc, options->request.run, error) : NULL;
+	const struct toc_run *run = recording_run(recording, error);
 
-	error_prefix(error, "%s: --during", path);
+	intervals->count = 0;
 
-	bool recorded = run && search_run(&search, &input, run, error);
+	bool recorded = run && search_run(&search, recording, run, error);
 
 	if (!intervals->count)
-		explain_nothing(&search, path, recorded, error);
+		explain_nothing(&search, recorded, error);
 	intervals_join(intervals);
-	input_close(&input);
-
 	intern_free(&search.other_names);
 	return !error->message;
 }

@@ -1,14 +1,12 @@
 #ifndef XT_INPUT_DURING_H
 #define XT_INPUT_DURING_H
 
-#include "input/input.h"
-#include "sample/intervals.h"
+#include "input/recording.h"
 
 /*
- * Adds the intervals of the signposts of that name, or for "hangs" of the hangs, in the run that
- * the options choose. It is an error, which names the file, if there are none.
+ * Replaces the intervals with those that the query's --during means in the recording: signposts of
+ * that name, or hangs. It is an error if there are none.
  */
-bool during_read(const char *path, const struct input_options *options, const char *name,
-		 struct intervals *intervals, struct error *error);
+bool during_read(struct recording *recording, struct intervals *intervals, struct error *error);
 
 #endif

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/program.h"
 #include "bundle/bundle.h"
-#include "input/samples.h"
+#include "input/read.h"
 #include "xml/scanner.h"
 
 /* dyld reports an image as this class, subclass and code, with the UUID and the address. */
@@ -50,42 +50,35 @@ static bool read_kdebug(struct source *source, struct image_loads *loads, struct
 	return !error->message;
 }
 
-static bool read_bundle(const char *path, const struct table_request *request,
-			struct image_loads *loads, struct error *error)
+/* Adds nothing if the recording has no table of them. */
+static bool find_loads(struct recording *recording, struct image_loads *loads, struct error *error)
 {
-	struct bundle *bundle = bundle_open(path_of_recording(path), error);
-	const struct toc_run *run =
-		bundle ? choose_run(bundle_toc(bundle), request->run, error) : NULL;
+	struct table_request request = {.table = "kdebug", .run = recording->query->run};
+	struct bundle *bundle = recording->trace ? trace_bundle(recording->trace) : NULL;
+	const struct toc_run *run = recording_run(recording, error);
+	struct open_table table = {0};
 
-	if (run && bundle_images(bundle, run->number, loads, error))
-		note_chosen_run(path, bundle_toc(bundle), request, run);
-	if (bundle)
-		bundle_close(bundle);
-	return !error->message;
+	if (!run || (bundle && bundle_images(bundle, run->number, loads, error)))
+		return !error->message;
+	if (bundle && error->kind != ERROR_UNSUPPORTED)
+		return false;
+	error_clear(error);
+	if (toc_find_table(run, STR("kdebug")) &&
+	    recording_open_table(recording, &request, false, &table, error))
+		read_kdebug(table.source, loads, error);
+	return open_table_close(&table, error);
 }
 
-bool images_read(const char *path, struct optional_number run, struct image_loads *loads,
-		 struct error *error)
+bool images_read(struct recording *recording, struct image_loads *loads, struct error *error)
 {
-	struct input_options options = {.request = {.table = "kdebug", .run = run}};
-	struct input input = {0};
-
-	if (!path_is_bundle(path) || (!read_bundle(path, &options.request, loads, error) &&
-				      error->kind == ERROR_UNSUPPORTED)) {
-		error_clear(error);
-		if (input_open(&input, path, &options, error) && input.source &&
-		    read_kdebug(input.source, loads, error))
-			input_confirm(&input, error);
-		else if (!input.source)
-			fail(error, "it is neither a bundle nor xctrace's XML of a kdebug table");
-		input_close(&input);
-	}
-	if (!loads->count)
+	if (!recording_has_tables(recording))
+		return fail(error, "it is neither a bundle nor xctrace's XML of a kdebug table");
+	return find_loads(recording, loads, error) &&
+	       (loads->count ||
 		fail(error,
-		     "it shows no image being loaded, as happens after attaching to a running "
-		     "program; give --load-address, which xt-symbolize --slides can guess");
-	error_prefix(error, "%s", path);
-	return !error->message;
+		     "it shows no image being loaded, as happens without the table kdebug or "
+		     "after attaching to a running program; give --load-address, which "
+		     "xt-symbolize --slides can guess"));
 }
 
 static void add_if_binary(const struct xml_element *element, struct image_loads *loads)
@@ -99,14 +92,18 @@ static void add_if_binary(const struct xml_element *element, struct image_loads 
 }
 
 /* Samples give no address for an image that only calls others, but an export has it. */
-static void complete_from_export(const char *path, struct sightings *sightings)
+static void complete_from_export(struct recording *recording, struct sightings *sightings,
+				 struct error *error)
 {
-	struct error not_xml = {0};
 	struct image_loads loads = {0};
-	struct reader *reader = reader_open(path, &not_xml);
-	struct xml_scanner *scanner = reader ? xml_scanner_new(reader) : NULL;
+	struct reader *reader = recording_bytes(recording, error);
 
-	for (const uint64_t *at; scanner && (at = xml_next_events(scanner, &not_xml));)
+	if (!reader)
+		return;
+
+	struct xml_scanner *scanner = xml_scanner_new(reader);
+
+	for (const uint64_t *at; (at = xml_next_events(scanner, error));)
 		for (; event_kind(*at) != EVENT_END; at = event_end(at))
 			if (event_kind(*at) == EVENT_OPEN_WITH_ATTRIBUTES) {
 				struct xml_element element;
@@ -115,58 +112,56 @@ static void complete_from_export(const char *path, struct sightings *sightings)
 				add_if_binary(&element, &loads);
 			}
 	sightings_complete(sightings, &loads);
-	if (scanner) {
-		xml_scanner_free(scanner);
-		reader_close(reader);
-	}
+	xml_scanner_free(scanner);
+	reader_close(reader);
 	free(loads.items);
-	error_clear(&not_xml);
 }
 
-static bool add_loads(const char *path, struct optional_number run, struct sightings *sightings,
-		      struct error *error)
+static bool take_sample(void *sightings, struct sample *sample, struct error *error)
 {
+	(void)error;
+	sightings_add_sample(sightings, sample);
+	return true;
+}
+
+static void add_samples(struct recording *recording, struct sightings *sightings,
+			struct error *error)
+{
+	struct consumer consumer = {sightings, take_sample,
+				    .flags = SAMPLES_WITH_STACKS | SAMPLES_WITHOUT_LEAF,
+				    .skips_names = true, .keeps_schema = true};
+	struct filter *filter = filter_new(&recording->query->filter, error);
+	struct census census = {0};
+
+	if (filter && recording_read(recording, filter, &consumer, &census, error))
+		census_confirm(&census, recording->query, filter, error);
+	filter_free(filter);
+}
+
+bool images_survey(struct recording *recording, struct sightings *sightings, struct error *error)
+{
+	struct str asked = str_of(recording->query->table);
 	struct image_loads loads = {0};
-	bool found = images_read(path, run, &loads, error);
+	bool wants_samples = !str_is(asked, "kdebug");
 
-	for (size_t i = 0; found && i < loads.count; i++)
+	if (!wants_samples)
+		images_read(recording, &loads, error);
+	else if (recording_has_tables(recording))
+		find_loads(recording, &loads, error);
+	for (size_t i = 0; i < loads.count; i++)
 		sightings_add_load(sightings, loads.items[i]);
-	free(loads.items);
-	return found;
-}
-
-static struct error add_samples(const char *path, const struct input_options *input,
-				struct sightings *sightings)
-{
-	struct samples_options options = {*input, .all_states = true};
-	struct samples *samples = samples_open((struct words){&path, 1}, &options,
-					       SAMPLES_WITH_STACKS | SAMPLES_WITHOUT_LEAF);
-
-	for (const struct sample *sample; (sample = samples_next(samples));)
-		sightings_add_sample(sightings, sample);
-	return samples_close(samples);
-}
-
-bool images_survey(const char *path, const struct input_options *options,
-		   struct sightings *sightings, struct error *error)
-{
-	bool is_file = strcmp(path, "-") != 0 && path_is_file(path);
-	struct error no_loads = {0};
-
-	if (str_is(str_of(options->request.table), "kdebug"))
-		return add_loads(path, options->request.run, sightings, error);
-
-	bool has_loads = path_can_reopen(path) &&
-			 add_loads(path, options->request.run, sightings, &no_loads);
-
-	error_clear(&no_loads);
-	notes_mute(has_loads);
-	*error = add_samples(path, options, sightings);
-	notes_mute(false);
 	/* A recording need not have samples. */
-	if (has_loads && !sightings->has_samples && !options->request.table)
-		error_clear(error);
-	if (is_file && !error->message)
-		complete_from_export(path, sightings);
+	if (loads.count && !asked.size && !error->message) {
+		const struct toc_run *run = recording_run(recording, error);
+
+		wants_samples = false;
+		for (struct str rest = STR(CPU_TABLES); run && rest.size;)
+			wants_samples |= table_has_rows(run, str_cut(&rest, ' '));
+	}
+	if (wants_samples && !error->message)
+		add_samples(recording, sightings, error);
+	if (wants_samples && recording->export && !error->message)
+		complete_from_export(recording, sightings, error);
+	free(loads.items);
 	return !error->message;
 }

@@ -1,16 +1,12 @@
 #ifndef XT_INPUT_IMAGES_H
 #define XT_INPUT_IMAGES_H
 
-#include "input/input.h"
+#include "input/recording.h"
 #include "names/sightings.h"
 
-/* Where images were loaded, from a bundle or an export of its kdebug table. Errors name the file.
- */
-bool images_read(const char *path, struct optional_number run, struct image_loads *loads,
-		 struct error *error);
-
+/* Where images were loaded, from a bundle or an export of its kdebug table. */
+bool images_read(struct recording *recording, struct image_loads *loads, struct error *error);
 /* All that any recording or stream shows of its images, by their loads and by its samples. */
-bool images_survey(const char *path, const struct input_options *options,
-		   struct sightings *sightings, struct error *error);
+bool images_survey(struct recording *recording, struct sightings *sightings, struct error *error);
 
 #endif

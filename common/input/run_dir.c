@@ -83,6 +83,13 @@ const char *run_dir_file(const struct run_dir *run, const char *key)
 	return name && *name ? lasting(format_new("%s/%s", run->path, name)) : NULL;
 }
 
+const char *run_dir_binaries(const struct run_dir *run)
+{
+	const char *path = run ? lasting(format_new("%s/" RUN_BINARIES, run->path)) : NULL;
+
+	return path && path_is_directory(path) ? path : NULL;
+}
+
 const char *run_dir_export_path(const char *directory, const struct toc_table *table)
 {
 	struct str name = table ? table->schema : STR("toc");

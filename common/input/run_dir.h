@@ -36,6 +36,8 @@ const char *run_dir_text(const struct run_dir *run, const char *key);
 /* The path of the file that such a key names, or NULL. It lies in the directory. */
 const char *run_dir_file(const struct run_dir *run, const char *key);
 
+/* The folder of the binaries that it keeps. NULL if there is none, or `run` is NULL. */
+const char *run_dir_binaries(const struct run_dir *run);
 /*
  * Where the export of a table is kept, which may be gzipped; or with NULL that of the table of
  * contents.

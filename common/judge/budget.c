@@ -2,45 +2,52 @@
 
 #include <inttypes.h>
 
-#include "base/intern.h"
 #include "base/program.h"
 #include "figures/sheet.h"
 #include "import/signposts.h"
+#include "judge/selection.h"
 #include "sample/sample.h"
 
 enum { NAMES_SHOWN = 40 };
-/* A smaller level without a unit is more likely meant as ms or s than as nanoseconds. */
-enum { LEAST_BARE_NS = 1000000 };
+
+/* Places in the present rows. The first three are set only in a table of metrics. */
+struct special_columns {
+	size_t metric;
+	size_t value;
+	size_t unit;
+	size_t event;
+	size_t cut;
+	bool is_exported;
+	bool is_ranking;
+};
 
 /* What one rule has found so far. */
 struct finding {
-	size_t place;	  /* of its subject in the present columns, or NO_COLUMN */
-	bool resting;	  /* the present rows are for other rules */
-	bool met_columns; /* some row had all the columns that it names */
+	size_t source;
+	const struct columns *columns; /* the last that it saw, which the next three are for */
+	struct special_columns at;
+	size_t place; /* of its subject, or NO_COLUMN */
+	bool is_about_groups;
+	struct group_sums groups; /* that are yet to be judged */
+	bool met_columns;	  /* some row had all the columns that it names */
 	uint64_t rows;
 	uint64_t unmeasured; /* the line of the first selected row that lacks the subject */
+	/* Rows were left out, which it may be about. None is above the bound, if that is known. */
+	bool is_cut;
+	amount cut_bound;
 	/* Of the worst row. */
 	enum result result;
 	amount value;
 	struct buf found;
 	struct buf unit;
-	struct scale scale;
 	struct buf where;
 };
 
 struct budget {
 	const struct rules *rules;
 	struct finding *findings;
-	const struct columns *columns;
-	size_t metric; /* these three are places in a table of metrics, else NO_COLUMN */
-	size_t value;
-	size_t unit;
-	size_t event;		 /* in samples, it gives the unit of `weight` */
-	bool of_export;		 /* its times are nanoseconds, where other tables' may not be */
-	bool of_ranking;	 /* the rows are xt-top's, which do not say what they weigh */
-	const struct view *view; /* if the rows are its own, it does say */
 	struct intern metrics;
-	struct buf sum;
+	struct buf text;
 };
 
 struct budget *budget_new(const struct rules *rules)
@@ -55,22 +62,20 @@ struct budget *budget_new(const struct rules *rules)
 void budget_free(struct budget *budget)
 {
 	for (size_t i = 0; i < budget->rules->count; i++) {
+		group_sums_free(&budget->findings[i].groups);
 		buf_free(&budget->findings[i].found);
 		buf_free(&budget->findings[i].unit);
 		buf_free(&budget->findings[i].where);
 	}
 	free(budget->findings);
 	intern_free(&budget->metrics);
-	buf_free(&budget->sum);
+	buf_free(&budget->text);
 	free(budget);
 }
 
-static bool selects_by(const struct rule *rule, const char *column)
+void budget_assign(struct budget *budget, size_t rule, size_t source)
 {
-	for (size_t i = 0; i < rule->selectors.count; i++)
-		if (str_is(rule->selectors.items[i].column, column))
-			return true;
-	return false;
+	budget->findings[rule].source = source;
 }
 
 static bool is_about_weight(const struct rule *rule)
@@ -78,136 +83,41 @@ static bool is_about_weight(const struct rule *rule)
 	return str_is(rule->subject, "self") || str_is(rule->subject, "total");
 }
 
-enum rule_target rule_target(const struct rule *rule)
+static void find_columns(struct finding *finding, const struct rule *rule,
+			 const struct columns *columns)
 {
-	while (rule->is_fallback)
-		rule--;
-	if (selects_by(rule, "field"))
-		return ON_FIELDS;
-	if (!is_about_weight(rule) &&
-	    !str_has_word(STR("self_pct total_pct samples"), rule->subject))
-		return ON_RECORDING;
-	return selects_by(rule, "category") ? ON_CATEGORIES
-	       : selects_by(rule, "thread") ? ON_THREADS
-					    : ON_FUNCTIONS;
-}
+	size_t value = columns_find(columns, STR("value"));
+	size_t metric = value == NO_COLUMN ? NO_COLUMN : columns_find(columns, STR("metric"));
 
-void budget_attend(struct budget *budget, enum rule_target target)
-{
-	for (size_t i = 0; i < budget->rules->count; i++)
-		budget->findings[i].resting = rule_target(&budget->rules->items[i]) != target;
-}
-
-/* The first column that the rule selects by and the table lacks, or an empty text. */
-static struct str missing_selector(const struct rule *rule, const struct columns *columns)
-{
-	for (size_t i = 0; i < rule->selectors.count; i++)
-		if (columns_find(columns, rule->selectors.items[i].column) == NO_COLUMN)
-			return rule->selectors.items[i].column;
-	return STR("");
-}
-
-static void find_columns(struct budget *budget, const struct columns *columns)
-{
-	budget->columns = columns;
-	budget->value = columns_find(columns, STR("value"));
-	budget->metric =
-		budget->value == NO_COLUMN ? NO_COLUMN : columns_find(columns, STR("metric"));
-	budget->unit = budget->metric == NO_COLUMN ? NO_COLUMN : columns_find(columns, STR("unit"));
-	budget->event = columns_find(columns, STR("event"));
-	budget->of_export = columns_find(columns, STR("schema")) != NO_COLUMN;
-	budget->of_ranking = columns_find(columns, STR("total_pct")) != NO_COLUMN;
-	for (size_t i = 0; i < budget->rules->count; i++) {
-		const struct rule *rule = &budget->rules->items[i];
-		struct finding *finding = &budget->findings[i];
-
-		finding->place = columns_find(columns, rule->subject);
-		if (finding->place == NO_COLUMN && budget->metric != NO_COLUMN)
-			finding->place = budget->value;
-		if (missing_selector(rule, columns).size)
-			finding->place = NO_COLUMN;
-	}
-}
-
-static bool selects(const struct rule *rule, const struct row *row)
-{
-	for (size_t i = 0; i < rule->selectors.count; i++) {
-		const struct selector *selector = &rule->selectors.items[i];
-
-		if (str_eq(row->fields[columns_find(row->columns, selector->column)],
-			   selector->value) == selector->negated)
-			return false;
-	}
-	return true;
-}
-
-/* A field, with what is known of its unit. */
-struct reading {
-	struct str text;
-	struct str unit;
-	struct scale scale;
-	amount value; /* in that unit */
-	bool may_be_ns;
-};
-
-/* Whether the user could not tell from the rule that the level would be nanoseconds. */
-static bool needs_unit(const struct level *level, const struct reading *reading)
-{
-	return reading->may_be_ns && !level->scale.dimension && level->value > 0 &&
-	       level->value < LEAST_BARE_NS * AMOUNT_ONE;
-}
-
-/* Sets `holds`. A level without a unit is in the column's own. */
-static bool test(const struct rule *rule, const struct level *level, const struct reading *reading,
-		 bool *holds, struct error *error)
-{
-	static const char *const dimensions[] = {"", "a count", "a time", "a size", "a percentage"};
-	enum dimension wanted = level->scale.dimension;
-	amount value = reading->value;
-
-	*holds = true;
-	if (!level->given)
-		return true;
-	if (!level->is_number) {
-		*holds = rule->good & (str_eq(reading->text, level->text) ? EQUAL : ABOVE);
-		return true;
-	}
-	if (needs_unit(level, reading))
-		return fail(error, "%.*s %s a time, so give the level a unit, as in %.*sms%s",
-			    STR_ARG(rule->subject), reading->scale.dimension ? "is" : "may be",
-			    STR_ARG(level->text),
-			    reading->scale.dimension ? "" : "; a count takes k, M or G");
-	if (wanted && reading->scale.dimension && wanted != reading->scale.dimension)
-		return fail(error, "%.*s is %s, but %.*s is %s", STR_ARG(rule->subject),
-			    dimensions[reading->scale.dimension], STR_ARG(level->text),
-			    dimensions[wanted]);
-	if (wanted > DIMENSION_COUNT && reading->unit.size &&
-	    !scale_of_unit(reading->unit).dimension)
-		return fail(error,
-			    "%.*s is in \"%.*s\", which is no unit that xt knows; give the level "
-			    "without one",
-			    STR_ARG(rule->subject), STR_ARG(reading->unit));
-	if (wanted == DIMENSION_PERCENT && !reading->scale.dimension)
-		return fail(error, "%.*s is not a percentage; those have names that end in _pct",
-			    STR_ARG(rule->subject));
-	if (wanted && !amount_scale(&value, reading->scale.factor))
-		return fail(error, "%.*s is too large", STR_ARG(reading->text));
-	*holds = rule->good & (value < level->value ? BELOW : value > level->value ? ABOVE : EQUAL);
-	return true;
+	finding->columns = columns;
+	finding->at = (struct special_columns){
+		metric,
+		metric == NO_COLUMN ? NO_COLUMN : value,
+		metric == NO_COLUMN ? NO_COLUMN : columns_find(columns, STR("unit")),
+		columns_find(columns, STR("event")),
+		columns_find(columns, STR("cut")),
+		columns_find(columns, STR("schema")) != NO_COLUMN,
+		columns_find(columns, STR("total_pct")) != NO_COLUMN};
+	finding->place = columns_find(columns, rule->subject);
+	if (finding->place == NO_COLUMN)
+		finding->place = finding->at.value;
+	if (rule_missing_column(rule, columns).size)
+		finding->place = NO_COLUMN;
+	finding->is_about_groups = rule_is_about_groups(rule, columns);
 }
 
 /* What says which row it is: the first two fields of text. */
-static void describe_row(struct buf *to, const struct budget *budget, const struct row *row,
-			 size_t subject)
+static void describe_row(struct buf *to, const struct finding *finding, const struct row *row)
 {
+	const struct special_columns *at = &finding->at;
 	size_t shown = 0;
 	amount number;
 
-	to->size = 0;
 	for (size_t i = 0; i < row->columns->count && shown < 2; i++) {
 		struct str field = row->fields[i];
 
-		if (i == subject || i == budget->metric || i == budget->unit || !field.size ||
+		if (i == finding->place || i == at->metric || i == at->unit || i == at->cut ||
+		    (at->is_ranking && i > at->cut) || !field.size ||
 		    amount_parse(field, &number) || row->columns->types[i] == COLUMN_FRAMES ||
 		    str_is(row->columns->names[i], "schema"))
 			continue;
@@ -217,118 +127,176 @@ static void describe_row(struct buf *to, const struct budget *budget, const stru
 	}
 }
 
-static struct str spell_sum(struct buf *text, amount sum)
+static struct gauged gauge(const struct finding *finding, const struct rule *rule, struct str event)
 {
-	text->size = 0;
-	amount_write_short(text, sum, 9);
-	return buf_str(text);
+	bool is_weight =
+		finding->at.is_ranking ? is_about_weight(rule) : str_is(rule->subject, "weight");
+	bool has_event = finding->at.event != NO_COLUMN;
+
+	return (struct gauged){
+		.unit = is_weight && has_event ? unit_name(event_unit(event)) : STR(""),
+		.is_exported = finding->at.is_exported,
+		.is_unknown_weight = finding->at.is_ranking && is_weight && !has_event};
 }
 
-static struct str name_of_unit(enum unit unit)
+/* Returns whether the value is the worst so far, so that the caller says where it is. */
+static bool judge(struct finding *finding, const struct rule *rule, struct gauged gauged,
+		  struct error *error)
 {
-	return str_of(unit == UNIT_NS ? "ns" : unit == UNIT_BYTES ? "bytes" : "count");
-}
+	enum result result;
 
-static struct str stated_unit(const struct budget *budget, const struct rule *rule, size_t place,
-			      const struct row *row)
-{
-	if (place == budget->value)
-		return row_field(row, budget->unit);
-	if (budget->view && is_about_weight(rule))
-		return name_of_unit(budget->view->columns.items[place].unit);
-	if (budget->event != NO_COLUMN && str_is(rule->subject, "weight"))
-		return name_of_unit(event_unit(row->fields[budget->event]));
-	return STR("");
-}
-
-/* Where the table does not say, a small value is taken to be in the unit that the user means. */
-static bool may_be_ns(const struct budget *budget, const struct rule *rule,
-		      const struct reading *reading)
-{
-	if (!reading->unit.size && !budget->of_export &&
-	    reading->value < LEAST_BARE_NS * AMOUNT_ONE)
-		return false;
-	if (!reading->scale.dimension)
-		return budget->of_ranking && is_about_weight(rule);
-	return reading->scale.dimension == DIMENSION_TIME && reading->scale.factor == 1 &&
-	       !str_ends(rule->subject, "_ns");
-}
-
-static bool judge(struct budget *budget, const struct rule *rule, struct finding *finding,
-		  const struct row *row, struct error *error)
-{
-	struct str unit = stated_unit(budget, rule, finding->place, row);
-	struct reading reading = {row->fields[finding->place], unit, scale_of_unit(unit), 0};
-	bool allowed;
-	bool quiet;
-
-	if (!reading.scale.dimension)
-		reading.scale = scale_of_name(rule->subject);
-	if (!reading.text.size)
-		return fail(error, "%.*s is empty in line %" PRIu64 ", so it was not measured",
-			    STR_ARG(rule->subject), row->number);
-	if ((rule->failure.is_number || rule->warning.is_number) &&
-	    !amount_parse(reading.text, &reading.value))
-		return fail(error, "%.*s is \"%.*s\" in line %" PRIu64 ", not a number",
-			    STR_ARG(rule->subject), STR_ARG(reading.text), row->number);
-	reading.may_be_ns = may_be_ns(budget, rule, &reading);
-	if (rule->summed) {
-		/* Each row is judged with the sum so far, and replaces the one before. */
-		reading.value += finding->value;
-		reading.text = spell_sum(&budget->sum, reading.value);
-	}
-	if (!test(rule, &rule->failure, &reading, &allowed, error) ||
-	    !test(rule, &rule->warning, &reading, &quiet, error))
+	/* Each value is judged with the sum so far, and replaces the one before. */
+	if (rule->summed)
+		gauged.value += finding->value;
+	if (!level_test(rule, &gauged, &result, error))
 		return false;
 
-	enum result result = !allowed ? RESULT_FAIL : quiet ? RESULT_PASS : RESULT_WARN;
-	bool further = rule->good & ABOVE ? reading.value < finding->value
-					  : reading.value > finding->value;
+	bool further =
+		rule->good & ABOVE ? gauged.value < finding->value : gauged.value > finding->value;
 
-	if (!finding->rows++ || rule->summed || result > finding->result ||
-	    (result == finding->result && further)) {
-		finding->result = result;
-		finding->value = reading.value;
-		finding->scale = reading.scale;
-		finding->found.size = finding->unit.size = 0;
-		buf_add(&finding->found, reading.text);
-		buf_add(&finding->unit, unit);
-		if (!rule->summed)
-			describe_row(&finding->where, budget, row, finding->place);
-	}
-	return true;
+	if (finding->rows++ && !rule->summed && result <= finding->result &&
+	    (result < finding->result || !further))
+		return false;
+	finding->result = result;
+	finding->value = gauged.value;
+	finding->found.size = finding->unit.size = finding->where.size = 0;
+	if (rule->summed)
+		amount_write_short(&finding->found, gauged.value, 9);
+	else
+		buf_add(&finding->found, gauged.text);
+	buf_add(&finding->unit, gauged.unit);
+	return !rule->summed;
 }
 
-bool budget_add(struct budget *budget, const struct row *row, struct error *error)
+static void judge_groups(struct budget *budget, struct finding *finding, const struct rule *rule,
+			 struct error *error)
 {
-	if (row->columns != budget->columns)
-		find_columns(budget, row->columns);
-	if (budget->metric != NO_COLUMN && budget->metrics.count < NAMES_SHOWN)
-		intern_add(&budget->metrics, row->fields[budget->metric]);
-	for (size_t i = 0; i < budget->rules->count; i++) {
+	for (size_t i = 0; i < finding->groups.list.count && !error->message; i++) {
+		const struct group_sum *group = &finding->groups.list.items[i];
+		struct gauged gauged = gauge(finding, rule, group->event);
+
+		if (!group_sum_value(group, rule, &gauged.value, error))
+			break;
+		budget->text.size = 0;
+		amount_write(&budget->text, gauged.value, str_ends(rule->subject, "_pct") ? 2 : 0);
+		gauged.text = buf_str(&budget->text);
+		if (judge(finding, rule, gauged, error))
+			buf_add(&finding->where, group->where);
+	}
+	group_sums_free(&finding->groups);
+	error_prefix(error, "'%.*s'", STR_ARG(rule->text));
+}
+
+static void judge_row(struct finding *finding, const struct rule *rule, struct judged_row judged,
+		      struct error *error)
+{
+	const struct row *row = judged.row;
+	struct gauged gauged = gauge(finding, rule, row_field(row, finding->at.event));
+	bool needs_number = rule->failure.is_number || rule->warning.is_number;
+
+	gauged.text = row->fields[finding->place];
+	gauged.value = needs_number ? judged_value(judged, finding->place) : 0;
+	if (finding->place == finding->at.value)
+		gauged.unit = row_field(row, finding->at.unit);
+	if (!gauged.text.size)
+		fail(error, "%.*s is empty in line %" PRIu64 ", so it was not measured",
+		     STR_ARG(rule->subject), row->number);
+	else if (gauged.value == AMOUNT_NONE)
+		fail(error, "%.*s is \"%.*s\" in line %" PRIu64 ", not a number",
+		     STR_ARG(rule->subject), STR_ARG(gauged.text), row->number);
+	else if (finding->is_about_groups && needs_number)
+		group_sums_add(&finding->groups, rule, judged, gauged.value);
+	else if (judge(finding, rule, gauged, error))
+		describe_row(&finding->where, finding, row);
+	error_prefix(error, "'%.*s'", STR_ARG(rule->text));
+}
+
+/* Whether each group is one row, so that the rows that were cut are groups of their own. */
+static bool groups_are_rows(const struct finding *finding, const struct rule *rule)
+{
+	struct rule equal = *rule;
+	struct rule_selector selector = rule->selectors.items[0];
+
+	selector.negated = false;
+	equal.selectors.items = &selector;
+	equal.selectors.count = 1;
+	return rule_names_one_row(&equal, finding->columns);
+}
+
+static void notice_cut(struct finding *finding, const struct rule *rule, struct judged_row judged)
+{
+	const struct row *row = judged.row;
+	struct str cut = row_field(row, finding->at.cut);
+	struct str ranked_by = rule->subject;
+
+	ranked_by.size -=
+		finding->at.is_ranking && str_ends(ranked_by, "_pct") ? strlen("_pct") : 0;
+	if (cut.size && !str_is(cut, CUT_NONE) &&
+	    (finding->at.is_ranking || finding->at.cut + 1 == row->columns->count)) {
+		finding->is_cut = true;
+		finding->cut_bound = str_eq(cut, ranked_by) && (!finding->is_about_groups ||
+								groups_are_rows(finding, rule))
+					     ? AMOUNT_NONE
+					     : -AMOUNT_NONE;
+	}
+	if (str_is(row_field(row, finding->at.metric), CUT_METRIC) &&
+	    str_eq(row_field(row, columns_find(row->columns, STR("item"))), rule->subject)) {
+		finding->is_cut = true;
+		finding->cut_bound = judged_value(judged, finding->at.value);
+	}
+}
+
+static bool add_row(struct budget *budget, size_t source, struct judged_row judged,
+		    struct error *error)
+{
+	const struct row *row = judged.row;
+
+	for (size_t i = 0; i < budget->rules->count && !error->message; i++) {
 		const struct rule *rule = &budget->rules->items[i];
 		struct finding *finding = &budget->findings[i];
 
-		if (finding->resting)
+		if (finding->source != source)
 			continue;
-		if (finding->place == NO_COLUMN && !missing_selector(rule, row->columns).size &&
-		    selects(rule, row))
-			finding->unmeasured =
-				finding->unmeasured ? finding->unmeasured : row->number;
+		if (UNLIKELY(row->columns != finding->columns)) {
+			judge_groups(budget, finding, rule, error);
+			find_columns(finding, rule, row->columns);
+		}
+
+		struct str metric = row_field(row, finding->at.metric);
+
+		if (metric.size && budget->metrics.count < NAMES_SHOWN &&
+		    !str_is(metric, CUT_METRIC))
+			intern_add(&budget->metrics, metric);
+		if (!finding->is_cut)
+			notice_cut(finding, rule, judged);
+		if (finding->place == NO_COLUMN && !finding->unmeasured &&
+		    !rule_missing_column(rule, row->columns).size && rule_selects(rule, row))
+			finding->unmeasured = row->number;
 		if (finding->place == NO_COLUMN ||
 		    (!str_eq(row->columns->names[finding->place], rule->subject) &&
-		     !str_eq(row->fields[budget->metric], rule->subject)))
+		     !str_eq(metric, rule->subject)))
 			continue;
 		finding->met_columns = true;
-		if (selects(rule, row) && !judge(budget, rule, finding, row, error)) {
-			error_prefix(error, "'%.*s'", STR_ARG(rule->text));
-			return false;
-		}
+		if (rule_selects(rule, row) && !error->message)
+			judge_row(finding, rule, judged, error);
 	}
-	return true;
+	return !error->message;
 }
 
-void budget_add_view(struct budget *budget, const struct view *view, struct error *error)
+bool budget_add(struct budget *budget, size_t source, const struct row *row, struct error *error)
+{
+	return add_row(budget, source, (struct judged_row){row}, error);
+}
+
+static bool end_table(struct budget *budget, struct error *error)
+{
+	for (size_t i = 0; i < budget->rules->count && !error->message; i++)
+		judge_groups(budget, &budget->findings[i], &budget->rules->items[i], error);
+	return !error->message;
+}
+
+bool budget_add_view(struct budget *budget, size_t source, const struct view *view,
+		     struct error *error)
 {
 	struct buf header = {0};
 	struct row row = {0};
@@ -336,13 +304,13 @@ void budget_add_view(struct budget *budget, const struct view *view, struct erro
 	for (size_t i = 0; i < view->columns.count; i++)
 		buf_add_item(&header, "\t", view->columns.items[i].name);
 	row.columns = columns_keep(buf_str(&header), STR(""));
-	budget->view = view;
-	while (row.number < view_rows(view) && !error->message) {
-		row.fields = view->cells.items + row.number++ * view->columns.count;
-		budget_add(budget, &row, error);
-	}
-	budget->view = NULL;
 	buf_free(&header);
+	for (size_t at = 0; at < view->cells.count && !error->message; at += view->columns.count) {
+		row.fields = view->cells.items + at;
+		row.number++;
+		add_row(budget, source, (struct judged_row){&row, view->numbers.items + at}, error);
+	}
+	return end_table(budget, error);
 }
 
 static bool explain_nothing(const struct budget *budget, const struct rule *rule,
@@ -350,14 +318,14 @@ static bool explain_nothing(const struct budget *budget, const struct rule *rule
 {
 	struct buf known = {0};
 
-	if (!budget->columns)
+	if (!finding->columns)
 		return fail(error, "the table has no rows, so there is nothing to judge");
 
-	struct str missing = missing_selector(rule, budget->columns);
-	bool of_metrics = !missing.size && budget->metrics.count;
-	const struct str *names = of_metrics ? budget->metrics.items : budget->columns->names;
+	struct str missing = rule_missing_column(rule, finding->columns);
+	bool of_metrics = !missing.size && finding->at.metric != NO_COLUMN;
+	const struct str *names = of_metrics ? budget->metrics.items : finding->columns->names;
 
-	for (size_t i = 0; i < (of_metrics ? budget->metrics.count : budget->columns->count); i++)
+	for (size_t i = 0; i < (of_metrics ? budget->metrics.count : finding->columns->count); i++)
 		buf_add_item(&known, ", ", names[i]);
 	if (finding->met_columns)
 		fail(error,
@@ -365,69 +333,47 @@ static bool explain_nothing(const struct budget *budget, const struct rule *rule
 	else
 		fail(error, "there is no %s %.*s, only %s%s", of_metrics ? "metric" : "column",
 		     STR_ARG(missing.size ? missing : rule->subject), buf_cstr(&known),
-		     signposts_hint(budget->columns));
+		     str_starts(rule->subject, "waiting_") ? "; --all-states gives it"
+							   : signposts_hint(finding->columns));
 	error_prefix(error, "'%.*s'", STR_ARG(rule->text));
 	buf_free(&known);
 	return false;
 }
 
-/* Where the table does not state it, the subject's name may, or else the kind of the level. */
-static struct str unit_of(const struct rule *rule, const struct finding *finding)
+/* Only a rule that sets an upper limit can know that the worst row was not among those cut. */
+static bool cut_may_matter(const struct rule *rule, const struct finding *finding)
 {
-	const struct level *level = rule->failure.given ? &rule->failure : &rule->warning;
-
-	if (finding->unit.size || !level->is_number)
-		return buf_str(&finding->unit);
-	if (finding->scale.dimension)
-		return str_of(sheet_unit_of_column(rule->subject));
-	return level->scale.dimension == DIMENSION_TIME	  ? STR("ns")
-	       : level->scale.dimension == DIMENSION_SIZE ? STR("bytes")
-							  : STR("");
+	if (!finding->is_cut || finding->place == NO_COLUMN)
+		return false;
+	if (!finding->rows)
+		return true;
+	return !rule_names_one_row(rule, finding->columns) &&
+	       (rule->summed || rule->good & ABOVE || !(rule->good & BELOW) ||
+		finding->cut_bound > finding->value);
 }
 
-/* People get nanoseconds and bytes in a unit that suits their size. */
-static void add_value(struct view *view, const struct rule *rule, const struct finding *finding,
-		      bool for_people)
+bool budget_finish(struct budget *budget, struct judgements *judgements, struct error *error)
 {
-	struct str unit = unit_of(rule, finding);
-	struct buf shown = {0};
-
-	if (for_people && (str_is(unit, "ns") || str_is(unit, "bytes")))
-		unit_add(&shown, str_is(unit, "ns") ? UNIT_NS : UNIT_BYTES,
-			 buf_str(&finding->found));
-	view_text(view, buf_str(shown.size ? &shown : &finding->found));
-	view_text(view, shown.size ? STR("") : unit);
-	buf_free(&shown);
-}
-
-bool budget_finish(struct budget *budget, struct view *view, bool for_people, enum result *worst,
-		   struct error *error)
-{
-	static const char *const results[] = {"pass", "warn", "fail"};
-
 	size_t first = 0; /* of a rule and its fallbacks, that could have selected a row */
 	bool judged = false;
 
-	*worst = RESULT_PASS;
-	view_column(view, STR("rule"), UNIT_TEXT, 0);
-	view_column(view, STR("value"), UNIT_ANY, 0);
-	view_column(view, STR("unit"), UNIT_TEXT, 0);
-	view_column(view, STR("result"), UNIT_TEXT, 0);
-	view_column(view, STR("where"), UNIT_TEXT, STYLE_DIM);
-	view_column(view, STR("advice"), UNIT_TEXT, 0);
-	for (size_t i = 0; i < budget->rules->count; i++) {
+	for (size_t i = 0; i < budget->rules->count && end_table(budget, error); i++) {
 		const struct rule *rule = &budget->rules->items[i];
-		const struct finding *finding = &budget->findings[i];
-
+		struct finding *finding = &budget->findings[i];
 		bool has_fallback = i + 1 < budget->rules->count && rule[1].is_fallback;
 
 		if (!rule->is_fallback) {
 			first = i;
 			judged = false;
 		}
-		if (budget->columns &&
-		    missing_selector(&budget->rules->items[first], budget->columns).size)
+		if (finding->columns &&
+		    rule_missing_column(&budget->rules->items[first], finding->columns).size)
 			first = i;
+		if (!judged && cut_may_matter(rule, finding))
+			return fail(error,
+				    "'%.*s': an earlier stage left out rows that this rule may be "
+				    "about; give it 0 for all rows, as in xt-top 0 or xt-summary 0",
+				    STR_ARG(rule->text));
 		if (judged || (!finding->rows && has_fallback))
 			continue;
 		if (!finding->rows && rule->is_optional) {
@@ -444,12 +390,59 @@ bool budget_finish(struct budget *budget, struct view *view, bool for_people, en
 				    STR_ARG(rule->text), STR_ARG(rule->subject),
 				    finding->unmeasured);
 		judged = true;
-		view_text(view, rule->text);
-		add_value(view, rule, finding, for_people);
-		view_text(view, str_of(results[finding->result]));
-		view_text(view, buf_str(&finding->where));
-		view_text(view, finding->result ? rule->advice : STR(""));
-		*worst = finding->result > *worst ? finding->result : *worst;
+		LIST_PUSH(judgements->list,
+			  (struct judgement){rule, finding->result,
+					     str_keep(buf_str(&finding->found)),
+					     str_keep(level_unit(rule, buf_str(&finding->unit))),
+					     str_keep(buf_str(&finding->where))});
+		if (finding->result > judgements->worst)
+			judgements->worst = finding->result;
 	}
-	return view_rows(view) || fail(error, "every rule is optional, and none finds a row");
+	return !error->message && (judgements->list.count ||
+				   fail(error, "every rule is optional, and none finds a row"));
+}
+
+/* People get nanoseconds and bytes in a unit that suits their size. Returns the unit if it did not.
+ */
+static struct str add_value(struct buf *to, const struct judgement *judgement, bool for_people)
+{
+	bool is_ns = str_is(judgement->unit, "ns");
+	bool scales = for_people && (is_ns || str_is(judgement->unit, "bytes"));
+
+	unit_add(to, !scales ? UNIT_ANY : is_ns ? UNIT_NS : UNIT_BYTES, judgement->value);
+	return scales ? STR("") : judgement->unit;
+}
+
+void judgement_describe(struct buf *to, const struct judgement *judgement)
+{
+	struct str unit = add_value(to, judgement, true);
+
+	if (unit.size && !str_is(unit, "%"))
+		buf_add_char(to, ' ');
+	buf_add(to, str_is(unit, "count/s") ? STR("a second") : unit);
+}
+
+void judgements_view(struct view *view, const struct judgements *judgements, bool for_people)
+{
+	static const char *const results[] = {"pass", "warn", "fail"};
+	struct buf value = {0};
+
+	view_column(view, STR("rule"), UNIT_TEXT, 0);
+	view_column(view, STR("value"), UNIT_ANY, 0);
+	view_column(view, STR("unit"), UNIT_TEXT, 0);
+	view_column(view, STR("result"), UNIT_TEXT, 0);
+	view_column(view, STR("where"), UNIT_TEXT, STYLE_DIM);
+	view_column(view, STR("advice"), UNIT_TEXT, 0);
+	for (size_t i = 0; i < judgements->list.count; i++, value.size = 0) {
+		const struct judgement *judgement = &judgements->list.items[i];
+		struct str unit = add_value(&value, judgement, for_people);
+
+		view_text(view, judgement->rule->text);
+		view_text(view, buf_str(&value));
+		view_text(view, unit);
+		view_text(view, str_of(results[judgement->result]));
+		view_text(view, judgement->where);
+		view_text(view, judgement->result ? judgement->rule->advice : STR(""));
+	}
+	buf_free(&value);
 }

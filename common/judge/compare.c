@@ -14,19 +14,19 @@ enum measure { SELF, TOTAL, EXTRA, MEASURES };
 
 /* For each row and measure, an amount for each run. */
 struct amounts {
-	struct amount *items;
+	struct run_sum *items;
 	size_t capacity;
 	size_t runs;
 };
 
-static struct amount *amounts_at(const struct amounts *amounts, size_t row, enum measure measure)
+static struct run_sum *amounts_at(const struct amounts *amounts, size_t row, enum measure measure)
 {
 	return &amounts->items[(row * MEASURES + measure) * amounts->runs];
 }
 
-static void add_weight(struct amount *to, uint64_t sum, double squares)
+static void add_weight(struct run_sum *to, uint64_t sum, double squares)
 {
-	amount_add(to, (struct amount){(double)sum, squares, sum * AMOUNT_ONE});
+	run_sum_add(to, (struct run_sum){(double)sum, squares, sum * AMOUNT_ONE});
 }
 
 static void gather(struct comparison *comparison, struct amounts *amounts, size_t run,
@@ -61,9 +61,9 @@ static double seconds_of(const struct compared_run *runs, size_t count, size_t r
 	const struct totals *totals = &runs[run].totals;
 
 	for (size_t i = 0; i < count; i++)
-		if (!runs[i].totals.recording.ns)
+		if (runs[i].totals.seconds <= 0)
 			return (double)(totals->last_time - totals->first_time) / 1e9;
-	return (double)totals->recording.ns / 1e9;
+	return totals->seconds;
 }
 
 static bool expose(struct comparison *comparison, const struct compared_run *runs, size_t count,
@@ -111,7 +111,7 @@ static bool expose(struct comparison *comparison, const struct compared_run *run
 static void judge_overall(struct comparison *comparison, const struct compared_run *runs,
 			  const struct design *design)
 {
-	struct amount *amounts = xcalloc(design->count, sizeof(*amounts));
+	struct run_sum *amounts = xcalloc(design->count, sizeof(*amounts));
 
 	for (size_t i = 0; i < design->count; i++)
 		add_weight(&amounts[i], runs[i].totals.weight, runs[i].totals.squares);
@@ -153,7 +153,8 @@ static struct comparison *comparison_new(const struct compared_run *runs, size_t
 	struct comparison *comparison = NEW(struct comparison);
 
 	for (size_t i = 0; i < count && basis == BASIS_DEFAULT; i++)
-		comparison->time_limited |= runs[i].totals.recording.time_limited;
+		comparison->time_limited |=
+			runs[i].totals.facts && str_is(runs[i].totals.facts->end, END_TIME_LIMIT);
 	if (basis == BASIS_DEFAULT)
 		basis = comparison->time_limited ? BASIS_SHARE : BASIS_NONE;
 	comparison->basis = basis;

@@ -378,24 +378,59 @@ static size_t rows_to_show(const struct comparison_look *look, const struct plac
 	return most < count ? most : count;
 }
 
+/* Real changes come first, and `real` says how many those are. Free the result. */
+static struct placed *place_rows(const struct comparison *comparison, enum ranking_order order,
+				 bool for_people, size_t *count, size_t *real)
+{
+	struct placed *rows = xcalloc(comparison->rows.count, sizeof(*rows));
+
+	*count = *real = 0;
+	for (size_t i = 0; i < comparison->rows.count; i++) {
+		const struct compared *row = &comparison->rows.items[i];
+
+		if (for_people && says_nothing(comparison, row, order))
+			continue;
+		rows[*count] = place(comparison, row, order);
+		*real += rows[(*count)++].tier > 0;
+	}
+	sort_array(rows, *count, sizeof(*rows), compare_placed);
+	return rows;
+}
+
+size_t comparison_most_changed(const struct comparison *comparison, const struct compared **rows,
+			       size_t most)
+{
+	size_t count;
+	size_t real;
+	struct placed *placed = place_rows(comparison, BY_SELF, true, &count, &real);
+
+	count = 0;
+	for (size_t i = 0; i < real && count < most; i++)
+		if (placed[i].row->self.verdict != VERDICT_SAME &&
+		    !is_nothing(&placed[i].row->self))
+			rows[count++] = placed[i].row;
+	free(placed);
+	return count;
+}
+
+void compared_describe(struct buf *to, const struct compared *row)
+{
+	buf_add(to, str_of(verdict_name(row->self.verdict)));
+	if (row->self.before == 0)
+		return;
+	buf_add(to, STR(", "));
+	add_short_percent(to, change_pct(&row->self));
+}
+
 size_t comparison_view(struct view *view, const struct comparison *comparison,
 		       const struct comparison_look *look)
 {
 	enum ranking_order order = comparison->of_tables ? BY_SELF : look->order;
-	size_t count = 0;
-	struct placed *rows = xcalloc(comparison->rows.count, sizeof(*rows));
+	size_t count;
+	size_t real;
+	struct placed *rows = place_rows(comparison, order, look->for_people, &count, &real);
 	struct str label = escape_keep(str_of(look->label));
-	size_t real = 0;
 
-	for (size_t i = 0; i < comparison->rows.count; i++) {
-		const struct compared *row = &comparison->rows.items[i];
-
-		if (look->for_people && says_nothing(comparison, row, order))
-			continue;
-		rows[count] = place(comparison, row, order);
-		real += rows[count++].tier > 0;
-	}
-	sort_array(rows, count, sizeof(*rows), compare_placed);
 	if (!view->columns.count)
 		add_columns(view, comparison, look, order == BY_TOTAL);
 	count = rows_to_show(look, rows, count, real);

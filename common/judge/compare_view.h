@@ -17,6 +17,12 @@ struct comparison_look {
 size_t comparison_view(struct view *view, const struct comparison *comparison,
 		       const struct comparison_look *look);
 
+/* Puts the rows that really changed most into `rows`, at most `most` of them. Returns how many. */
+size_t comparison_most_changed(const struct comparison *comparison, const struct compared **rows,
+			       size_t most);
+/* Adds the like of "slower, +12%" for one of those. */
+void compared_describe(struct buf *to, const struct compared *row);
+
 /* Adds one line, without a newline, on the overall change; nothing for a table of metrics. */
 void comparison_describe(struct buf *to, const struct comparison *comparison);
 /* Such as "+12.0% (+9.1% to +15.0%), slower". */

@@ -64,7 +64,7 @@ static bool parse_selectors(struct rule *rule, struct str text, struct error *er
 		if (!starts_selector(text))
 			return fail(error, "rows are selected by COLUMN=VALUE or COLUMN!=VALUE");
 
-		struct selector selector = {.column = cut_name(&text)};
+		struct rule_selector selector = {.column = cut_name(&text)};
 		size_t end = 0;
 
 		selector.negated = cut_operator(&text) != EQUAL;

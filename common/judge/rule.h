@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/mem.h"
 #include "table/quantity.h"
+#include "table/unit.h"
 
 /* A set of these says which outcomes of a comparison are good. */
 enum relation { BELOW = 1, EQUAL = 2, ABOVE = 4 };
@@ -17,7 +18,7 @@ struct level {
 	struct scale scale; /* of unknown dimension if it has none */
 };
 
-struct selector {
+struct rule_selector {
 	struct str column;
 	struct str value;
 	bool negated;
@@ -27,7 +28,7 @@ struct selector {
 struct rule {
 	struct str text; /* as written, without the advice */
 	struct str advice;
-	LIST(struct selector) selectors;
+	LIST(struct rule_selector) selectors;
 	struct str subject; /* a column, or a metric */
 	bool summed;	    /* over the rows */
 	/* It counts only if the rule before finds no row, and then in its place. */

@@ -3,124 +3,120 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "aggregate/collect.h"
 #include "base/map.h"
 #include "base/program.h"
 #include "figures/family.h"
 #include "figures/power.h"
-
-static bool exists(const char *path)
-{
-	return strcmp(path, "-") == 0 || access(path, F_OK) == 0;
-}
-
-/* The longest start that is a path wins, so that both it and the label can hold colons. */
-static void split_label(struct run *run, const char *operand)
-{
-	char *path = str_dup(str_of(operand));
-	char *colon = NULL;
-
-	while (!exists(path) && (colon = strrchr(path, ':')))
-		*colon = '\0';
-	run->label = colon && operand[colon - path + 1] ? operand + (colon - path) + 1 : operand;
-	if (!exists(path)) {
-		free(path);
-		path = str_dup(str_of(operand));
-	}
-	run->path = path;
-}
 
 /* The metric that --sort names, unless that is a column. */
 static const char *chosen_metric(const struct run *run, const struct run_spec *spec)
 {
 	const char *name = spec->table.column;
 
-	return run->kind == FIGURES_SUMMARY &&
-			       table_find_column(&run->table, str_of(name)) == NO_COLUMN
+	return run->kind == TABLE_OF_SUMMARY && view_find(&run->table, str_of(name)) == NO_COLUMN
 		       ? name
 		       : NULL;
 }
 
-/* Leaves the chosen metric; or else all but the length of the recording, which is no result. */
-static void keep_metrics(struct run *run, const struct run_spec *spec)
+static struct str cell_named(const struct view *view, size_t row, const char *column)
 {
-	struct view *view = &run->table;
-	const char *chosen = chosen_metric(run, spec);
-	size_t at = table_find_column(view, STR("metric"));
-	bool *stays = xcalloc(view_rows(view) + 1, sizeof(*stays));
+	size_t place = view_find(view, str_of(column));
 
-	for (size_t row = 0; row < view_rows(view); row++) {
-		struct str metric = view_cell(view, row, at);
+	return place == NO_COLUMN ? STR("") : view_cell(view, row, place);
+}
 
-		stays[row] = chosen ? str_is(metric, chosen) : !str_is(metric, "seconds");
+static void add_rate(struct view *view, struct number total, double seconds)
+{
+	view_amount(view, seconds > 0 ? amount_of_real(total.real / seconds) : AMOUNT_NONE, 3,
+		    false);
+}
+
+static struct str rate_name(struct str total)
+{
+	return str_of(lasting(format_new("%.*s_per_s", STR_ARG(total))));
+}
+
+/* For how long the power figures of the item in that row were measured, or 0. */
+static double seconds_of_item(const struct view *summary, size_t row)
+{
+	for (size_t i = 0; i < view_rows(summary); i++)
+		if (str_is(cell_named(summary, i, "metric"), "seconds") &&
+		    str_eq(cell_named(summary, i, "item"), cell_named(summary, row, "item")))
+			return view_value(summary, i, view_find(summary, STR("value"))).real;
+	return 0;
+}
+
+/*
+ * Copies the chosen metric, or else all results. What grows with the length of a recording of power
+ * is compared per second, as it is in the rows of xt-power.
+ */
+static void copy_metrics(struct view *to, const struct run *run, const char *chosen)
+{
+	const struct view *from = &run->table;
+
+	for (size_t row = 0; row < view_rows(from); row++) {
+		struct str metric = cell_named(from, row, "metric");
+		double seconds =
+			!chosen && power_is_traffic(metric) ? seconds_of_item(from, row) : 0;
+
+		if (chosen ? !str_is(metric, chosen)
+			   : str_has_word(STR("seconds " CUT_METRIC), metric) ||
+				     (str_is(metric, "instructions") &&
+				      seconds_of_item(from, row) > 0))
+			continue;
+		for (size_t i = 0; i < from->columns.count; i++) {
+			struct str name = from->columns.items[i].name;
+
+			if (seconds > 0 && str_is(name, "value"))
+				add_rate(to, view_value(from, row, i), seconds);
+			else if (seconds > 0 && !str_is(name, "item"))
+				view_text(to, str_is(name, "metric") ? rate_name(metric)
+								     : STR("bytes/s"));
+			else
+				view_copy(to, view_cell(from, row, i), view_value(from, row, i));
+		}
 	}
-	view_keep_rows(view, stays);
-	free(stays);
-	if (chosen && !view_rows(view))
-		die("%s: it has no metric \"%s\"; xt-summary shows those it has", run->path,
+	if (chosen && !view_rows(to))
+		die("%s: it has no metric \"%s\"; xt-summary shows those it has", run->name,
 		    chosen);
 }
 
-struct reading {
-	struct run *run;
-	struct figures_spec figures;
-};
-
-static bool take_table(void *context, struct input *input, struct error *error)
+static void copy_power(struct view *to, const struct view *from)
 {
-	struct reading *reading = context;
+	size_t seconds = view_find(from, STR("seconds"));
 
-	if (!input->rows || rows_are_samples(input, &reading->figures))
-		return false;
-	figures_read_rows(&reading->run->table, input, &reading->figures, error);
-	return true;
+	for (size_t i = 0; i < from->columns.count; i++)
+		if (power_is_traffic(from->columns.items[i].name))
+			view_column(to, rate_name(from->columns.items[i].name), UNIT_PLAIN, 0);
+	for (size_t row = 0; row < view_rows(from); row++) {
+		for (size_t i = 0; i < from->columns.count; i++)
+			view_copy(to, view_cell(from, row, i), view_value(from, row, i));
+		for (size_t i = 0; i < from->columns.count; i++)
+			if (power_is_traffic(from->columns.items[i].name))
+				add_rate(to, view_value(from, row, i),
+					 view_value(from, row, seconds).real);
+	}
 }
 
-static void read_samples_or_rows(struct reading *reading, const struct run_spec *spec)
+/* The table that stands for the run. It is a copy, to be freed, for a summary and for power. */
+static struct view compared_view(const struct run *run, const struct run_spec *spec)
 {
-	struct samples_options options = spec->samples;
-	struct run *run = reading->run;
-	const char *path = run->path;
+	struct view view = {.keeps_numbers = true};
 
-	options.divert = take_table;
-	options.context = reading;
-	run->ranking = collect_ranking(options_input_files((struct words){&path, 1}), &options,
-				       &spec->ranking, &run->totals);
-	if (run->ranking && (scope_selects(&spec->scope) || spec->scope.duration.given))
-		die("%s is a profile, to which --pid, --process, --from, --to and --duration do "
-		    "not apply; filter it with xt-samples",
-		    path);
-}
-
-void run_read(struct run *run, const char *operand, const struct run_spec *spec)
-{
-	struct reading reading = {run, {&spec->samples.input, &spec->scope, spec->table.by}};
-	struct error error = {0};
-
-	split_label(run, operand);
-
-	enum figures_kind kind = figures_of_recording(run->path, &reading.figures);
-
-	if (kind)
-		figures_read(&run->table, kind, run->path, &reading.figures, &error);
+	if (run->kind != TABLE_OF_SUMMARY && run->kind != TABLE_OF_POWER)
+		return run->table;
+	for (size_t i = 0; i < run->table.columns.count; i++)
+		LIST_PUSH(view.columns, run->table.columns.items[i]);
+	if (run->kind == TABLE_OF_POWER)
+		copy_power(&view, &run->table);
 	else
-		read_samples_or_rows(&reading, spec);
-	die_on(&error);
-	run->kind = figures_of_view(&run->table);
-	if (run->kind == FIGURES_POWER && spec->table.by)
-		run->kind = FIGURES_NONE;
-	for (size_t i = 0; i < run->table.columns.count && run->kind == FIGURES_POWER; i++)
-		power_describe_column(&run->table.columns.items[i]);
-	if (run->kind == FIGURES_SUMMARY)
-		keep_metrics(run, spec);
+		copy_metrics(&view, run, chosen_metric(run, spec));
+	return view;
 }
 
-void run_free(struct run *run)
+static bool is_power_result(struct str column)
 {
-	free(run->path);
-	if (run->ranking)
-		ranking_free(run->ranking);
-	view_free(&run->table);
+	return power_is_level(column) || str_ends(column, "_bytes_per_s");
 }
 
 static bool is_alloc_rate(struct str column)
@@ -139,7 +135,7 @@ static bool all_have_rates(const struct compared_table *tables, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
 		const struct view *view = &tables[i].view;
-		size_t at = table_find_column(view, STR("events_per_s"));
+		size_t at = view_find(view, STR("events_per_s"));
 
 		if (view_rows(view) && !view_cell(view, 0, at).size)
 			return false;
@@ -225,10 +221,10 @@ static struct comparison *compare_figures(const struct run *first,
 
 	if (chosen_metric(first, run_spec))
 		spec.column = NULL;
-	if (first->kind == FIGURES_POWER) {
-		spec.takes = power_is_level;
+	if (first->kind == TABLE_OF_POWER) {
+		spec.takes = is_power_result;
 		headline = power_headline(&first->table);
-	} else if (first->kind == FIGURES_ALLOCS) {
+	} else if (first->kind == TABLE_OF_ALLOCS) {
 		bool rates = all_have_rates(tables, count);
 
 		spec.takes = rates ? is_alloc_rate : is_alloc_count;
@@ -239,7 +235,7 @@ static struct comparison *compare_figures(const struct run *first,
 
 	if (comparison && !spec.column && headline.size)
 		comparison->headline = headline;
-	if (comparison && first->kind == FIGURES_SUMMARY && !chosen_metric(first, run_spec))
+	if (comparison && first->kind == TABLE_OF_SUMMARY && !chosen_metric(first, run_spec))
 		settle_summary(comparison);
 	return comparison;
 }
@@ -259,14 +255,21 @@ struct comparison *runs_compare(const struct run *before, size_t before_count,
 
 		if (!run->ranking != !before->ranking)
 			fail(&error, "%s is a profile and %s is a table; give two of a kind",
-			     (run->ranking ? run : before)->path,
-			     (run->ranking ? before : run)->path);
+			     (run->ranking ? run : before)->name,
+			     (run->ranking ? before : run)->name);
 		if (run->kind != before->kind)
 			fail(&error, "%s and %s hold unlike figures; give two of a kind",
-			     before->path, run->path);
+			     before->name, run->name);
+		if (!run->ranking && run->totals.event.data && before->totals.event.data &&
+		    !str_eq(run->totals.event, before->totals.event))
+			fail(&error,
+			     "%s counts \"%.*s\" and %s counts \"%.*s\"; unlike events cannot be "
+			     "compared",
+			     before->name, STR_ARG(before->totals.event), run->name,
+			     STR_ARG(run->totals.event));
 		profiles[i] =
-			(struct compared_run){run->path, run->ranking, run->totals, run->work};
-		tables[i] = (struct compared_table){run->path, run->table, run->work};
+			(struct compared_run){run->name, run->ranking, run->totals, run->work};
+		tables[i] = (struct compared_table){run->name, compared_view(run, spec), run->work};
 	}
 	if (!before->ranking && (spec->basis == BASIS_SHARE || spec->basis == BASIS_RATE))
 		fail(&error,
@@ -276,8 +279,11 @@ struct comparison *runs_compare(const struct run *before, size_t before_count,
 							    &spec->ranking, spec->basis, &error)
 					     : compare_figures(before, tables, before_count, count,
 							       spec, &error);
+	die_on(&error);
+	for (size_t i = 0; i < count; i++)
+		if (before->kind == TABLE_OF_SUMMARY || before->kind == TABLE_OF_POWER)
+			view_free(&tables[i].view);
 	free(profiles);
 	free(tables);
-	die_on(&error);
 	return comparison;
 }

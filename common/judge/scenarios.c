@@ -10,7 +10,7 @@ enum { NAMES_SHOWN = 5 };
 /* Empty if the run lacks the column. */
 static struct str cell_of(const struct run *run, size_t row, struct str name)
 {
-	size_t at = table_find_column(&run->table, name);
+	size_t at = view_find(&run->table, name);
 
 	return at == NO_COLUMN ? STR("") : view_cell(&run->table, row, at);
 }
@@ -24,7 +24,7 @@ static bool refuse_several(const struct run *run, struct error *error)
 		buf_printf(&names, "%s%.*s (%.*s)", i ? ", " : "",
 			   STR_ARG(cell_of(run, i, STR("process"))),
 			   STR_ARG(cell_of(run, i, STR("pid"))));
-	fail(error, "%s: it has %zu processes; choose one with --process or --pid: %s%s", run->path,
+	fail(error, "%s: it has %zu processes; choose one with --process or --pid: %s%s", run->name,
 	     count, buf_cstr(&names), count > NAMES_SHOWN ? ", ..." : "");
 	buf_free(&names);
 	return false;
@@ -33,10 +33,10 @@ static bool refuse_several(const struct run *run, struct error *error)
 bool scenarios_check(const struct run *runs, size_t count, bool chose, struct error *error)
 {
 	for (const struct run *run = runs; run < runs + count; run++) {
-		if (run->kind != FIGURES_POWER)
+		if (run->kind != TABLE_OF_POWER)
 			return fail(error,
 				    "%s holds power figures and %s does not; give two of a kind",
-				    runs->path, run->path);
+				    runs->name, run->name);
 		if (view_rows(&run->table) > 1)
 			return refuse_several(run, error);
 		if (!str_eq(power_headline(&run->table), power_headline(&runs->table)))
@@ -44,7 +44,7 @@ bool scenarios_check(const struct run *runs, size_t count, bool chose, struct er
 				error,
 				"%s and %s are from different instruments, whose figures cannot "
 				"be compared",
-				runs->path, run->path);
+				runs->name, run->name);
 
 		struct str first = cell_of(runs, 0, STR("process"));
 		struct str name = cell_of(run, 0, STR("process"));
@@ -54,7 +54,7 @@ bool scenarios_check(const struct run *runs, size_t count, bool chose, struct er
 				error,
 				"%s is of the process %.*s and %s is of %.*s; to compare them all "
 				"the same, give --process for each",
-				runs->path, STR_ARG(first), run->path, STR_ARG(name));
+				runs->name, STR_ARG(first), run->name, STR_ARG(name));
 	}
 	return true;
 }
@@ -76,13 +76,15 @@ static bool has_difference(const struct view_column *column)
 /* AMOUNT_NONE unless both measured it. */
 static amount difference(const struct run *first, const struct run *run, struct str name)
 {
-	amount before;
-	amount after;
+	size_t places[] = {view_find(&first->table, name), view_find(&run->table, name)};
 
-	if (!amount_parse(cell_of(first, 0, name), &before) ||
-	    !amount_parse(cell_of(run, 0, name), &after))
+	if (places[0] == NO_COLUMN || places[1] == NO_COLUMN)
 		return AMOUNT_NONE;
-	return after - before;
+
+	amount before = view_value(&first->table, 0, places[0]).exact;
+	amount after = view_value(&run->table, 0, places[1]).exact;
+
+	return before == AMOUNT_NONE || after == AMOUNT_NONE ? AMOUNT_NONE : after - before;
 }
 
 static void add_difference(struct view *view, const struct view_column *column, amount change,

@@ -21,7 +21,7 @@ const char *verdict_name(enum verdict verdict)
 	return names[verdict];
 }
 
-void amount_add(struct amount *to, struct amount more)
+void run_sum_add(struct run_sum *to, struct run_sum more)
 {
 	to->sum += more.sum;
 	to->squares += more.squares;
@@ -95,7 +95,7 @@ struct side {
 	double worth; /* what one sample adds to the pooled figure; 0 if they were not counted */
 };
 
-static struct side side_of(const struct exposure *runs, const struct amount *amounts, size_t count)
+static struct side side_of(const struct exposure *runs, const struct run_sum *amounts, size_t count)
 {
 	struct side side = {0};
 	double squares = 0;
@@ -181,7 +181,7 @@ static struct spread spread_of(const struct design *design, struct side before, 
 		(before.mean * before.worth * firsts + after.mean * after.worth * seconds) / 2};
 }
 
-void design_learn(struct design *design, const struct amount *amounts, size_t stride, size_t count)
+void design_learn(struct design *design, const struct run_sum *amounts, size_t stride, size_t count)
 {
 	size_t first = design->before;
 	double whole = 0;
@@ -253,29 +253,29 @@ static void test_spread(struct change *change, const struct design *design, stru
 	}
 }
 
-static struct amount mean_of(const struct amount *amounts, size_t count)
+static struct run_sum mean_of(const struct run_sum *amounts, size_t count)
 {
-	struct amount mean = amounts[0];
+	struct run_sum mean = amounts[0];
 
 	for (size_t i = 1; i < count; i++)
-		amount_add(&mean, amounts[i]);
+		run_sum_add(&mean, amounts[i]);
 	mean.sum /= (double)count;
 	if (count > 1 && mean.exact != AMOUNT_NONE)
 		mean.exact /= count;
 	return mean;
 }
 
-struct change change_plain(const struct design *design, const struct amount *amounts)
+struct change change_plain(const struct design *design, const struct run_sum *amounts)
 {
-	struct amount before = mean_of(amounts, design->before);
-	struct amount after = mean_of(amounts + design->before, design->count - design->before);
+	struct run_sum before = mean_of(amounts, design->before);
+	struct run_sum after = mean_of(amounts + design->before, design->count - design->before);
 	bool is_exact = before.exact != AMOUNT_NONE && after.exact != AMOUNT_NONE;
 
 	return (struct change){before.sum, after.sum,	 NAN,	   NAN,
 			       NAN,	   VERDICT_NONE, is_exact, {before.exact, after.exact}};
 }
 
-struct change change_measure(const struct design *design, const struct amount *amounts)
+struct change change_measure(const struct design *design, const struct run_sum *amounts)
 {
 	size_t first = design->before;
 	struct side before = side_of(design->runs, amounts, first);

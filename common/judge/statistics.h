@@ -25,13 +25,13 @@ static inline bool verdict_is_change(enum verdict verdict)
 }
 
 /* A sum of samples in one run, with the sum of their squares, which is its variance. */
-struct amount {
+struct run_sum {
 	double sum;
 	double squares;
 	amount exact; /* the sum to its last digit, or AMOUNT_NONE */
 };
 
-void amount_add(struct amount *to, struct amount more);
+void run_sum_add(struct run_sum *to, struct run_sum more);
 
 /* What all the amounts of a run have in common. */
 struct exposure {
@@ -50,7 +50,8 @@ struct design {
 };
 
 /* Looks at `count` parts of a whole, whose amounts lie `stride` apart. */
-void design_learn(struct design *design, const struct amount *amounts, size_t stride, size_t count);
+void design_learn(struct design *design, const struct run_sum *amounts, size_t stride,
+		  size_t count);
 
 /* What is not known is NAN. */
 struct change {
@@ -65,9 +66,9 @@ struct change {
 };
 
 /* The two means alone, of sums that nothing divides. */
-struct change change_plain(const struct design *design, const struct amount *amounts);
+struct change change_plain(const struct design *design, const struct run_sum *amounts);
 /* Takes an amount for each run. The verdict is VERDICT_SAME or VERDICT_NONE until it is judged. */
-struct change change_measure(const struct design *design, const struct amount *amounts);
+struct change change_measure(const struct design *design, const struct run_sum *amounts);
 /* Against its own baseline; NAN if it rose from 0. */
 double change_pct(const struct change *change);
 

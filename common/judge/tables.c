@@ -25,49 +25,10 @@ struct joining {
 	bool sums;     /* rows with one key are added up */
 	bool additive; /* rows are parts of a whole, so one that is missing is 0 */
 	struct comparison *comparison;
-	LIST(struct amount) amounts; /* by row of the comparison, then by run */
-	LIST(bool) met;		     /* likewise */
-	LIST(size_t) columns;	     /* by row of the comparison */
-	struct buf text;
+	LIST(struct run_sum) amounts; /* by row of the comparison, then by run */
+	LIST(bool) met;		      /* likewise */
+	LIST(size_t) columns;	      /* by row of the comparison */
 };
-
-bool table_read(struct view *view, struct row_reader *rows, struct scope *scope,
-		struct error *error)
-{
-	const struct columns *columns = NULL;
-
-	for (struct row row; row_next(rows, &row, error); columns = row.columns) {
-		if (columns && !str_eq(columns->header, row.columns->header))
-			return fail(error, "line %" PRIu64 ": the columns change; give one table",
-				    row.number);
-		for (size_t i = 0; i < row.columns->count && !columns; i++)
-			view_column(view, row.columns->names[i], UNIT_ANY, 0);
-
-		bool in = scope_apply(scope, &row, NULL, error);
-
-		if (error->message)
-			return false;
-		for (size_t i = 0; i < row.columns->count && in; i++) {
-			if (str_starts(row.fields[i], "[{\""))
-				return fail(error,
-					    "line %" PRIu64
-					    ": %.*s holds a list of objects, so this is no table, "
-					    "and no profile that xt reads",
-					    row.number, STR_ARG(row.columns->names[i]));
-			view_text(view, row.fields[i]);
-		}
-	}
-	return !error->message && scope_confirm(scope, error) &&
-	       (columns || fail(error, "there is a header, but no rows"));
-}
-
-size_t table_find_column(const struct view *view, struct str name)
-{
-	for (size_t i = 0; i < view->columns.count; i++)
-		if (str_eq(view->columns.items[i].name, name))
-			return i;
-	return NO_COLUMN;
-}
 
 static struct str cell_at(const struct joining *joining, size_t run, size_t row, size_t column)
 {
@@ -75,19 +36,10 @@ static struct str cell_at(const struct joining *joining, size_t run, size_t row,
 			 joining->places[run * joining->shape->columns.count + column]);
 }
 
-/* NAN unless it is a decimal number. */
-static double number_of(struct joining *joining, struct str cell)
+static struct number number_at(const struct joining *joining, size_t run, size_t row, size_t column)
 {
-	joining->text.size = 0;
-	buf_add(&joining->text, cell);
-
-	const char *text = buf_cstr(&joining->text);
-	char *end;
-	double value = strtod(text, &end);
-
-	return cell.size && !*end && strspn(text, "0123456789+-.eE") == cell.size && isfinite(value)
-		       ? value
-		       : NAN;
+	return view_value(&joining->tables[run].view, row,
+			  joining->places[run * joining->shape->columns.count + column]);
 }
 
 static bool align_columns(struct joining *joining, struct error *error)
@@ -98,8 +50,7 @@ static bool align_columns(struct joining *joining, struct error *error)
 		const struct view *view = &joining->tables[run].view;
 
 		for (size_t i = 0; i < width; i++) {
-			size_t place =
-				table_find_column(view, joining->shape->columns.items[i].name);
+			size_t place = view_find(view, joining->shape->columns.items[i].name);
 
 			if (place == NO_COLUMN || view->columns.count != width)
 				return fail(error,
@@ -132,7 +83,9 @@ static enum role natural_role(struct joining *joining, size_t column, struct err
 			struct str cell = cell_at(joining, run, row, column);
 
 			if (cell.size)
-				role = isnan(number_of(joining, cell)) ? ROLE_KEY : ROLE_VALUE;
+				role = isnan(number_at(joining, run, row, column).real)
+					       ? ROLE_KEY
+					       : ROLE_VALUE;
 			text = role == ROLE_KEY ? cell : text;
 		}
 		if (role != ROLE_IGNORED)
@@ -148,7 +101,7 @@ static enum role natural_role(struct joining *joining, size_t column, struct err
 static bool is_share(const struct view *view, struct str name)
 {
 	return str_ends(name, "_pct") &&
-	       table_find_column(view, (struct str){name.data, name.size - 4}) != NO_COLUMN;
+	       view_find(view, (struct str){name.data, name.size - 4}) != NO_COLUMN;
 }
 
 static bool assign_roles(struct joining *joining, const struct table_spec *spec,
@@ -159,7 +112,7 @@ static bool assign_roles(struct joining *joining, const struct table_spec *spec,
 	struct buf names = {0};
 	bool has_value = false;
 
-	if (spec->by && table_find_column(joining->shape, by) == NO_COLUMN)
+	if (spec->by && view_find(joining->shape, by) == NO_COLUMN)
 		return fail(error, "the tables have no column \"%s\"", spec->by);
 	for (size_t i = 0; i < joining->shape->columns.count; i++) {
 		struct str name = joining->shape->columns.items[i].name;
@@ -177,8 +130,7 @@ static bool assign_roles(struct joining *joining, const struct table_spec *spec,
 		has_value |= role == ROLE_VALUE;
 		joining->roles[i] = role;
 	}
-	joining->additive =
-		names.size && table_find_column(joining->shape, STR("metric")) == NO_COLUMN;
+	joining->additive = names.size && view_find(joining->shape, STR("metric")) == NO_COLUMN;
 	buf_add_item(&names, "\t", STR("column"));
 	joining->comparison->key_names = str_keep(buf_str(&names));
 	buf_free(&names);
@@ -188,9 +140,9 @@ static bool assign_roles(struct joining *joining, const struct table_spec *spec,
 }
 
 static bool join_cell(struct joining *joining, size_t run, struct str key, size_t column,
-		      struct str cell)
+		      struct number number)
 {
-	struct amount value = {number_of(joining, cell), 0, AMOUNT_NONE};
+	struct run_sum value = {number.real, 0, number.exact};
 	size_t row = intern_add(&joining->comparison->keys, key);
 	size_t runs = joining->design.count;
 	size_t at = row * runs + run;
@@ -198,17 +150,16 @@ static bool join_cell(struct joining *joining, size_t run, struct str key, size_
 	if (row == joining->columns.count) {
 		LIST_PUSH(joining->columns, column);
 		for (size_t i = 0; i < runs; i++) {
-			LIST_PUSH(joining->amounts, joining->additive
-							    ? (struct amount){0}
-							    : (struct amount){NAN, 0, AMOUNT_NONE});
+			LIST_PUSH(joining->amounts,
+				  joining->additive ? (struct run_sum){0}
+						    : (struct run_sum){NAN, 0, AMOUNT_NONE});
 			LIST_PUSH(joining->met, false);
 		}
 	}
 	if (joining->met.items[at] && !joining->sums)
 		return false;
-	amount_parse(cell, &value.exact);
 	if (joining->met.items[at])
-		amount_add(&value, joining->amounts.items[at]);
+		run_sum_add(&value, joining->amounts.items[at]);
 	joining->amounts.items[at] = value;
 	joining->met.items[at] = true;
 	return true;
@@ -226,7 +177,7 @@ static bool join_row(struct joining *joining, size_t run, size_t row, struct err
 		if (joining->roles[i] != ROLE_VALUE)
 			continue;
 		buf_add(&key, joining->shape->columns.items[i].name);
-		if (!join_cell(joining, run, buf_str(&key), i, cell_at(joining, run, row, i)))
+		if (!join_cell(joining, run, buf_str(&key), i, number_at(joining, run, row, i)))
 			fail(error,
 			     "%s: row %zu has the key of an earlier one; --by COLUMN adds up the "
 			     "rows that agree in it",
@@ -240,13 +191,13 @@ static void add_total(struct joining *joining, size_t column)
 {
 	struct comparison *comparison = joining->comparison;
 	size_t runs = joining->design.count;
-	struct amount *sums = xcalloc(runs, sizeof(*sums));
+	struct run_sum *sums = xcalloc(runs, sizeof(*sums));
 	struct compared total = {joining->shape->columns.items[column].name};
 
 	for (size_t i = 0; i < joining->amounts.count; i++)
 		if (joining->columns.items[i / runs] == column &&
 		    !isnan(joining->amounts.items[i].sum))
-			amount_add(&sums[i % runs], joining->amounts.items[i]);
+			run_sum_add(&sums[i % runs], joining->amounts.items[i]);
 	total.key = str_keep(total.key);
 	total.self = change_measure(&joining->design, sums);
 	change_judge(&total.self);
@@ -318,6 +269,5 @@ struct comparison *compare_tables(const struct compared_table *tables, size_t be
 	free(joining.amounts.items);
 	free(joining.met.items);
 	free(joining.columns.items);
-	buf_free(&joining.text);
 	return comparison;
 }

@@ -5,23 +5,17 @@
 #ifndef XT_JUDGE_TABLES_H
 #define XT_JUDGE_TABLES_H
 
-#include "figures/scope.h"
 #include "judge/compare.h"
 
 /*
  * One run, held whole. Whatever can fill a view can be compared: all that counts of it are the
- * names of the columns and the cells, in which an empty one is not measured.
+ * names of the columns and the cells with their numbers, in which an empty one is not measured.
  */
 struct compared_table {
 	const char *name; /* for messages */
 	struct view view;
 	double work; /* divides every number, unless it is 0 */
 };
-
-bool table_read(struct view *view, struct row_reader *rows, struct scope *scope,
-		struct error *error);
-/* Its place, or NO_COLUMN. */
-size_t table_find_column(const struct view *view, struct str name);
 
 struct table_spec {
 	const char *by;			  /* the one key, by which rows are summed; or NULL */

@@ -11,7 +11,7 @@
 enum { ROWS_ON_A_SCREEN = 20 };
 
 /* A recorded image, or else a guess. */
-struct row {
+struct slide {
 	struct seen_image seen;
 	const struct binary_info *binary; /* or NULL */
 	struct load_guess guess;
@@ -21,15 +21,15 @@ struct row {
 struct slides {
 	const struct finder *finder;
 	bool knows_samples;
-	LIST(struct row) rows;
+	LIST(struct slide) rows;
 	size_t recorded; /* these rows come first */
 	struct buf cell;
 };
 
 static int compare_recorded(const void *a, const void *b)
 {
-	const struct row *x = a;
-	const struct row *y = b;
+	const struct slide *x = a;
+	const struct slide *y = b;
 	const struct image_load *p = &x->seen.load;
 	const struct image_load *q = &y->seen.load;
 
@@ -51,7 +51,7 @@ static int compare_recorded(const void *a, const void *b)
 static void add_recorded(struct slides *slides, const struct sightings *sightings)
 {
 	for (size_t i = 0; i < sightings->images.count; i++) {
-		struct row row = {sightings->images.items[i]};
+		struct slide row = {sightings->images.items[i]};
 		const struct binary *binary = finder_by_uuid(slides->finder, row.seen.load.uuid);
 
 		row.binary = binary ? binary_info(binary) : NULL;
@@ -62,13 +62,13 @@ static void add_recorded(struct slides *slides, const struct sightings *sighting
 			LIST_PUSH(slides->rows, row);
 	}
 	slides->recorded = slides->rows.count;
-	sort_array(slides->rows.items, slides->recorded, sizeof(struct row), compare_recorded);
+	sort_array(slides->rows.items, slides->recorded, sizeof(struct slide), compare_recorded);
 }
 
 static bool check_builds(const struct slides *slides, struct error *error)
 {
 	for (size_t i = 0; i < slides->recorded; i++) {
-		const struct row *row = &slides->rows.items[i];
+		const struct slide *row = &slides->rows.items[i];
 
 		if (!row->binary && !check_no_other_build(slides->finder, row->seen.load.name,
 							  row->seen.load.uuid, error))
@@ -111,7 +111,7 @@ static void add_guesses(struct slides *slides, const struct sightings *sightings
 					  guess.binary->uuid, guess.address};
 
 		LIST_PUSH(slides->rows,
-			  (struct row){{load, guess.samples}, guess.binary, guess, i + 1});
+			  (struct slide){{load, guess.samples}, guess.binary, guess, i + 1});
 	}
 	free(guesses.items);
 }
@@ -123,7 +123,7 @@ static void end_cell(struct slides *slides, struct view *view)
 	slides->cell.size = 0;
 }
 
-static void add_slide(struct buf *to, const struct row *row)
+static void add_slide(struct buf *to, const struct slide *row)
 {
 	uint64_t load = row->seen.load.address;
 
@@ -189,7 +189,7 @@ static void start_view(struct view *view, bool with_guesses)
 	view_column(view, STR("try"), UNIT_TEXT, 0);
 }
 
-static void add_row(struct slides *slides, struct view *view, const struct row *row,
+static void add_row(struct slides *slides, struct view *view, const struct slide *row,
 		    bool with_guesses)
 {
 	const struct image_load *load = &row->seen.load;
@@ -223,7 +223,7 @@ static void end_line(struct slides *slides, const struct view_options *options)
 }
 
 /* A table would cut off the very text that is to be copied. */
-static void tell_guess(struct slides *slides, const struct row *row,
+static void tell_guess(struct slides *slides, const struct slide *row,
 		       const struct view_options *options)
 {
 	struct buf *line = &slides->cell;

@@ -34,7 +34,6 @@ struct image_match {
 struct symbolizer {
 	struct finder *finder;
 	struct placement *placement;
-	bool inlines;
 	bool allows_other_builds;
 	struct image_match *matches; /* by image */
 	size_t match_capacity;
@@ -55,20 +54,25 @@ struct symbolizer {
 /* How much of a stack was improved. */
 enum change { CHANGE_NONE, CHANGE_CALLERS, CHANGE_LEAF };
 
-struct symbolizer *symbolizer_new(struct finder *finder, struct placement *placement, bool inlines)
+struct symbolizer *symbolizer_new(struct finder *finder, struct placement *placement)
 {
 	struct symbolizer *symbolizer = NEW(struct symbolizer);
 
 	symbolizer->finder = finder;
 	symbolizer->placement = placement;
-	symbolizer->inlines = inlines;
 	symbolizer->stacks.limit = CACHE_MEMORY;
 	return symbolizer;
 }
 
-void symbolizer_allow_other_builds(struct symbolizer *symbolizer)
+void symbolizer_allow_other_builds(struct symbolizer *symbolizer, bool allowed)
 {
-	symbolizer->allows_other_builds = true;
+	/* What was let pass before must be looked at again. */
+	if (symbolizer->allows_other_builds && !allowed) {
+		for (size_t i = 0; i < symbolizer->match_capacity; i++)
+			symbolizer->matches[i].tried = false;
+		map_clear(&symbolizer->outcome_numbers);
+	}
+	symbolizer->allows_other_builds = allowed;
 }
 
 static struct binary *binary_of(struct symbolizer *symbolizer, const struct image *image,
@@ -114,7 +118,8 @@ static struct outcome look_up(struct symbolizer *symbolizer, struct frame frame,
 
 	if (!binary || !binary_lookup(binary, frame.address, found, error))
 		return outcome;
-	frames_add_resolved(&symbolizer->chains, image, frame.address, frame.flags, found);
+	frames_add_resolved(&symbolizer->chains, image, frame.address,
+			    frame.flags | FRAME_FROM_BINARY, found);
 	outcome.image = image;
 	outcome.start = found->has_start ? found->start + 1 : 0;
 	outcome.count = (uint32_t)symbolizer->chains.count - outcome.first;
@@ -174,8 +179,7 @@ static bool add_group(struct symbolizer *symbolizer, const struct group *group)
 		if (replace && keep_names)
 			frame = frame_renamed(
 				frame, function_at(frame_at(group->frames[i])->function)->name);
-		if (symbolizer->inlines || !(frame_at(frame)->flags & FRAME_INLINED))
-			LIST_PUSH(symbolizer->result, frame);
+		LIST_PUSH(symbolizer->result, frame);
 	}
 	return replace;
 }
@@ -278,8 +282,8 @@ static void warn_of_unused(const struct symbolizer *symbolizer, struct map *ment
 		note("%s: no row mentions this binary (UUID %s)%s", info->path,
 		     uuid_format(info->uuid).text,
 		     needs_address
-			     ? "; for bare addresses, tell xt-symbolize where it was loaded with "
-			       "--images or --load-address, which its --slides can guess"
+			     ? "; for bare addresses, say where it was loaded with --images or "
+			       "--load-address, which xt-symbolize --slides can guess"
 			     : "");
 	}
 }
@@ -295,7 +299,7 @@ void symbolizer_close(struct symbolizer *symbolizer)
 		     offered);
 	if (symbolizer->given_pids.count > 1)
 		note("--load-address named frames of %zu processes, though each has its own; "
-		     "choose one with xt-samples --pid",
+		     "choose one with --pid",
 		     symbolizer->given_pids.count);
 	intern_free(&symbolizer->given_pids);
 	free(symbolizer->matches);

@@ -6,11 +6,11 @@
 #include "sample/sample.h"
 
 /* The finder and the placement stay the caller's. */
-struct symbolizer *symbolizer_new(struct finder *finder, struct placement *placement, bool inlines);
+struct symbolizer *symbolizer_new(struct finder *finder, struct placement *placement);
 /* The sample needs its stack. It is an error if it has another build of a named binary. */
 bool symbolizer_apply(struct symbolizer *symbolizer, struct sample *sample, struct error *error);
-/* Ends that error, for the samples of another run. */
-void symbolizer_allow_other_builds(struct symbolizer *symbolizer);
+/* Whether to leave another build as it is, without that error. */
+void symbolizer_allow_other_builds(struct symbolizer *symbolizer, bool allowed);
 /* Warns of named binaries that no sample mentioned, and frees the symbolizer. */
 void symbolizer_close(struct symbolizer *symbolizer);
 

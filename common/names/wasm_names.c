@@ -96,7 +96,7 @@ static void rename_frames(struct sample *sample, const frame_id *named, struct f
 	sample->fields[SAMPLE_LINE] = line;
 }
 
-bool wasm_namer_write(struct wasm_namer *namer, struct sample_writer *out, struct error *error)
+bool wasm_namer_finish(struct wasm_namer *namer, struct sample_taker next, struct error *error)
 {
 	if (!wasm_match_settle(namer->match, error))
 		return false;
@@ -110,16 +110,19 @@ bool wasm_namer_write(struct wasm_namer *namer, struct sample_writer *out, struc
 		struct sample sample = restore(record, &fields);
 
 		rename_frames(&sample, named, &frames);
-		sample_write(out, &sample);
+		if (!next.take(next.state, &sample, error))
+			break;
 	}
 	free(named);
 	free(fields.items);
 	free(frames.items);
-	return true;
+	return !error->message;
 }
 
 void wasm_namer_close(struct wasm_namer *namer)
 {
+	if (!namer)
+		return;
 	wasm_match_close(namer->match);
 	spill_log_free(&namer->held);
 	buf_free(&namer->record);

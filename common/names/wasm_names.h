@@ -6,14 +6,14 @@
 #define XT_NAMES_WASM_NAMES_H
 
 #include "names/wasm_match.h"
-#include "sample/stream_writer.h"
+#include "sample/sample.h"
 
 /* The words are those of wasm_match_open. It is to be closed even after an error. */
 struct wasm_namer *wasm_namer_open(struct words words, struct error *error);
 /* The sample needs its stack. */
 void wasm_namer_add(struct wasm_namer *namer, const struct sample *sample);
-/* Writes all the samples or, on an error, none. */
-bool wasm_namer_write(struct wasm_namer *namer, struct sample_writer *out, struct error *error);
+/* Passes on all the samples or, on an error, none. */
+bool wasm_namer_finish(struct wasm_namer *namer, struct sample_taker next, struct error *error);
 void wasm_namer_close(struct wasm_namer *namer);
 
 #endif

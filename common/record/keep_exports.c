@@ -40,7 +40,8 @@ static bool keep(const char *path, const char *trace, const char *xpath,
 	if (from < 0)
 		return false;
 
-	int to = make_parents(path) ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : -1;
+	int to = make_parents(path) ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)
+				    : -1;
 
 	if (to < 0 || !(xpath ? copy_rest(from, to) : write_without_environment(from, to)))
 		fail(error, "%s: %s", path, strerror(errno));

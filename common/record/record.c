@@ -20,6 +20,7 @@
 #include "record/processes.h"
 #include "record/recorder.h"
 #include "record/supervise.h"
+#include "sample/facts.h"
 
 /* The command of a recording, as it is shown and kept. */
 
@@ -301,6 +302,24 @@ static bool program_failed(const struct capture *capture)
 	return capture->launch.ended && capture->launch.status && !capture->interrupted;
 }
 
+/* NULL if it is unknown. */
+static const char *end_of(const struct capture *capture)
+{
+	struct error gone = {0};
+
+	if (capture->request->attach)
+		process_find(capture->process, &gone);
+
+	bool has_ended = capture->launch.ended || gone.message;
+
+	error_clear(&gone);
+	if (capture->interrupted)
+		return END_STOPPED;
+	if (has_ended)
+		return END_EXIT;
+	return capture->request->duration.given ? END_TIME_LIMIT : NULL;
+}
+
 static void end_target(struct capture *capture)
 {
 	struct launch *launch = &capture->launch;
@@ -311,6 +330,9 @@ static void end_target(struct capture *capture)
 	launch_end(launch);
 	if (launch->ended)
 		new_run_set_number(capture->run, "target_status", exit_code(launch->status));
+	/* xctrace says itself why it ended. */
+	if (capture->recorder != &xctrace_recorder)
+		new_run_set_text(capture->run, "end", end_of(capture));
 	child_add_ending(&ending, launch->status);
 	if (program_failed(capture))
 		note("%s %s", capture->program, buf_cstr(&ending));

@@ -7,6 +7,7 @@
 #include "base/intern.h"
 #include "base/program.h"
 #include "input/xctrace.h"
+#include "table/catalogue.h"
 
 #ifdef __APPLE__
 #define ON_A_MAC true
@@ -16,29 +17,11 @@
 
 enum { SECONDS_FOR_VERSION = 10 };
 
-static const struct {
-	const char *alias;
-	const char *name;
-} templates[] = {
-	{"time", TIME_TEMPLATE},	  {"power", POWER_TEMPLATE},
-	{"alloc", "Allocations"},	  {"leaks", "Leaks"},
-	{"metal", "Metal System Trace"},  {"hitches", "Animation Hitches"},
-	{"swiftui", "SwiftUI"},		  {"concurrency", "Swift Concurrency"},
-	{"launch", "App Launch"},	  {"files", "File Activity"},
-	{"io", "File Activity"},	  {"sys", "System Trace"},
-	{"audio", "Audio System Trace"},  {"counters", COUNTERS_TEMPLATE},
-	{"activity", "Activity Monitor"},
-};
-
 const char *template_full_name(const struct record_request *request)
 {
 	struct str asked = str_of(request->template_name ? request->template_name : "time");
 
-	for (size_t i = 0; i < COUNT_OF(templates); i++)
-		if (str_eq_nocase(asked, str_of(templates[i].alias)) ||
-		    str_eq_nocase(asked, str_of(templates[i].name)))
-			return templates[i].name;
-	return asked.data;
+	return known_template(asked)->name ? known_template(asked)->name : asked.data;
 }
 
 void words_printf(struct words *words, const char *format, ...)

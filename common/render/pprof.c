@@ -1,8 +1,8 @@
 #include "render/pprof.h"
 
+#include <math.h>
 #include <zlib.h>
 
-#include "aggregate/collect.h"
 #include "base/intern.h"
 #include "base/program.h"
 #include "render/protobuf.h"
@@ -66,6 +66,7 @@ struct sums {
 };
 
 struct pprof {
+	bool all_caller_lines;
 	struct intern strings; /* in stream form */
 	struct intern stacks;  /* struct stack_key */
 	LIST(struct sums) sums;
@@ -101,7 +102,7 @@ static void *create(const void *spec)
 {
 	struct pprof *pprof = NEW(struct pprof);
 
-	(void)spec;
+	pprof->all_caller_lines = *(const bool *)spec;
 	intern_add(&pprof->strings, STR(""));
 	return pprof;
 }
@@ -112,6 +113,9 @@ static bool add(void *state, const struct sample *sample, struct error *error)
 	size_t depth = sample->stack.depth;
 	uint64_t line = 0;
 
+	if (pprof->all_caller_lines && sample->stack_is_text && !sample->facts->named)
+		return fail(error, "a stream has callers' lines only from --binary; give "
+				   "--caller-lines the recording itself");
 	for (size_t i = 0; i < LABELS; i++)
 		update_string(pprof, &pprof->last.labels[i], sample->fields[labelled[i]]);
 	update_string(pprof, &pprof->last.leaf.file, sample->fields[SAMPLE_FILE]);
@@ -139,26 +143,15 @@ static bool add(void *state, const struct sample *sample, struct error *error)
 	pprof->sums.items[number].weight += sample->weight;
 	return pprof->deep_frames <= MOST_DEEP_FRAMES ||
 	       fail(error,
-		    "the distinct stacks of over %d frames come to over %d frames; xt-samples "
+		    "the distinct stacks of over %d frames come to over %d frames; "
 		    "--hide shortens them",
 		    DEEP, MOST_DEEP_FRAMES);
 }
 
 static void destroy(void *state)
 {
-	pprof_free(state);
-}
+	struct pprof *pprof = state;
 
-struct pprof *pprof_collect(struct words files, const struct samples_options *options,
-			    struct totals *totals)
-{
-	const struct collector collector = {create, add, destroy, NULL, SAMPLES_WITH_STACKS};
-
-	return collect(files, options, &collector, totals);
-}
-
-void pprof_free(struct pprof *pprof)
-{
 	intern_free(&pprof->strings);
 	intern_free(&pprof->stacks);
 	intern_free(&pprof->mappings);
@@ -174,6 +167,12 @@ void pprof_free(struct pprof *pprof)
 	buf_free(&pprof->part);
 	buf_free(&pprof->list);
 	free(pprof);
+}
+
+struct collector pprof_collector(const bool *all_caller_lines)
+{
+	return (struct collector){create, add, destroy, all_caller_lines,
+				  SAMPLES_WITH_STACKS | SAMPLES_WITH_CALL_LINES};
 }
 
 static void compress_profile(struct pprof *pprof, int flush)
@@ -258,7 +257,10 @@ static uint32_t location_of(struct pprof *pprof, const frame_id *frames, size_t 
 	for (size_t i = count; i--;) {
 		struct source_line at = inner;
 
-		if (i + 1 < count || (!at.file && !at.line))
+		if (i + 1 < count)
+			at = (struct source_line){0};
+		if (!at.file && !at.line &&
+		    (pprof->all_caller_lines || frame_has_call_line(frames[i])))
 			at = (struct source_line){string_of(pprof, frame_file(frames[i])),
 						  frame_line(frames[i])};
 
@@ -379,8 +381,8 @@ void pprof_write(struct pprof *pprof, const struct totals *totals, bool by_count
 {
 	enum { GZIP_WRAPPER = 16, MEMORY_LEVEL = 8 };
 	bool counted = !totals->uncounted && !str_is(totals->event, "samples");
-	uint64_t ns = totals->recording.ns ? totals->recording.ns
-					   : totals->last_time - totals->first_time;
+	uint64_t ns = totals->seconds > 0 ? (uint64_t)llround(totals->seconds * 1e9)
+					  : totals->last_time - totals->first_time;
 
 	if (totals->weight > INT64_MAX || totals->samples > INT64_MAX)
 		die("the total does not fit in pprof's 63 bits; leave out --format");

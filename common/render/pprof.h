@@ -5,14 +5,13 @@
 #ifndef XT_RENDER_PPROF_H
 #define XT_RENDER_PPROF_H
 
-#include "aggregate/totals.h"
-#include "input/samples.h"
+#include "aggregate/profile.h"
 
-/* Reads the files, as input/collect.h does. */
-struct pprof *pprof_collect(struct words files, const struct samples_options *options,
-			    struct totals *totals);
+/* Its state is a struct pprof. Unless the flag is set, callers have lines only from binaries. */
+struct collector pprof_collector(const bool *all_caller_lines);
+struct pprof;
+
 /* To standard output. With `by_count`, pprof opens on the numbers of samples, not the weights. */
 void pprof_write(struct pprof *pprof, const struct totals *totals, bool by_count);
-void pprof_free(struct pprof *pprof);
 
 #endif

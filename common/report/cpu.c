@@ -3,7 +3,6 @@
 
 #include "base/program.h"
 #include "figures/snapshot_views.h"
-#include "judge/tables.h"
 #include "render/chart.h"
 #include "render/flame_profile.h"
 #include "render/timeline.h"
@@ -128,50 +127,55 @@ static void write_span(const struct report *report)
 	buf_add(&output, STR(".\n\n"));
 }
 
-/* The heaviest rows with any weight. Where no frame but the leaf counts, total would repeat self.
- */
-static void write_ranking(const struct report *report, const char *title, const struct view *whole)
+/* The heaviest rows with any weight. */
+static void write_ranking(const struct report *report, const char *title, enum report_ranking which)
 {
-	bool of_functions = whole == &report->cpu.tables[OF_FUNCTIONS];
-	size_t most = of_functions ? MOST_FUNCTIONS : MOST_GROUPS;
+	const struct ranked_list *all = &report->cpu.rows[which];
+	struct str names = which == OF_THREADS ? STR("thread\tthreads\tprocess")
+					       : ranking_key_names(&report->cpu.specs[which]);
+	size_t most = which == OF_FUNCTIONS ? MOST_FUNCTIONS : MOST_GROUPS;
 	struct buf owner = {0};
-	size_t self = table_find_column(whole, STR("self"));
 	struct view view = {0};
 	size_t rows = 0;
 
-	while (rows < view_rows(whole) && !str_is(view_cell(whole, rows, self), "0"))
+	while (rows < all->count && all->items[rows].tally.self)
 		rows++;
 	if (!rows)
 		return;
 	/* Those under half a percent are noise. */
 	for (size_t row = FEWEST_ROWS; row < most && row < rows; row++)
-		if (report_share(whole, row) < 0.5)
+		if (report_share(report, which, row) < 0.5)
 			most = row;
-	for (size_t i = 0; i < whole->columns.count; i++) {
-		const struct view_column *column = &whole->columns.items[i];
-
-		view_column(&view, column->name, column->unit, column->style);
-	}
+	tally_columns(&view, &report->cpu.sums->totals, false);
+	key_columns(&view, names, false);
+	if (which == OF_THREADS)
+		view.columns.items[view_find(&view, STR("threads"))].unit = UNIT_PLAIN;
 	view_column(&view, STR("called most by"), UNIT_TEXT, 0);
 	for (size_t row = 0; row < rows && row < most; row++) {
-		for (size_t i = 0; i < whole->columns.count; i++)
-			view_text(&view,
-				  of_functions || !str_starts(whole->columns.items[i].name, "total")
-					  ? view_cell(whole, row, i)
-					  : STR(""));
+		tally_cells(&view, &report->cpu.sums->totals, &all->items[row].tally);
+
+		/* Where no frame but the leaf counts, total would repeat self. */
+		struct str *total =
+			&view.cells
+				 .items[row * view.columns.count + view_find(&view, STR("total"))];
+
+		if (which != OF_FUNCTIONS)
+			total[0] = total[1] = STR("");
+		for (struct str key = all->items[row].key;
+		     (view.cells.count + 1) % view.columns.count;)
+			view_text(&view, str_cut(&key, '\t'));
 		owner.size = 0;
-		if (of_functions)
+		if (which == OF_FUNCTIONS)
 			report_add_owner(&owner, report, row, false);
 		view_text(&view, buf_str(&owner));
 	}
 	buf_free(&owner);
-	if (of_functions)
-		view_lead_with(&view, STR("function"));
+	view_lead_with(&view, str_cut(&names, '\t'));
 	report_heading(3, str_of(title));
 	report_table(&view);
 	if (rows > most)
 		report_paragraph("The heaviest %zu of %zu%s.", most, rows,
-				 of_functions ? "; `xt-top 0` shows all" : "");
+				 which == OF_FUNCTIONS ? "; `xt-top 0` shows all" : "");
 	view_free(&view);
 }
 
@@ -265,8 +269,8 @@ void report_write_cpu(const struct report *report)
 	if (!report_charts_fields(report))
 		report_write_timeline(report);
 	write_ranking(report, "Thread buckets", report_thread_buckets(report));
-	write_ranking(report, "Categories", &cpu->tables[OF_CATEGORIES]);
-	write_ranking(report, "Hottest functions", &cpu->tables[OF_FUNCTIONS]);
+	write_ranking(report, "Categories", OF_CATEGORIES);
+	write_ranking(report, "Hottest functions", OF_FUNCTIONS);
 	if (report->options->directory) {
 		report_heading(3, STR("Flame graph"));
 		write_picture("Flame graph", REPORT_FLAME);

@@ -12,7 +12,7 @@
 #include "table/quantity.h"
 
 /* How many of each kind are worth a reader's time. */
-enum { MOST_RULES = 3, MOST_RISES = 2, MOST_NAMES = 3, MOST_FAMILIES = 3, MOST_FIGURES = 3 };
+enum { MOST_RULES = 3, MOST_RISES = 2, MOST_NAMES = 3, MOST_FAMILIES = 3, MOST_SAID = 3 };
 enum { TOO_FEW_TO_TELL = 20 };
 /* In percent. */
 enum { HOT = 5, NOTABLE = 15, MUCH = 20 };
@@ -29,54 +29,33 @@ static void say_name(struct str name)
 	report_add_name(&output, name);
 }
 
-static struct str cell(const struct view *view, size_t row, const char *column)
-{
-	size_t at = table_find_column(view, str_of(column));
-
-	return at == NO_COLUMN || row >= view_rows(view) ? STR("") : view_cell(view, row, at);
-}
-
-double report_share(const struct view *view, size_t row)
-{
-	amount value;
-
-	return amount_parse(cell(view, row, "self_pct"), &value) ? (double)value / 1e9 : 0;
-}
-
-static void say_value(const struct view *view, size_t row)
-{
-	struct str unit = cell(view, row, "unit");
-
-	say_text(cell(view, row, "value"));
-	say("%s", unit.size && !str_is(unit, "%") ? " " : "");
-	say_text(str_is(unit, "count/s") ? STR("a second") : unit);
-}
-
 static void find_in_budgets(const struct report *report)
 {
-	const struct view *view = &report->verdicts;
+	const struct judgements *all = &report->judgements;
+	struct buf value = {0};
 	size_t count = 0;
 
-	for (size_t row = 0; row < view_rows(view); row++) {
-		if (!str_is(cell(view, row, "result"),
-			    report->worst == RESULT_FAIL ? "fail" : "warn") ||
-		    count++ >= MOST_RULES)
+	for (size_t i = 0; i < all->list.count && all->worst != RESULT_PASS; i++) {
+		const struct judgement *judgement = &all->list.items[i];
+
+		if (judgement->result != all->worst || count++ >= MOST_RULES)
 			continue;
-		say("- **%s:** ",
-		    report->worst == RESULT_FAIL ? "Budget broken" : "Budget warning");
-		say_name(cell(view, row, "rule"));
+		say("- **%s:** ", all->worst == RESULT_FAIL ? "Budget broken" : "Budget warning");
+		say_name(judgement->rule->text);
+		value.size = 0;
+		judgement_describe(&value, judgement);
 		say(", but it is ");
-		say_value(view, row);
-		say(". ");
-		say_text(cell(view, row, "advice"));
-		output.size -= !cell(view, row, "advice").size;
+		say_text(buf_str(&value));
+		say(".%s", judgement->rule->advice.size ? " " : "");
+		say_text(judgement->rule->advice);
 		say("\n");
 	}
 	if (count > MOST_RULES)
 		say("- So it is with %zu more; see [Budgets](#budgets).\n", count - MOST_RULES);
-	if (!count && view_rows(view))
-		say("- **Every budget holds** (%zu rule%s).\n", view_rows(view),
-		    plural(view_rows(view)));
+	if (!count && all->list.count)
+		say("- **Every budget holds** (%zu rule%s).\n", all->list.count,
+		    plural(all->list.count));
+	buf_free(&value);
 }
 
 /* Says the greatest rise, or else the fall. With a `length`, it is sought in the recording alone.
@@ -251,19 +230,21 @@ static void say_apart(const struct report *report)
 static void find_in_health(const struct report *report)
 {
 	const struct snapshots *snapshots = &report->snapshots;
-	struct view view = {0};
 	size_t gaps = 0;
 	bool failed = failures_matter(snapshots);
 
-	snapshots_view_endpoints(snapshots, &view);
-	for (size_t row = 0, count = 0; failed && row < view_rows(&view) && count < MOST_NAMES;
-	     row++) {
-		if (str_is(cell(&view, row, "failed"), "0"))
+	for (size_t i = 0, count = 0;
+	     failed && i < snapshots->endpoints.count && count < MOST_NAMES; i++) {
+		const struct endpoint *endpoint = &snapshots->endpoints.items[i];
+		size_t failures = 0;
+
+		for (size_t j = 0; j < snapshots->failures.count; j++)
+			failures += snapshots->failures.items[j].endpoint == i;
+		if (!failures)
 			continue;
 		say("%s", count++ ? ", " : "- **Snapshots are missing:** ");
-		say_name(cell(&view, row, "endpoint"));
-		say(" failed %.*s of %zu times", STR_ARG(cell(&view, row, "failed")),
-		    snapshots->ticks.count);
+		say_name(endpoint->name);
+		say(" failed %zu of %zu times", failures, snapshots->ticks.count);
 	}
 	for (size_t i = 1; i < snapshots->ticks.count; i++)
 		gaps += snapshots_have_gap(snapshots, snapshots->ticks.items[i - 1],
@@ -286,7 +267,6 @@ static void find_in_health(const struct report *report)
 		    report->cpu.span == SPAN_NO_TIMES	? "they have no times"
 		    : report->cpu.span == SPAN_NO_START ? "their start date is unknown"
 							: "too few are from the same seconds");
-	view_free(&view);
 }
 
 /* The headline is the whole key of a metric, or else a column, which ends a key. */
@@ -316,9 +296,11 @@ static void say_headline(const struct comparison *comparison)
 static void find_in_comparison(const struct report *report)
 {
 	const struct comparison *comparison = report->comparison;
-	const struct view *view = &report->changes;
+	const struct compared *changed[MOST_NAMES];
 	struct buf overall = {0};
-	size_t count = 0;
+	size_t count = comparison->of_tables
+			       ? 0
+			       : comparison_most_changed(comparison, changed, MOST_NAMES);
 
 	comparison_describe(&overall, comparison);
 	say("- **Against the baseline:** ");
@@ -327,16 +309,14 @@ static void find_in_comparison(const struct report *report)
 	else
 		say_headline(comparison);
 	say("%s.", comparison_lengths_differ(comparison) ? ", but the runs differ in length" : "");
-	for (size_t row = 0; !comparison->of_tables && row < view_rows(view) && count < MOST_NAMES;
-	     row++) {
-		struct str verdict = view_cell(view, row, 0);
+	for (size_t i = 0; i < count; i++) {
+		struct str key = changed[i]->key;
 
-		if (!verdict.size || str_is(verdict, verdict_name(VERDICT_SAME)))
-			continue;
-		say("%s", count++ ? ", " : " Most changed: ");
-		say_name(cell(view, row, "function"));
-		say(" (%.*s%s%.*s)", STR_ARG(verdict), cell(view, row, "%").size ? ", " : "",
-		    STR_ARG(cell(view, row, "%")));
+		say("%s", i ? ", " : " Most changed: ");
+		say_name(str_cut(&key, '	'));
+		say(" (");
+		compared_describe(&output, changed[i]);
+		say(")");
 	}
 	say("%s\n", count ? "." : "");
 	buf_free(&overall);
@@ -344,31 +324,31 @@ static void find_in_comparison(const struct report *report)
 
 static void find_in_functions(const struct report *report)
 {
-	const struct view *view = &report->cpu.tables[OF_FUNCTIONS];
 	const char *whole = event_unit(report->cpu.whole.event) == UNIT_NS ? "time" : "weight";
 	struct buf owner = {0};
 
-	if (str_is(cell(view, 0, "function"), NO_STACK)) {
+	if (str_is(report_label(report, OF_FUNCTIONS, 0), NO_STACK)) {
 		say("- **%.1f%% of the %s has no stack,** and so no function.\n",
-		    report_share(view, 0), whole);
+		    report_share(report, OF_FUNCTIONS, 0), whole);
 		return;
 	}
-	if (report_share(view, 0) < (double)HOT) {
+	if (report_share(report, OF_FUNCTIONS, 0) < (double)HOT) {
 		say("- **No one function dominates:** the hottest, ");
-		say_name(cell(view, 0, "function"));
-		say(", has %.1f%% of the %s.\n", report_share(view, 0), whole);
+		say_name(report_label(report, OF_FUNCTIONS, 0));
+		say(", has %.1f%% of the %s.\n", report_share(report, OF_FUNCTIONS, 0), whole);
 		return;
 	}
 	say("- **The hottest function is ");
-	say_name(cell(view, 0, "function"));
-	say("**, with %.1f%% of the %s", report_share(view, 0), whole);
+	say_name(report_label(report, OF_FUNCTIONS, 0));
+	say("**, with %.1f%% of the %s", report_share(report, OF_FUNCTIONS, 0), whole);
 	report_add_owner(&owner, report, 0, true);
 	say("%s%s", owner.size ? ", called most by " : "", buf_cstr(&owner));
 	buf_free(&owner);
-	for (size_t row = 1; row < MOST_NAMES && report_share(view, row) >= (double)HOT; row++) {
+	for (size_t row = 1;
+	     row < MOST_NAMES && report_share(report, OF_FUNCTIONS, row) >= (double)HOT; row++) {
 		say("%s", row == 1 ? ". Next: " : " and ");
-		say_name(cell(view, row, "function"));
-		say(" (%.1f%%)", report_share(view, row));
+		say_name(report_label(report, OF_FUNCTIONS, row));
+		say(" (%.1f%%)", report_share(report, OF_FUNCTIONS, row));
 	}
 	say(".\n");
 }
@@ -385,21 +365,21 @@ static bool is_plain_work(struct str category)
 
 static void find_in_groups(const struct report *report)
 {
-	const struct view *categories = &report->cpu.tables[OF_CATEGORIES];
-	const struct view *threads = report_thread_buckets(report);
+	enum report_ranking threads = report_thread_buckets(report);
 	size_t count = 0;
 
-	for (size_t row = 0; count < MOST_NAMES && report_share(categories, row) >= (double)NOTABLE;
+	for (size_t row = 0;
+	     count < MOST_NAMES && report_share(report, OF_CATEGORIES, row) >= (double)NOTABLE;
 	     row++)
-		if (!is_plain_work(cell(categories, row, "category"))) {
+		if (!is_plain_work(report_label(report, OF_CATEGORIES, row))) {
 			say("%s%.1f%% is ", count++ ? ", " : "- By category, ",
-			    report_share(categories, row));
-			say_name(cell(categories, row, "category"));
+			    report_share(report, OF_CATEGORIES, row));
+			say_name(report_label(report, OF_CATEGORIES, row));
 		}
 	say("%s", count ? ".\n" : "");
-	if (report_share(threads, 1) > 0 && report_share(threads, 0) >= 50) {
-		say("- By thread, %.1f%% is on ", report_share(threads, 0));
-		say_name(view_cell(threads, 0, 0));
+	if (report_share(report, threads, 1) > 0 && report_share(report, threads, 0) >= 50) {
+		say("- By thread, %.1f%% is on ", report_share(report, threads, 0));
+		say_name(report_label(report, threads, 0));
 		say(".\n");
 	}
 }
@@ -430,53 +410,53 @@ static void find_in_samples(const struct report *report)
 
 static bool is_news(const struct report *report, const struct report_family *family)
 {
-	const struct view *view = &family->figures;
+	const struct figure *first = family->figures.items;
 
 	/* Every launched program has such a table. */
 	if (strcmp(family->title, "App Launch") == 0)
 		return str_is(report->facts[TOC_TEMPLATE], family->title);
-	return (family->doubt || !str_is(cell(view, 0, "value"), "0")) &&
-	       !(view_rows(view) == 1 && (str_is(cell(view, 0, "item"), "Nominal") ||
-					  str_is(cell(view, 0, "item"), "Unknown")));
+	return (family->doubt || first->value) &&
+	       !(family->figures.count == 1 && str_has_word(STR("Nominal Unknown"), first->item));
 }
 
 /* A family's first metrics are its headline, each with its largest item. */
 static bool find_in_family(const struct report *report, const struct report_family *family,
 			   bool alone)
 {
-	const struct view *view = &family->figures;
+	const struct figure *figures = family->figures.items;
+	struct buf value = {0};
 	struct str item = {0};
 	size_t count = 0;
 
-	if (!view_rows(view) || (!alone && !is_news(report, family)))
+	if (!family->figures.count || (!alone && !is_news(report, family)))
 		return false;
-	if (str_is(cell(view, 0, "metric"), "rows")) {
-		say("- This kind of table has no figures but its number of rows, %.*s; `xt-export` "
+	if (str_is(figures->name, "rows")) {
+		say("- This kind of table has no figures but its number of rows, %.0f; `xt-export` "
 		    "prints them.\n",
-		    STR_ARG(cell(view, 0, "value")));
+		    amount_real(figures->value));
 		return true;
 	}
 	say("- **%s:** ", family->title);
-	for (size_t row = 0; row < view_rows(view) && count < MOST_FIGURES; row++) {
-		struct str metric = cell(view, row, "metric");
+	for (size_t i = 0; i < family->figures.count && count < MOST_SAID; i++) {
+		bool same_item = str_eq(item, figures[i].item);
 
-		if ((row && str_eq(metric, cell(view, row - 1, "metric"))) ||
-		    (str_is(metric, "seconds") && view_rows(view) > 1))
+		if ((i && str_eq(figures[i].name, figures[i - 1].name)) ||
+		    (str_is(figures[i].name, "seconds") && family->figures.count > 1))
 			continue;
-
-		bool same_item = str_eq(item, cell(view, row, "item"));
-
-		item = cell(view, row, "item");
+		item = figures[i].item;
 		say("%s", !count++ ? "" : same_item ? ", " : "; ");
 		if (item.size && !same_item) {
 			say("for ");
 			say_name(item);
 			say(", ");
 		}
-		say_name(metric);
+		say_name(figures[i].name);
 		say(" is ");
-		say_value(view, row);
+		value.size = 0;
+		figure_describe(&value, &figures[i]);
+		say_text(buf_str(&value));
 	}
+	buf_free(&value);
 	say(".%s%s%s\n", family->doubt ? " Note that " : "", family->doubt ? family->doubt : "",
 	    family->doubt ? "." : "");
 	return true;

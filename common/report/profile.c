@@ -1,6 +1,6 @@
 /* All that a report takes from the samples, in one pass. */
-#include "aggregate/collect.h"
-#include "aggregate/ranking_view.h"
+#include <inttypes.h>
+
 #include "base/percent.h"
 #include "base/program.h"
 #include "report/report.h"
@@ -15,13 +15,12 @@ enum {
 };
 
 /* The samples of one event. */
-struct profile {
+struct report_profile {
 	const struct report *report;
 	struct sums in_span;
 	struct sums all;	       /* given up once the span has enough */
 	struct timeline *timelines[2]; /* those of the two specs, until they are given up */
 	struct slices slices;
-	struct ranking *compared;
 };
 
 static struct sums sums_new(const struct report_cpu *cpu)
@@ -57,21 +56,19 @@ static void *create(const void *spec)
 {
 	const struct report *report = spec;
 	const struct report_cpu *cpu = &report->cpu;
-	struct profile *profile = NEW(struct profile);
+	struct report_profile *profile = NEW(struct report_profile);
 
-	*profile =
-		(struct profile){report, sums_new(cpu), sums_new(cpu), .slices.edges = &cpu->edges};
+	*profile = (struct report_profile){report, sums_new(cpu), sums_new(cpu),
+					   .slices.edges = &cpu->edges};
 	for (size_t i = 0; i < 2; i++)
 		if (cpu->timeline_specs[i].lanes.by)
 			profile->timelines[i] = timeline_new(&cpu->timeline_specs[i]);
-	if (report->options->baseline)
-		profile->compared = ranking_new(&compare_by_function);
 	return profile;
 }
 
 static bool add(void *state, const struct sample *sample, struct error *error)
 {
-	struct profile *profile = state;
+	struct report_profile *profile = state;
 	const struct report_cpu *cpu = &profile->report->cpu;
 
 	if (sample->has_time && sample->time >= cpu->from && sample->time < cpu->to) {
@@ -93,36 +90,20 @@ static bool add(void *state, const struct sample *sample, struct error *error)
 		if (*timeline)
 			timeline_add(*timeline, sample, error);
 	}
-	if (profile->compared)
-		ranking_add(profile->compared, sample, error);
 	return !error->message;
 }
 
 static void destroy(void *state)
 {
-	struct profile *profile = state;
+	struct report_profile *profile = state;
 
 	sums_free(&profile->in_span);
 	sums_free(&profile->all);
 	for (size_t i = 0; i < 2; i++)
 		if (profile->timelines[i])
 			timeline_free(profile->timelines[i]);
-	if (profile->compared)
-		ranking_free(profile->compared);
 	slices_free(&profile->slices);
 	free(profile);
-}
-
-static bool take_figures(void *context, struct input *input, struct error *error)
-{
-	struct report *report = context;
-
-	if (!input->rows || rows_are_samples(input, &(struct figures_spec){0}))
-		return false;
-	report_add_figures(report, input, error);
-	report->wants_samples = false;
-	die_on(error);
-	return true;
 }
 
 /* Slices end at ticks, where a field starts or stops rising. */
@@ -161,20 +142,18 @@ static unsigned choose_specs(struct report *report)
 {
 	struct report_cpu *cpu = &report->cpu;
 	const char *by = "category";
-	struct categories *given = categories_for(&by, report->options->rules);
+	struct categories *built_in = cpu->built_in = categories_new(NULL);
+	struct categories *given = report->categories ? report->categories : built_in;
 	bool on_threads = categories_use_threads(given);
-	unsigned flags = ranking_sample_flags(&compare_by_function);
 
 	cpu->specs[OF_FUNCTIONS].by = "function";
 	cpu->specs[OF_THREADS].by = "thread";
 	cpu->specs[OF_CATEGORIES] =
-		(struct ranking_spec){by, .categories = on_threads ? categories_new(NULL) : given};
+		(struct ranking_spec){by, .categories = on_threads ? built_in : given};
 	if (on_threads)
 		cpu->specs[OF_THREAD_RULES] = (struct ranking_spec){by, .categories = given};
-	cpu->stack_spec =
-		(struct stack_set_spec){.threads = on_threads,
-					.inlines = true,
-					.categories = report->options->rules ? given : NULL};
+	cpu->stack_spec = (struct stack_set_spec){
+		.threads = on_threads, .inlines = true, .categories = report->categories};
 
 	uint64_t bucket_ns = FINEST_BUCKET_NS;
 
@@ -184,81 +163,66 @@ static unsigned choose_specs(struct report *report)
 		cpu->timeline_specs[0] =
 			(struct timeline_spec){cpu->specs[OF_FUNCTIONS], bucket_ns, true};
 	cpu->timeline_specs[1] = (struct timeline_spec){{by, .categories = given}, bucket_ns, true};
-	return flags & categories_sample_flags(given);
+	return categories_sample_flags(given);
 }
 
-/* "worker-12" and "worker #3" are both "worker". */
-static struct str bucket_of(struct str name)
+/* Keys are `thread threads process`. There are no rows if the source knows no threads. */
+static void sum_pools(struct report_cpu *cpu, const struct ranked_list *threads)
 {
-	struct str stem = name;
-
-	while (stem.size && is_digit(stem.data[stem.size - 1]))
-		stem.size--;
-	while (stem.size && stem.size < name.size &&
-	       strchr("0123456789 -_#:./", stem.data[stem.size - 1]))
-		stem.size--;
-	return stem.size ? stem : STR("[unnamed]");
-}
-
-struct thread_bucket {
-	struct str name;
-	struct str process;
-	struct tally tally;
-	uint64_t threads;
-};
-
-static int compare_buckets(const void *first, const void *second)
-{
-	const struct thread_bucket *a = first;
-	const struct thread_bucket *b = second;
-	int order = COMPARE(b->tally.self, a->tally.self);
-
-	order = order ? order : str_compare(a->name, b->name);
-	return order ? order : str_compare(a->process, b->process);
-}
-
-/* The view stays empty if the source knows no threads. */
-static void view_buckets(struct view *view, const struct ranked_list *rows,
-			 const struct totals *totals)
-{
-	struct thread_bucket *buckets = xcalloc(rows->count, sizeof(*buckets));
-	struct intern keys = {0};
+	struct ranked_list *pools = &cpu->rows[OF_THREADS];
+	LIST(uint64_t) sizes = {0};
+	struct intern names = {0};
 	struct buf key = {0};
 	bool known = false;
 
-	for (size_t i = 0; i < rows->count; i++) {
-		struct str rest = rows->items[i].key;
+	for (size_t i = 0; i < threads->count; i++) {
+		struct str rest = threads->items[i].key;
 		struct str thread = str_cut(&rest, '\t');
 		struct str tid = str_cut(&rest, '\t');
-		struct str process = str_cut(&rest, '\t');
+		struct tally tally = threads->items[i].tally;
 
 		key.size = 0;
-		buf_printf(&key, "%.*s\t%.*s", STR_ARG(bucket_of(thread)), STR_ARG(process));
+		buf_printf(&key, "%.*s\t", STR_ARG(thread_pool_of(thread)));
+		buf_add(&key, str_cut(&rest, '\t'));
 
-		struct thread_bucket *bucket = &buckets[intern_add(&keys, buf_str(&key))];
+		uint32_t number = intern_add(&names, buf_str(&key));
 
+		GROW(pools->items, pools->capacity, number + 1);
+		GROW(sizes.items, sizes.capacity, number + 1);
+		sizes.items[number]++;
+		pools->items[number].tally.self += tally.self;
+		pools->items[number].tally.total += tally.total;
+		pools->items[number].tally.samples += tally.samples;
 		known |= thread.size || tid.size;
-		bucket->name = bucket_of(thread);
-		bucket->threads++;
-		bucket->process = process;
-		bucket->tally.self += rows->items[i].tally.self;
-		bucket->tally.total += rows->items[i].tally.total;
-		bucket->tally.samples += rows->items[i].tally.samples;
 	}
-	sort_array(buckets, keys.count, sizeof(*buckets), compare_buckets);
-	tally_columns(view, totals, false);
-	key_columns(view, STR("thread\tthreads\tprocess"), false);
-	view->columns.items[view->columns.count - 2].unit = UNIT_PLAIN;
-	for (size_t i = 0; known && i < keys.count; i++) {
-		tally_cells(view, totals, &buckets[i].tally);
-		view_text(view, buckets[i].name);
-		view_number(view, buckets[i].threads);
-		view_text(view, buckets[i].process);
+	for (; known && pools->count < names.count; pools->count++) {
+		struct str process = names.items[pools->count];
+		struct str name = str_cut(&process, '\t');
+
+		key.size = 0;
+		buf_printf(&key, "%.*s\t%" PRIu64 "\t%.*s", STR_ARG(name),
+			   sizes.items[pools->count], STR_ARG(process));
+		pools->items[pools->count].key = str_keep(buf_str(&key));
 	}
-	view_lead_with(view, STR("thread"));
 	buf_free(&key);
-	intern_free(&keys);
-	free(buckets);
+	intern_free(&names);
+	free(sizes.items);
+}
+
+double report_share(const struct report *report, enum report_ranking ranking, size_t row)
+{
+	const struct ranked_list *rows = &report->cpu.rows[ranking];
+
+	return row < rows->count
+		       ? percent_of(rows->items[row].tally.self, report->cpu.sums->totals.weight)
+		       : 0;
+}
+
+struct str report_label(const struct report *report, enum report_ranking ranking, size_t row)
+{
+	struct str key = report->cpu.rows[ranking].items[row].key;
+
+	return str_cut(&key, '\t');
 }
 
 /* Library code is changed where it is called: the own function nearest to most of its samples. */
@@ -313,7 +277,7 @@ void report_add_owner(struct buf *to, const struct report *report, size_t row, b
 		   percent_of(cpu->owners.items[id].weight, ranked->tally.self));
 }
 
-static void fill_tables(struct report_cpu *cpu)
+static void finish_rankings(struct report_cpu *cpu)
 {
 	struct error error = {0};
 
@@ -323,10 +287,10 @@ static void fill_tables(struct report_cpu *cpu)
 
 		die_on(&error);
 		if (rows && i == OF_THREADS)
-			view_buckets(&cpu->tables[i], rows, &cpu->sums->totals);
+			sum_pools(cpu, rows);
 		else if (rows)
-			ranking_view(&cpu->tables[i], rows, &cpu->specs[i], &cpu->sums->totals,
-				     &(struct ranking_look){0});
+			cpu->rows[i] = *rows;
+		ranked_sort(&cpu->rows[i], BY_SELF);
 	}
 }
 
@@ -350,7 +314,7 @@ static void test_fields(struct report *report, struct slices *slices)
 	}
 }
 
-static enum report_span span_of(const struct report *report, const struct profile *profile)
+static enum report_span span_of(const struct report *report, const struct report_profile *profile)
 {
 	if (!report->state)
 		return SPAN_NO_SNAPSHOTS;
@@ -362,23 +326,25 @@ static enum report_span span_of(const struct report *report, const struct profil
 									: SPAN_TOO_FEW;
 }
 
-void report_read_cpu(struct report *report)
+void report_ask_for_cpu(struct report *report)
 {
-	struct report_cpu *cpu = &report->cpu;
-	struct samples_options options = report->options->samples;
 	struct collector collector = {create, add, destroy, report, choose_specs(report)};
-	struct error error = {0};
 
 	choose_span(report);
-	options.divert = take_figures;
-	options.context = report;
-	options.may_be_none = report->families.count || report->state || report->run_dir;
+	report->cpu.collector = profile_want(&report->results.profile, collector);
+}
 
-	struct profile *profile =
-		collect((struct words){&report->path, 1}, &options, &collector, &cpu->whole);
+void report_take_cpu(struct report *report)
+{
+	struct report_cpu *cpu = &report->cpu;
+	struct error error = {0};
 
-	if (!profile)
+	if (!report->results.profile.events.count)
 		return;
+
+	struct report_profile *profile = profile_state(&report->results.profile, cpu->collector);
+
+	cpu->whole = *profile_totals(&report->results.profile);
 	cpu->profile = profile;
 	cpu->span = span_of(report, profile);
 	cpu->samples_in_span = profile->in_span.totals.samples;
@@ -388,19 +354,14 @@ void report_read_cpu(struct report *report)
 	cpu->slices = &profile->slices;
 	if (!cpu->sums->totals.weight)
 		die("every sample weighs 0, so there is nothing to report");
-	if (!report->duration_ns)
-		report->duration_ns = cpu->whole.recording.ns;
 	if (cpu->timeline)
 		timeline_finish(cpu->timeline, &error);
 	die_on(&error);
 	cpu->stacks = stack_set_sort(cpu->sums->stacks, false);
-	fill_tables(cpu);
+	finish_rankings(cpu);
 	find_owners(cpu);
 	if (cpu->span == SPAN_OF_SNAPSHOTS)
 		test_fields(report, &profile->slices);
-	report->runs[1].ranking = profile->compared;
-	report->runs[1].totals = cpu->whole;
-	profile->compared = NULL;
 	totals_warn(&cpu->sums->totals, true);
 }
 
@@ -408,12 +369,8 @@ void report_free_cpu(struct report *report)
 {
 	struct report_cpu *cpu = &report->cpu;
 
-	if (cpu->profile)
-		destroy(cpu->profile);
-	for (size_t i = 0; i < REPORT_RANKINGS; i++) {
-		view_free(&cpu->tables[i]);
-		categories_free(cpu->specs[i].categories);
-	}
+	free(cpu->rows[OF_THREADS].items);
+	categories_free(cpu->built_in);
 	for (size_t i = 0; i < cpu->rises.count; i++)
 		free(cpu->rises.items[i].contrast.functions.items);
 	free(cpu->rises.items);

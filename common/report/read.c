@@ -1,32 +1,19 @@
-/* What a report is of: the run's facts, its snapshots, and which tables it has. */
-#include <errno.h>
+/* What a report is of: the run's facts, its snapshots, and what it asks of the recording. */
+#include <jansson.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/date.h"
-#include "base/file.h"
 #include "base/program.h"
 #include "base/utf8.h"
-#include "figures/family.h"
-#include "figures/sheet.h"
-#include "figures/summary.h"
-#include "input/kinds.h"
-#include "input/naming.h"
+#include "figures/snapshot_views.h"
+#include "judge/compare_view.h"
+#include "judge/scenarios.h"
 #include "report/report.h"
 
-enum { MOST_PROCESSES = 3, LONGEST_FIRST_LINE = 1024 * 1024 };
+enum { LONGEST_FIRST_LINE = 1024 * 1024 };
 
 #define MINUTE (60 * NS_PER_SECOND)
 #define HOUR (60 * MINUTE)
-
-static void take_facts(struct report *report, const struct toc_run *run)
-{
-	for (size_t i = 0; i < TOC_FACTS; i++)
-		if (!report->facts[i].size)
-			report->facts[i] = run->facts[i];
-	if (!report->duration_ns)
-		report->duration_ns = run->duration_ns;
-}
 
 static struct report_family *add_family(struct report *report, const char *title)
 {
@@ -37,156 +24,59 @@ static struct report_family *add_family(struct report *report, const char *title
 	return &report->families.items[report->families.count - 1];
 }
 
-/* Takes over the view. */
-static void add_rows(struct report_family *family, struct view *view)
+static void take_families(struct report *report)
 {
-	if (!family->figures.columns.count) {
-		family->figures = *view;
-		return;
+	const struct summary *summary = report->results.summary;
+	const struct sheet_look look = {.for_people = true};
+
+	for (size_t i = 0; i < summary->parts.count; i++) {
+		const struct summary_part *part = &summary->parts.items[i];
+		const struct figure *figures = summary->sheet.figures.items + part->first;
+		enum table_kind kind = table_kind_of(part->schema);
+		const char *doubt = part->family && !part->has_rows ? part->family->if_empty : NULL;
+
+		/* Samples have sections of their own, and an empty table among others is no news.
+		 */
+		if (!part->problem &&
+		    (kind == TABLE_SAMPLES || (kind == TABLE_BLOCKS && report->cpu.profile) ||
+		     (!part->has_rows && !doubt && summary->parts.count > 1)))
+			continue;
+
+		struct report_family *family =
+			add_family(report, part->family ? part->family->title : "Figures");
+
+		family->doubt = doubt && !part->problem ? doubt : family->doubt;
+		family->problem = family->problem ? family->problem : part->problem;
+		for (size_t j = 0; j < part->count; j++)
+			if (figure_is_shown(&figures[j], &look))
+				LIST_PUSH(family->figures, figures[j]);
 	}
-	for (size_t i = 0; i < view->cells.count; i++)
-		view_text(&family->figures, view->cells.items[i]);
-	view_free(view);
 }
 
-void report_add_figures(struct report *report, struct input *input, struct error *error)
+static void read_facts(struct report *report)
 {
-	struct scope *scope = scope_new(&report->options->scope, error);
-	struct view view = {0};
-
-	summary_fill_from(&view, input, scope, &(struct summary_options){.for_people = true},
-			  error);
-	add_rows(add_family(report, "Figures"), &view);
-	scope_free(scope);
-}
-
-/* Its tables are read together, and the busiest processes come first. */
-static void fill_power(const struct report *report, struct view *view, struct error *error)
-{
-	struct figures_spec spec = {&report->options->samples.input, &report->options->scope};
-	struct sheet sheet = {view, true, "count"};
-	struct view processes = {0};
-
-	if (figures_read(&processes, FIGURES_POWER, report->path, &spec, error)) {
-		if (view_rows(&processes) > MOST_PROCESSES)
-			processes.cells.count = MOST_PROCESSES * processes.columns.count;
-		sheet_start(&sheet);
-		sheet_add_view(&sheet, &processes);
-	}
-	view_free(&processes);
-}
-
-/* One table that cannot be read does not cost the report the others. */
-static void read_family(struct report *report, const struct family *family, const char *table)
-{
-	struct input_options input = report->options->samples.input;
-	struct report_family *into = add_family(report, family->title);
+	const struct query *query = &report->options->query;
+	struct recording *recording = report->recording;
 	struct error error = {0};
-	struct scope *scope = scope_new(&report->options->scope, &error);
-	struct view view = {0};
+	const struct toc_run *runs[] = {
+		recording_has_tables(recording) ? recording_run(recording, &error) : NULL,
+		query->toc && !error.message ? choose_run(&query->described, query->run, &error)
+					     : NULL};
 
-	input.request.table = table;
-	notes_mute(true);
-	if (family->kind != FAMILY_POWER)
-		summary_fill(&view, report->path, scope, &input,
-			     &(struct summary_options){.for_people = true}, &error);
-	else if (!view_rows(&into->figures))
-		fill_power(report, &view, &error);
-	notes_mute(false);
-	if (family->if_empty && view_rows(&view) && str_is(view_cell(&view, 0, 1), "0"))
-		into->doubt = family->if_empty;
+	for (size_t i = 0; i < COUNT_OF(runs); i++)
+		for (size_t j = 0; runs[i] && j < TOC_FACTS; j++)
+			report->facts[j] =
+				report->facts[j].size ? report->facts[j] : runs[i]->facts[j];
 	if (!error.message)
-		add_rows(into, &view);
-	else
-		view_free(&view);
-	if (error.message && !into->problem)
-		into->problem = str_dup(str_of(error.message));
-	error_clear(&error);
-	scope_free(scope);
-}
-
-static bool keeps_export(const struct run_dir *run, struct str schema)
-{
-	return run && path_is_file(run_dir_export_path(run->path, &(struct toc_table){schema}));
-}
-
-/* The first of the family's tables that has rows, or a track that is kept or of the template. */
-static const char *table_of(const struct report *report, const struct family *family,
-			    const struct toc_run *run, bool is_bundle)
-{
-	for (struct str rest = str_of(family->schemas); rest.size;) {
-		struct str schema = str_cut(&rest, ' ');
-
-		if (table_has_rows(run, schema, is_bundle))
-			return str_keep(schema).data;
-	}
-	if (family->templates && keeps_export(report->run_dir, str_of(family->schemas)))
-		return family->schemas;
-	for (struct str rest = str_of(family->templates); rest.size && is_bundle;)
-		if (str_eq(str_cut(&rest, ' '), run->facts[TOC_TEMPLATE]))
-			return family->schemas;
-	return NULL;
-}
-
-/* Returns whether there are samples. What goes wrong here does so again when they are read. */
-static bool read_tables(struct report *report)
-{
-	const struct input_options *options = &report->options->samples.input;
-	const char *path = report->path;
-	struct figures_spec spec = {options, &report->options->scope};
-	bool has_samples = figures_of_recording(path, &spec) == FIGURES_NONE;
-	bool is_bundle = path_is_bundle(path);
-	struct error error = {0};
-	struct input input;
-
-	report->wants_samples = has_samples;
-	if (!is_bundle && has_samples &&
-	    !(path_is_recording(path) && export_shows_several_nodes(path)))
-		return true;
-
-	const struct toc *toc = input_open_toc(&input, path, options, &error);
-	const struct toc_run *run = toc ? choose_run(toc, options->request.run, &error) : NULL;
-
-	if (run)
-		take_facts(report, run);
-	if (run && is_bundle && !options->request.table)
-		has_samples = false;
-	for (const struct family *family = families; run && family->title; family++) {
-		const char *table = table_of(report, family, run, is_bundle);
-
-		if (table && family->kind == FAMILY_SAMPLES)
-			has_samples |= !options->request.table;
-		else if (table)
-			read_family(report, family, table);
-	}
-	input_close(&input);
-	error_clear(&error);
-	if (!has_samples && !report->wants_samples && !report->families.count) {
-		if (input_open(&input, path, options, &error))
-			report_add_figures(report, &input, &error);
-		else
-			error_prefix(&error, "%s", path);
-		die_on(&error);
-		input_close(&input);
-	}
-	return has_samples;
+		report->duration_ns = report->has_recording ? recording_length(recording, &error)
+							    : recording_facts(recording, NULL).ns;
+	recording_die_on(recording, &error);
 }
 
 static void settle_start(struct report *report)
 {
-	const struct samples_options *samples = &report->options->samples;
 	struct str date = str_of(report->options->start);
-	struct error error = {0};
 
-	if (samples->toc) {
-		const struct toc *toc = naming_read_toc(samples->toc, &samples->input, &error);
-		const struct toc_run *run =
-			toc ? choose_run(toc, samples->input.request.run, &error) : NULL;
-
-		die_on(&error);
-		if (run)
-			take_facts(report, run);
-	}
 	if (!date.size && report->run_dir)
 		date = str_of(run_dir_text(report->run_dir, "start_date"));
 	if (!date.size)
@@ -200,7 +90,7 @@ static void settle_start(struct report *report)
 
 static bool has_own_start(const struct report *report)
 {
-	return report->has_start && (report->path || report->options->start);
+	return report->has_start && (report->has_recording || report->options->start);
 }
 
 /* From that long before the recording to that long after. A `length` of 0 is unknown. */
@@ -227,7 +117,15 @@ static void read_snapshots(struct report *report)
 		die("--derive works on snapshots, and there are none; give them with --state");
 	if (!report->state)
 		return;
-	snapshots_read(&report->snapshots, report->state, period, &error);
+
+	bool is_operand = report->recording && report->state == report->recording->name;
+	struct reader *reader = is_operand ? recording_bytes(report->recording, &error)
+					   : reader_open(report->state, &error);
+
+	error_prefix(&error, "%s", report->state);
+	die_on(&error);
+	snapshots_read(&report->snapshots, reader, period, &error);
+	reader_close(reader);
 	for (size_t i = 0; i < derived->count && !error.message; i++)
 		snapshots_derive(&report->snapshots, derived->items[i], &error);
 	die_on(&error);
@@ -255,37 +153,17 @@ static void match_snapshots(struct report *report)
 	note("%s: the snapshots are from another time than the recording", report->state);
 }
 
-/* Keeps a pipe in a nameless file, which becomes standard input. */
-static void keep_pipe(struct report *report)
+/* By its first line. Trace events have a "ts" too, but theirs is a number. */
+static bool holds_snapshots(struct recording *recording)
 {
 	struct error error = {0};
-	struct reader *reader = reader_open(report->path, &error);
-	int fd = reader ? temp_file_open(&error) : -1;
 
-	while (fd >= 0 && reader_more(reader, &error)) {
-		if (!write_all(fd, reader_bytes(reader)))
-			die("cannot keep the input in a temporary file: %s", strerror(errno));
-		reader->at = reader->end;
-	}
-	error_prefix(&error, "%s", report->path);
-	die_on(&error);
-	reader_close(reader);
-	dup2(fd, STDIN_FILENO);
-	if (fd != STDIN_FILENO)
-		close(fd);
-	lseek(STDIN_FILENO, 0, SEEK_SET);
-	report->path = "-";
-}
+	if (!recording_is_stream(recording))
+		return false;
+	reader_peek(recording->text, LONGEST_FIRST_LINE, &error);
+	recording_die_on(recording, &error);
 
-/* By its first line. Trace events have a "ts" too, but theirs is a number. */
-static bool holds_snapshots(const char *path)
-{
-	struct error unreadable = {0};
-	struct reader *reader = path_is_file(path) ? reader_open(path, &unreadable) : NULL;
-	struct str bytes = reader && reader_peek(reader, LONGEST_FIRST_LINE, &unreadable)
-				   ? reader_bytes(reader)
-				   : STR("");
-	struct str rest = str_trim(without_bom(bytes));
+	struct str rest = str_trim(without_bom(reader_bytes(recording->text)));
 	struct str line = str_cut(&rest, '\n');
 	json_t *first = str_starts(line, "{") && line.size < LONGEST_FIRST_LINE
 				? json_loadb(line.data, line.size, JSON_DECODE_INT_AS_REAL, NULL)
@@ -293,8 +171,6 @@ static bool holds_snapshots(const char *path)
 	bool holds = json_is_string(json_object_get(first, "ts"));
 
 	json_decref(first);
-	reader_close(reader);
-	error_clear(&unreadable);
 	return holds;
 }
 
@@ -315,66 +191,143 @@ static const char *snapshots_at(const char *path)
 static void open_run(struct report *report)
 {
 	const struct report_options *options = report->options;
-	struct error error = {0};
+	struct recording *recording =
+		options->path ? recording_open_or_die(options->path, &options->query) : NULL;
+	const struct run_dir *run = recording ? recording->run_dir : NULL;
 	struct stat status;
 
-	if (options->path && strcmp(options->path, "-") != 0) {
-		if (stat(options->path, &status) != 0)
-			fail(&error, "%s", strerror(errno));
-		report->run_dir = run_dir_at(options->path, &error);
-	}
-	error_prefix(&error, "%s", options->path ? options->path : "");
-	die_on(&error);
-
-	const struct run_dir *run = report->run_dir;
-
-	report->path = !run || run_dir_text(run, "recording") ? options->path : NULL;
+	report->recording = recording;
+	report->run_dir = run;
+	report->has_recording = recording && (!run || run_dir_text(run, "recording"));
 	report->state = options->state ? snapshots_at(options->state)
 			: run	       ? run_dir_file(run, "snapshots")
 				       : NULL;
 	/* A recording can end before the first request does. */
-	if (report->path && report->state && !options->state &&
+	if (report->has_recording && report->state && !options->state &&
 	    (stat(report->state, &status) != 0 || !status.st_size)) {
 		note("%s is empty or missing, so the report has no snapshots", report->state);
 		report->state = NULL;
 	}
-	if (report->path && !report->state && holds_snapshots(report->path)) {
-		report->state = report->path;
-		report->path = NULL;
+	if (report->has_recording && !report->state && holds_snapshots(recording)) {
+		report->state = recording->name;
+		report->has_recording = false;
 	}
-	if (run) {
-		json_int_t ns = json_integer_value(json_object_get(run->metadata, "duration_ns"));
-
-		report->duration_ns = ns > 0 ? (uint64_t)ns : 0;
-	}
-	if (options->scope.duration.given)
-		report->duration_ns = options->scope.duration.value;
-	if (!report->path && !report->state)
+	if (!report->has_recording && !report->state)
 		die("%s holds neither a recording nor snapshots", options->path);
-	if (!report->path && options->baseline)
+	if (!report->has_recording && options->baseline)
 		die("--baseline compares recordings, and there are only snapshots");
+	if (!report->has_recording &&
+	    (filter_selects(&options->query.filter) || query_option_for_samples(&options->query)))
+		die("the query applies to a recording, and there are only snapshots");
+	if (recording)
+		read_facts(report);
+	if (options->query.filter.duration.given)
+		report->duration_ns = options->query.filter.duration.value;
+}
+
+static void read_rules(struct report *report)
+{
+	struct words budgets = report->options->budgets;
+	struct error error = {0};
+
+	for (size_t i = 0; i < budgets.count && !error.message; i++)
+		rules_add_file(&report->rules, budgets.items[i], &error);
+	die_on(&error);
+	if (budgets.count && !report->rules.count)
+		die("%s has no rule", budgets.items[0]);
+}
+
+static void ask_for_results(struct report *report)
+{
+	const struct report_options *options = report->options;
+	struct results *results = &report->results;
+	struct error error = {0};
+	enum table_kind kind = recording_kind(report->recording, false, &error);
+
+	recording_die_on(report->recording, &error);
+	results_start(results, report->recording);
+	results_want_summary(results,
+			     &(struct summary_options){.categories = report->categories,
+						       .keeps_single_rows = report->rules.count > 0,
+						       .quiet = true});
+	results->leniency = SKIPS_UNREADABLE;
+	report->wants_samples = kind == TABLE_SAMPLES || kind == TABLE_BLOCKS;
+	results->wants_samples = kind == TABLE_BLOCKS;
+	results->may_be_empty = report->state || report->run_dir;
+	report_ask_for_cpu(report);
+	report->run_spec = (struct run_spec){compare_by_function};
+	if (options->baseline)
+		run_ask(&report->runs[1], results, &report->run_spec);
+}
+
+static void compare_with_baseline(struct report *report)
+{
+	struct recording *baseline =
+		recording_open_or_die(report->options->baseline, &report->options->query);
+	struct run *runs = report->runs;
+	struct error error = {0};
+
+	run_take(&runs[1], &report->results);
+	baseline->is_baseline = true;
+	run_read(&runs[0], baseline, &report->run_spec);
+	recording_close(baseline);
+	if (runs->kind == TABLE_OF_POWER && runs[1].kind == TABLE_OF_POWER)
+		scenarios_check(runs, 2, false, &error);
+	die_on(&error);
+	runs[0].label = "baseline";
+	runs[1].label = "this run";
+	report->comparison = runs_compare(&runs[0], 1, &runs[1], 1, &report->run_spec);
+	if (runs->kind == TABLE_OF_POWER)
+		scenarios_view(&report->changes, runs, 2, true);
+	else
+		report->unseen_changes = comparison_view(&report->changes, report->comparison,
+							 &(struct comparison_look){true});
+	comparison_warn(report->comparison);
+}
+
+static void check_budgets(struct report *report)
+{
+	struct view fields = {.keeps_numbers = true};
+	struct error error = {0};
+
+	if (report->state)
+		snapshots_view_fields(&report->snapshots, SIZE_MAX, true, &fields);
+	audit_finish(report->audit, &fields, &report->judgements, &error);
+	die_on(&error);
+	view_free(&fields);
 }
 
 void report_read(struct report *report, const struct report_options *options)
 {
+	struct results *results = NULL;
+	struct error error = {0};
+
 	report->options = options;
 	open_run(report);
-	report_read_rules(report);
-	if (report->path && !path_can_reopen(report->path) && report_rules_reread(report))
-		keep_pipe(report);
-
-	bool has_samples = report->path && read_tables(report);
-
+	read_rules(report);
+	report->categories = categories_given(options->rules);
 	settle_start(report);
 	read_snapshots(report);
-	if (has_samples)
-		report_read_cpu(report);
+	if (report->has_recording) {
+		results = &report->results;
+		ask_for_results(report);
+	}
+	if (report->rules.count)
+		report->audit = audit_new(&report->rules, results, report->categories,
+					  report->state, &error);
+	die_on(&error);
+	if (results) {
+		results_read(results, &error);
+		recording_die_on(report->recording, &error);
+		report_take_cpu(report);
+		take_families(report);
+	}
 	if (report->state && has_own_start(report))
 		match_snapshots(report);
 	if (options->baseline)
-		report_compare(report);
-	if (report->rules.count)
-		report_check(report);
+		compare_with_baseline(report);
+	if (report->audit)
+		check_budgets(report);
 }
 
 void report_free(struct report *report)
@@ -383,15 +336,17 @@ void report_free(struct report *report)
 		comparison_free(report->comparison);
 	run_free(&report->runs[0]);
 	run_free(&report->runs[1]);
+	results_free(&report->results);
 	report_free_cpu(report);
-	for (size_t i = 0; i < report->families.count; i++) {
-		view_free(&report->families.items[i].figures);
-		free(report->families.items[i].problem);
-	}
+	for (size_t i = 0; i < report->families.count; i++)
+		free(report->families.items[i].figures.items);
 	free(report->families.items);
 	view_free(&report->changes);
-	view_free(&report->verdicts);
+	audit_free(report->audit);
+	categories_free(report->categories);
+	free(report->judgements.list.items);
 	rules_free(&report->rules);
 	free((void *)report->fields);
 	snapshots_free(&report->snapshots);
+	recording_close(report->recording);
 }

@@ -17,7 +17,8 @@ static void write_title(const struct report *report)
 	struct str name = str_of(report->run_dir ? run_dir_text(report->run_dir, "label") : NULL);
 	struct buf title = {0};
 
-	if (!name.size && path_can_reopen(path) && !str_ends(path_base(str_of(path)), "."))
+	if (!name.size && strcmp(path, "-") != 0 && !str_starts(str_of(path), "/dev/") &&
+	    !str_ends(path_base(str_of(path)), "."))
 		name = path_base(str_of(path));
 	buf_printf(&title, "Profile report%s", name.size ? ": " : "");
 	escape_add(&title, name);
@@ -118,16 +119,20 @@ static void write_families(const struct report *report)
 
 	for (size_t i = 0; i < report->families.count; i++) {
 		const struct report_family *family = &report->families.items[i];
+		struct view view = {0};
 		struct buf text = {0};
 
-		if (!view_rows(&family->figures) && !family->problem)
+		if (!family->figures.count && !family->problem)
 			continue;
 		if (!begun)
 			report_heading(2, report->cpu.profile ? STR("Also recorded")
 							      : STR("What was recorded"));
 		begun = true;
 		report_heading(3, str_of(family->title));
-		report_table(&family->figures);
+		figures_view(&view, family->figures.items, family->figures.count,
+			     &(struct sheet_look){.for_people = true});
+		report_table(&view);
+		view_free(&view);
 		markdown_add_text(&text, escape_keep(str_of(family->problem)));
 		if (text.size)
 			report_paragraph("Could not be read: %s.", buf_cstr(&text));
@@ -177,8 +182,12 @@ void report_write(struct report *report)
 	if (report->comparison)
 		write_comparison(report);
 	if (report->rules.count) {
+		struct view view = {0};
+
 		report_heading(2, STR("Budgets"));
-		report_table(&report->verdicts);
+		judgements_view(&view, &report->judgements, true);
+		report_table(&view);
+		view_free(&view);
 	}
 	if (directory)
 		report_dir_commit(directory);

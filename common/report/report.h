@@ -7,14 +7,13 @@
 
 #include "aggregate/timeline.h"
 #include "figures/snapshots.h"
-#include "judge/budget.h"
+#include "judge/audit.h"
 #include "judge/runs.h"
 #include "report/rising.h"
 
 struct report_options {
 	const char *path; /* NULL if there are only snapshots */
-	struct samples_options samples;
-	struct scope_options scope; /* only its duration */
+	struct query query;
 	const char *state;
 	const char *start;
 	struct words derived;
@@ -57,6 +56,7 @@ struct owner {
 
 struct report_cpu {
 	struct ranking_spec specs[REPORT_RANKINGS];
+	struct categories *built_in;
 	struct stack_set_spec stack_spec;
 	/* Lanes by function, and by category for when those take too much memory. */
 	struct timeline_spec timeline_specs[2];
@@ -64,30 +64,34 @@ struct report_cpu {
 	uint64_t from; /* the span of good snapshots, if `to` is not 0 */
 	uint64_t to;
 
-	struct profile *profile;   /* NULL if there are no samples; it owns the next three */
-	struct sums *sums;	   /* of the samples that count */
-	struct timeline *timeline; /* of all samples; NULL unless each has a time */
+	size_t collector;
+	struct report_profile *profile; /* NULL if there are no samples; it owns the next three */
+	struct sums *sums;		/* of the samples that count */
+	struct timeline *timeline;	/* of all samples; NULL unless each has a time */
 	const struct slices *slices;
 	struct totals whole;
 	enum report_span span;
 	uint64_t samples_in_span;
-	struct view tables[REPORT_RANKINGS]; /* whole, and heaviest first */
+	struct ranked_list rows[REPORT_RANKINGS]; /* heaviest first; threads by their pools */
 	const struct summed_stacks *stacks;
 	LIST(struct owner) owners; /* by function */
 	LIST(struct rise) rises;   /* of the fields that could be tested */
 };
 
-/* The figures of tables other than samples. */
+/* The figures of tables other than samples, under one title. */
 struct report_family {
 	const char *title;
-	struct view figures;
-	const char *doubt; /* what else an empty table may mean */
-	char *problem;	   /* why there are none */
+	LIST(struct figure) figures; /* those that are shown */
+	const char *doubt;	     /* what else an empty table may mean */
+	const char *problem;	     /* why there are none */
 };
 
 struct report {
 	const struct report_options *options;
-	const char *path; /* of the recording, or NULL */
+	struct recording *recording; /* what the operand is, or NULL */
+	bool has_recording;	     /* it holds more than snapshots */
+	struct results results;
+	struct categories *categories; /* of --rules, or NULL */
 	const struct run_dir *run_dir;
 	struct str facts[TOC_FACTS];
 	uint64_t duration_ns; /* 0 if unknown */
@@ -110,8 +114,8 @@ struct report {
 	size_t unseen_changes;
 
 	struct rules rules;
-	struct view verdicts;
-	enum result worst;
+	struct audit *audit;
+	struct judgements judgements;
 };
 
 /* Fills a zeroed report. The options must outlast it. */
@@ -120,13 +124,9 @@ void report_write(struct report *report);
 void report_free(struct report *report);
 
 /* The steps of those, each in a file of its own. */
-void report_read_cpu(struct report *report);
+void report_ask_for_cpu(struct report *report);
+void report_take_cpu(struct report *report);
 void report_free_cpu(struct report *report);
-void report_read_rules(struct report *report);
-/* Whether a rule needs the recording to be read again. */
-bool report_rules_reread(const struct report *report);
-void report_compare(struct report *report);
-void report_check(struct report *report);
 void report_write_findings(const struct report *report);
 void report_write_run(const struct report *report);
 void report_write_timeline(const struct report *report);
@@ -139,10 +139,9 @@ static inline bool report_is_aligned(const struct report *report)
 	return report->state && report->has_start && !report->apart && report->cpu.timeline;
 }
 
-static inline const struct view *report_thread_buckets(const struct report *report)
+static inline enum report_ranking report_thread_buckets(const struct report *report)
 {
-	return &report->cpu.tables[report->cpu.specs[OF_THREAD_RULES].by ? OF_THREAD_RULES
-									 : OF_THREADS];
+	return report->cpu.specs[OF_THREAD_RULES].by ? OF_THREAD_RULES : OF_THREADS;
 }
 
 /* Of a recording with samples, as far as it is known. */
@@ -155,13 +154,12 @@ static inline uint64_t report_length(const struct report *report)
 
 /* Whether the timeline has curves of fields, and so stands among the snapshots. */
 bool report_charts_fields(const struct report *report);
-/* Adds the figures of `input`, which holds no samples, as a family. */
-void report_add_figures(struct report *report, struct input *input, struct error *error);
 /* For that row of the functions, if it is library code: adds the own function that calls it most.
  */
 void report_add_owner(struct buf *to, const struct report *report, size_t row, bool as_markdown);
-/* The self_pct of that row of a table, or 0. */
-double report_share(const struct view *view, size_t row);
+/* The self_pct of that row of a ranking, or 0; and the first field of its key. */
+double report_share(const struct report *report, enum report_ranking ranking, size_t row);
+struct str report_label(const struct report *report, enum report_ranking ranking, size_t row);
 /* Adds a weight a second as people read it: CPU time as a share of one core. */
 void report_add_rate(struct buf *to, const struct report *report, double rate);
 

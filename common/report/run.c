@@ -67,9 +67,9 @@ static void write_facts(const struct report *report)
 	if (report->duration_ns)
 		unit_add_number(&text, UNIT_NS, (double)report->duration_ns);
 	write_fact("Length", buf_str(&text));
-	write_path(report->run_dir ? "Directory"
-		   : report->path  ? "Recording"
-				   : "Snapshots",
+	write_path(report->run_dir	   ? "Directory"
+		   : report->has_recording ? "Recording"
+					   : "Snapshots",
 		   options->path);
 	write_path("Snapshots", options->state);
 	write_path("Rules", options->rules);

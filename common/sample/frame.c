@@ -176,6 +176,14 @@ frame_id frame_moved(frame_id id, uint64_t address)
 	return find_frame(frame, (struct frame_place){0});
 }
 
+frame_id frame_with_call_line(frame_id id, struct str file, uint32_t line)
+{
+	struct frame frame = *frame_at(id);
+
+	frame.flags |= FRAME_FROM_BINARY;
+	return find_frame(frame, (struct frame_place){intern_add(&files, file) + 1, line});
+}
+
 size_t image_limit(void)
 {
 	return labels.count + 1;

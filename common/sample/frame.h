@@ -48,6 +48,7 @@ enum frame_flags {
 	FRAME_INLINED = 1,	 /* into the frame before it, which has the same address */
 	FRAME_LINK_REGISTER = 2, /* it came from that register, and may be stale */
 	FRAME_NO_ADDRESS = 4,
+	FRAME_FROM_BINARY = 8,
 };
 
 /* It is small because a large profile visits its frames at random, many millions of times. */
@@ -120,6 +121,18 @@ static inline uint32_t frame_line(frame_id id)
 {
 	return frame_tables.places[id].line;
 }
+
+/*
+ * Whether the file and line count for a frame that was not the innermost. A stream carries those
+ * only from binaries, so those of the recording itself would make the answer depend on the route.
+ */
+static inline bool frame_has_call_line(frame_id id)
+{
+	return frame_at(id)->flags & FRAME_FROM_BINARY;
+}
+
+/* `file` is in stream form. */
+frame_id frame_with_call_line(frame_id id, struct str file, uint32_t line);
 
 /* The function of a raw name, which is demangled; and the one that only an address can name. */
 function_id function_named(const struct image *image, struct str raw);

@@ -11,6 +11,7 @@ struct sum {
 /* A key is one of these, then the frames. */
 struct key_head {
 	const struct columns *columns;
+	const struct run_facts *facts;
 	uint64_t fields; /* a number in `texts` */
 };
 
@@ -52,7 +53,8 @@ static uint32_t find_key(struct merger *merger, const struct sample *sample)
 		buf_add_char(key, '\t');
 	}
 
-	struct key_head head = {sample->columns, intern_add(&merger->texts, buf_str(key))};
+	struct key_head head = {sample->columns, sample->facts,
+				intern_add(&merger->texts, buf_str(key))};
 
 	key->size = 0;
 	buf_add(key, KEY_OF(head));
@@ -118,6 +120,7 @@ static void write_sum(struct merger *merger, size_t number, struct fields *field
 	}
 	sample_write(writer, &(struct sample){
 				     .columns = head.columns,
+				     .facts = head.facts,
 				     .fields = fields->items,
 				     .weight = sums[SUM_WEIGHT].value,
 				     .count = sums[SUM_COUNT].value,

@@ -91,7 +91,30 @@ void sample_set_frames(struct sample *sample, const frame_id *frames, size_t dep
 	     frame_at(frames[depth - 1])->address == frame_at(was.frames[was.depth - 1])->address))
 		return;
 	sample_describe_leaf(sample);
-	sample->fields[SAMPLE_FILE] = sample->fields[SAMPLE_LINE] = STR("");
+	if (depth && !frame_has_call_line(frames[depth - 1]))
+		sample->fields[SAMPLE_FILE] = sample->fields[SAMPLE_LINE] = STR("");
+}
+
+const struct row *sample_as_row(const struct sample *sample, struct sample_row *room)
+{
+	room->line.size = 0;
+	for (size_t i = 0; i < sample->columns->count; i++) {
+		if (i)
+			buf_add_char(&room->line, '\t');
+		buf_add(&room->line, sample_field(sample, i, &room->scratch));
+	}
+	memset(buf_reserve(&room->line, READER_SLACK), 0, READER_SLACK);
+	fields_split(&room->fields, buf_str(&room->line));
+	room->row = (struct row){sample->columns, room->fields.items, buf_str(&room->line),
+				 room->row.number + 1};
+	return &room->row;
+}
+
+void sample_row_free(struct sample_row *room)
+{
+	buf_free(&room->line);
+	buf_free(&room->scratch);
+	free(room->fields.items);
 }
 
 enum unit event_unit(struct str event)

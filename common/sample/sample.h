@@ -8,8 +8,10 @@
 #include "base/buf.h"
 #include "base/error.h"
 #include "base/number.h"
+#include "sample/facts.h"
 #include "sample/stack.h"
 #include "table/columns.h"
+#include "table/row_reader.h"
 #include "table/unit.h"
 
 enum sample_column {
@@ -39,12 +41,6 @@ const struct columns *sample_columns(struct str further);
 /* Adds a tab and the name of a counter that has none of its own; the first is 0. */
 void sample_add_counter_name(struct buf *further, size_t index);
 
-/* What a table of contents says of the run that was read. */
-struct run_facts {
-	uint64_t ns; /* 0 if unknown */
-	bool time_limited;
-};
-
 struct sample {
 	const struct columns *columns;
 	/* Time, weight, count, pc, stack and addrs may be out of date: see sample_field. */
@@ -57,13 +53,15 @@ struct sample {
 	bool has_weight;
 	bool has_count;
 
-	/* It is from a recording or xt-export, so threads that do not run are still there. */
-	bool from_source;
 	/* Later samples may bring more columns. */
 	bool columns_unsettled;
-	bool stack_is_text; /* the fields of stack and addrs are up to date */
-	struct stack stack; /* for a stream, only if the reader was asked for stacks */
-	struct str line;    /* the whole row as TSV, if it is at hand and up to date */
+	bool is_block;	       /* it was made from a row of the Allocations List */
+	bool stack_is_text;    /* the fields of stack and addrs are up to date */
+	struct stack stack;    /* for a stream, only if the reader was asked for stacks */
+	struct str line;       /* its fields as TSV, if that is at hand and up to date */
+	struct str call_lines; /* up to date like the field of the stack */
+	/* NULL from the reader of a recording, which leaves them to its caller. */
+	const struct run_facts *facts;
 	char line_digits[NUMBER_ROOM];
 };
 
@@ -72,11 +70,20 @@ struct str sample_field(const struct sample *sample, size_t column, struct buf *
 
 /* Takes image, function, file and line from the innermost frame. */
 void sample_describe_leaf(struct sample *sample);
-/*
- * Gives the sample other frames. A stream has file and line only for the innermost frame, so they
- * are emptied if that is now another, whatever the input was.
- */
+/* Gives the sample other frames, and describes the innermost if that is now another. */
 void sample_set_frames(struct sample *sample, const frame_id *frames, size_t depth, uint64_t key);
+
+/* Where sample_as_row builds its row. A zeroed one is ready. */
+struct sample_row {
+	struct row row;
+	struct buf line;
+	struct buf scratch;
+	struct fields fields;
+};
+
+/* For what takes the rows of any table. The row lasts until the next call. */
+const struct row *sample_as_row(const struct sample *sample, struct sample_row *room);
+void sample_row_free(struct sample_row *room);
 
 /* How many samples the row stands for, taking one that does not say for 1. */
 static inline uint64_t sample_count(const struct sample *sample)
@@ -113,12 +120,18 @@ struct sample_reader {
 	void (*close)(struct sample_reader *reader);
 };
 
+/* Where samples go. It may change one, and returns false on an error. */
+struct sample_taker {
+	bool (*take)(void *state, struct sample *sample, struct error *error);
+	void *state;
+};
+
 enum sample_flags {
 	SAMPLES_WITH_STACKS = 1,
-	SAMPLES_KEEP_SCHEMA = 2,    /* as a further column, so that they still count as a source */
-	SAMPLES_WITHOUT_LEAF = 4,   /* image, function, file and line will not be looked at */
-	SAMPLES_MAY_BE_NONE = 8,    /* a table without rows or stacks is no error */
-	SAMPLES_MAY_BE_SUMMED = 16, /* those with one stack may come as one row, without a time */
+	SAMPLES_WITH_CALL_LINES = 2, /* the frames of a stream get them, and not only the text */
+	SAMPLES_WITHOUT_LEAF = 4,    /* image, function, file and line will not be looked at */
+	SAMPLES_MAY_BE_NONE = 8,     /* a table without rows or stacks is no error */
+	SAMPLES_MAY_BE_SUMMED = 16,  /* those with one stack may come as one row, without a time */
 };
 
 #endif

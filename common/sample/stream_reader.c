@@ -2,8 +2,11 @@
 
 #include <inttypes.h>
 
+#include "base/intern.h"
 #include "base/number.h"
+#include "sample/call_lines.h"
 #include "sample/encoding.h"
+#include "table/catalogue.h"
 #include "table/escape.h"
 #include "table/saved.h"
 
@@ -11,19 +14,24 @@
 
 _Static_assert((int)READER_SLACK >= (int)DECODE_SLACK, "fields are decoded where they lie");
 
+/* The columns that follow the sample's own and its counters. */
+#define LAST_COLUMNS FACT_COLUMNS "\tcall_lines\tschema"
+
+enum { CALL_LINES = FACTS, SCHEMA, LASTS };
+
 struct stream_reader {
-	struct sample_reader reader; /* first, so that a sample_reader is also this */
-	struct row_reader *rows;
-	struct row_importer *importer;
-	const struct columns *imported; /* what it last accepted */
 	unsigned flags;
 	struct stack_decoder *decoder;
 	struct sample sample;
-
 	const struct columns *input;
 	LIST(size_t) places; /* in the input, of each of the sample's columns */
 	bool in_order;	     /* the input's columns start with the sample's */
+	size_t last_places[LASTS];
+	bool has_lasts;
+	const struct run_facts *facts;
+	struct str lasts[LASTS]; /* as in the row that those came from */
 	struct fields arranged;
+	struct frames with_lines;
 	frame_id lone;
 };
 
@@ -49,64 +57,81 @@ static bool looks_like_sample(const struct str *fields)
 	       (!fields[SAMPLE_PC].size || str_starts(fields[SAMPLE_PC], "0x"));
 }
 
-/* xt-export's rows end with the name of one of the CPU tables. */
-static bool is_schema(struct str field)
-{
-	return str_ends(field, "-profile") || str_ends(field, "-sample") ||
-	       str_is(field, "SamplingModeSamples");
-}
-
 const struct columns *sample_columns_guess(const struct fields *fields, bool last_resort)
 {
 	static const struct columns *guessed;
-	static bool guessed_schema;
-
-	if (fields->count < SAMPLE_COLUMNS || !looks_like_sample(fields->items))
-		return NULL;
-
-	bool has_schema =
-		fields->count > SAMPLE_COLUMNS && is_schema(fields->items[fields->count - 1]);
-	size_t counters = fields->count - SAMPLE_COLUMNS - has_schema;
+	static size_t guessed_end;
+	size_t end = fields->count; /* of the counters */
 	struct buf further = {0};
 
-	for (size_t i = 0; i < counters; i++)
-		if (!last_resort || !is_number_or_empty(fields->items[SAMPLE_COLUMNS + i]))
+	if (end < SAMPLE_COLUMNS || !looks_like_sample(fields->items))
+		return NULL;
+
+	bool has_schema = end > SAMPLE_COLUMNS && !is_number_or_empty(fields->items[end - 1]) &&
+			  table_kind_of(fields->items[end - 1]) == TABLE_SAMPLES;
+
+	end -= has_schema;
+
+	bool has_facts = end >= SAMPLE_COLUMNS + SCHEMA &&
+			 is_covers_field(fields->items[end - SCHEMA + FACT_COVERS]);
+
+	end -= has_facts ? SCHEMA : 0;
+	for (size_t i = SAMPLE_COLUMNS; i < end; i++)
+		if (!last_resort || !is_number_or_empty(fields->items[i]))
 			return NULL;
-	if (guessed && guessed->count == fields->count && guessed_schema == has_schema)
+	if (guessed && guessed->count == fields->count && guessed_end == end)
 		return guessed;
-	for (size_t i = 0; i < counters; i++)
-		sample_add_counter_name(&further, i);
-	if (has_schema)
-		buf_add(&further, STR("\tschema"));
+	for (size_t i = SAMPLE_COLUMNS; i < end; i++)
+		sample_add_counter_name(&further, i - SAMPLE_COLUMNS);
+	buf_printf(&further, "%s%s", has_facts ? "\t" FACT_COLUMNS "\tcall_lines" : "",
+		   has_schema ? "\tschema" : "");
 	guessed = sample_columns(buf_str(&further));
-	guessed_schema = has_schema;
+	guessed_end = end;
 	buf_free(&further);
 	return guessed;
+}
+
+/* A table of one's own may have a `weight` too. */
+bool columns_are_of_samples(const struct columns *columns)
+{
+	const struct columns *known = sample_columns(STR("\t" LAST_COLUMNS));
+	bool all_known = true;
+	bool telling = false;
+
+	for (size_t i = 0; i < columns->count; i++) {
+		all_known &= columns_find(known, columns->names[i]) != NO_COLUMN;
+		telling |= str_has_word(STR("stack function event"), columns->names[i]);
+	}
+	return (all_known || telling) && columns_find(columns, STR("weight")) != NO_COLUMN;
 }
 
 static bool arrange_columns(struct stream_reader *reader, const struct row *row,
 			    struct error *error)
 {
 	const struct columns *input = row->columns;
-	const struct columns *standard = sample_columns(STR(""));
-	size_t schema = columns_find(input, STR("schema"));
+	const struct columns *known = sample_columns(STR("\t" LAST_COLUMNS));
 	struct buf further = {0};
 
+	reader->has_lasts = false;
+	for (size_t i = 0; i < LASTS; i++) {
+		reader->last_places[i] = columns_find(input, known->names[SAMPLE_COLUMNS + i]);
+		reader->has_lasts |= reader->last_places[i] != NO_COLUMN;
+		reader->lasts[i] = STR("");
+	}
 	if (columns_find(input, STR("weight")) == NO_COLUMN)
-		return schema == NO_COLUMN
+		return reader->last_places[SCHEMA] == NO_COLUMN
 			       ? fail(error,
 				      "these rows are not samples: their first column is '%.*s', "
 				      "and none is 'weight'; give a recording or the output of "
 				      "xt-samples",
 				      STR_ARG(input->names[0]))
 			       : fail(error, "these are rows of the table %.*s, not CPU samples",
-				      STR_ARG(row->fields[schema]));
+				      STR_ARG(row->fields[reader->last_places[SCHEMA]]));
 	reader->places.count = 0;
 	for (size_t i = 0; i < SAMPLE_COLUMNS; i++)
-		LIST_PUSH(reader->places, columns_find(input, standard->names[i]));
+		LIST_PUSH(reader->places, columns_find(input, known->names[i]));
 	for (size_t i = 0; i < input->count; i++)
-		if (columns_find(standard, input->names[i]) == NO_COLUMN &&
-		    (i != schema || (reader->flags & SAMPLES_KEEP_SCHEMA))) {
+		if (columns_find(known, input->names[i]) == NO_COLUMN) {
 			LIST_PUSH(reader->places, i);
 			buf_printf(&further, "\t%.*s", STR_ARG(input->names[i]));
 		}
@@ -116,9 +141,29 @@ static bool arrange_columns(struct stream_reader *reader, const struct row *row,
 	GROW(reader->arranged.items, reader->arranged.capacity, reader->places.count);
 	reader->input = input;
 	reader->sample.columns = sample_columns(buf_str(&further));
-	reader->sample.from_source = schema != NO_COLUMN;
+	reader->facts = run_facts_keep((struct run_facts){0});
+	reader->sample.call_lines = STR("");
 	buf_free(&further);
 	return true;
+}
+
+static bool read_facts(struct stream_reader *reader, const struct row *row, struct error *error)
+{
+	struct str *lasts = reader->lasts;
+	bool changed = false;
+
+	for (size_t i = 0; i < LASTS; i++) {
+		struct str field = row_field(row, reader->last_places[i]);
+
+		if (i != CALL_LINES && UNLIKELY(!str_eq(field, lasts[i]))) {
+			lasts[i] = str_keep(field);
+			changed = true;
+		}
+	}
+	reader->sample.call_lines = row_field(row, reader->last_places[CALL_LINES]);
+	if (changed)
+		reader->facts = run_facts_parse(lasts, lasts[SCHEMA], error);
+	return reader->facts != NULL;
 }
 
 static void arrange_fields(struct stream_reader *reader, const struct row *row)
@@ -212,75 +257,49 @@ static bool take_row(struct stream_reader *reader, const struct row *row, struct
 	    !read_number(sample, SAMPLE_WEIGHT, &sample->weight, &sample->has_weight, error) ||
 	    !read_number(sample, SAMPLE_COUNT, &sample->count, &sample->has_count, error))
 		return false;
-	if (!check_texts(sample->fields, error))
+	if (!check_texts(sample->fields, error) ||
+	    (reader->has_lasts && !read_facts(reader, row, error)))
 		return false;
+	sample->facts = reader->facts;
 	if (!reader->decoder)
 		return true;
 	if (UNLIKELY(!sample->fields[SAMPLE_STACK].size && sample->fields[SAMPLE_FUNCTION].size)) {
 		use_lone_frame(reader);
 		return true;
 	}
-	return decode_stack(reader->decoder, sample->fields[SAMPLE_STACK],
-			    sample->fields[SAMPLE_ADDRS], &sample->stack, error);
+	if (!decode_stack(reader->decoder, sample->fields[SAMPLE_STACK],
+			  sample->fields[SAMPLE_ADDRS], &sample->stack, error))
+		return false;
+	if (LIKELY(!sample->call_lines.size) || !(reader->flags & SAMPLES_WITH_CALL_LINES))
+		return true;
+	sample->stack_is_text = false;
+	return call_lines_decode(sample->call_lines, &sample->stack, &reader->with_lines, error);
 }
 
-struct sample *stream_reader_take(struct sample_reader *base, const struct row *row,
+struct sample *stream_reader_take(struct stream_reader *reader, const struct row *row,
 				  struct error *error)
 {
-	struct stream_reader *reader = (struct stream_reader *)base;
-
-	return take_row(reader, row, error) ? &reader->sample : NULL;
-}
-
-static bool is_imported(struct stream_reader *reader, const struct columns *columns)
-{
-	if (columns != reader->imported && columns_find(columns, STR("weight")) == NO_COLUMN &&
-	    reader->importer->accepts(reader->importer, columns))
-		reader->imported = columns;
-	return columns == reader->imported;
-}
-
-static struct sample *next_sample(struct sample_reader *base, struct error *error)
-{
-	struct stream_reader *reader = (struct stream_reader *)base;
-	struct row row;
-
-	if (!row_next(reader->rows, &row, error))
-		return NULL;
-	if (UNLIKELY(row.columns != reader->input) && is_imported(reader, row.columns)) {
-		struct sample *sample = reader->importer->import(reader->importer, &row, error);
-
-		if (sample)
-			return sample;
-	} else if (take_row(reader, &row, error)) {
+	if (take_row(reader, row, error))
 		return &reader->sample;
-	}
-	error_prefix(error, "line %" PRIu64, row.number);
+	error_prefix(error, "line %" PRIu64, row->number);
 	return NULL;
 }
 
-static void close_reader(struct sample_reader *base)
-{
-	struct stream_reader *reader = (struct stream_reader *)base;
-
-	stack_decoder_free(reader->decoder);
-	free(reader->places.items);
-	free(reader->arranged.items);
-	if (reader->importer)
-		reader->importer->close(reader->importer);
-	free(reader);
-}
-
-struct sample_reader *stream_reader_new(struct row_reader *rows, struct row_importer *importer,
-					unsigned flags)
+struct stream_reader *stream_reader_new(unsigned flags)
 {
 	struct stream_reader *reader = NEW(struct stream_reader);
 
-	reader->reader = (struct sample_reader){next_sample, close_reader};
-	reader->rows = rows;
-	reader->importer = importer;
 	reader->flags = flags;
 	if (flags & SAMPLES_WITH_STACKS)
 		reader->decoder = stack_decoder_new();
-	return &reader->reader;
+	return reader;
+}
+
+void stream_reader_free(struct stream_reader *reader)
+{
+	stack_decoder_free(reader->decoder);
+	free(reader->places.items);
+	free(reader->arranged.items);
+	free(reader->with_lines.items);
+	free(reader);
 }

@@ -1,4 +1,4 @@
-/* The sample stream, as TSV or NDJSON, with its columns in any order or with no header at all. */
+/* The rows of the sample stream, with their columns in any order or with no header at all. */
 #ifndef XT_SAMPLE_STREAM_READER_H
 #define XT_SAMPLE_STREAM_READER_H
 
@@ -6,26 +6,17 @@
 #include "table/row_reader.h"
 
 columns_guess sample_columns_guess;
+/* Whether rows with these columns, which name no table, are samples. */
+bool columns_are_of_samples(const struct columns *columns);
 
-/* Makes samples of the rows of another table. */
-struct row_importer {
-	/* Is asked whenever the columns change to ones without a weight. */
-	bool (*accepts)(struct row_importer *importer, const struct columns *columns);
-	/* NULL on an error. */
-	struct sample *(*import)(struct row_importer *importer, const struct row *row,
-				 struct error *error);
-	void (*close)(struct row_importer *importer);
-};
-
-/* The rows stay the caller's, and the importer is taken over. `flags` are sample_flags. */
-struct sample_reader *stream_reader_new(struct row_reader *rows, struct row_importer *importer,
-					unsigned flags);
+/* `flags` are sample_flags. */
+struct stream_reader *stream_reader_new(unsigned flags);
+void stream_reader_free(struct stream_reader *reader);
+/* The sample lasts as long as the row. NULL on an error. */
+struct sample *stream_reader_take(struct stream_reader *reader, const struct row *row,
+				  struct error *error);
 
 /* A frame that has only names, which are in stream form. Either may be empty. */
 frame_id frame_of_names(struct str image, struct str function);
-
-/* For a reader made with neither rows nor importer: the sample of one row. */
-struct sample *stream_reader_take(struct sample_reader *reader, const struct row *row,
-				  struct error *error);
 
 #endif

@@ -1,6 +1,7 @@
 #include "sample/stream_writer.h"
 
 #include "base/number.h"
+#include "sample/call_lines.h"
 #include "sample/encoding.h"
 
 enum {
@@ -81,19 +82,53 @@ static void add_fields(struct sample_writer *writer, const struct sample *sample
 	}
 }
 
+static NOINLINE void choose_columns(struct sample_writer *writer, const struct sample *sample)
+{
+	char *header = format_new("%.*s%s%s", STR_ARG(sample->columns->header),
+				  sample->facts->text.size ? "\t" FACT_COLUMNS "\tcall_lines" : "",
+				  sample->facts->schema.size ? "\tschema" : "");
+
+	writer->own_columns = sample->columns;
+	writer->facts = sample->facts;
+	writer->columns = columns_keep(str_of(header), STR(""));
+	free(header);
+}
+
+static void add_facts(const struct sample *sample)
+{
+	const struct run_facts *facts = sample->facts;
+
+	if (facts->text.size) {
+		buf_add_char(&output, '\t');
+		buf_add(&output, facts->text);
+		buf_add_char(&output, '\t');
+		if (sample->stack_is_text)
+			buf_add(&output, sample->call_lines);
+		else if (facts->named)
+			call_lines_encode(&output, &sample->stack);
+	}
+	if (facts->schema.size) {
+		buf_add_char(&output, '\t');
+		buf_add(&output, facts->schema);
+	}
+}
+
 void sample_write(struct sample_writer *writer, const struct sample *sample)
 {
+	if (UNLIKELY(sample->columns != writer->own_columns || sample->facts != writer->facts))
+		choose_columns(writer, sample);
 	if (UNLIKELY(sample->columns_unsettled != writer->rows.holding)) {
 		if (sample->columns_unsettled)
 			row_writer_hold(&writer->rows);
 		else
-			row_writer_release(&writer->rows, sample->columns);
+			row_writer_release(&writer->rows, writer->columns);
 	}
-	row_begin(&writer->rows, sample->columns);
+	row_begin(&writer->rows, writer->columns);
 	if (sample->line.size)
 		buf_add(&output, sample->line);
 	else
 		add_fields(writer, sample);
+	add_facts(sample);
 	row_end(&writer->rows);
 }
 

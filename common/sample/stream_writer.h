@@ -8,6 +8,10 @@
 struct sample_writer {
 	struct row_writer rows;
 	struct cache stacks; /* their text, by key */
+	/* Of the last sample, and the columns that they come to. */
+	const struct columns *own_columns;
+	const struct run_facts *facts;
+	const struct columns *columns;
 };
 
 struct sample_writer sample_writer_new(bool json);

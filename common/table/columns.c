@@ -6,11 +6,12 @@
 
 enum column_type column_type_of(struct str name)
 {
-	static const char *const texts[] = {"process", "thread",   "cluster", "state", "event",
-					    "image",   "function", "file",    "schema"};
+	static const char *const texts[] = {"process", "thread",  "cluster",  "state",
+					    "event",   "image",	  "function", "file",
+					    "schema",  "run_end", "covers"};
 
-	if (str_is(name, "stack") || str_is(name, "addrs") || str_ends(name, "-stack") ||
-	    str_ends(name, "-addrs"))
+	if (str_is(name, "stack") || str_is(name, "addrs") || str_is(name, "call_lines") ||
+	    str_ends(name, "-stack") || str_ends(name, "-addrs"))
 		return COLUMN_FRAMES;
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
 		if (str_is(name, texts[i]))

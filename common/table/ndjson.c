@@ -407,6 +407,17 @@ static bool take_plain_row(struct ndjson_row *row, struct str rest, struct field
 	return str_eq(rest, STR("}"));
 }
 
+/* jansson drops the zeros that end a number, which the rows after this one would keep. */
+static void take_with_new_keys(struct ndjson_row *row, json_t *object, struct str text,
+			       struct fields *fields)
+{
+	const struct columns *before = row->columns;
+
+	take_object(row, object);
+	if (row->columns != before && !take_plain_row(row, text, fields))
+		take_object(row, object);
+}
+
 bool ndjson_parse_row(struct ndjson_row *row, struct str text, struct fields *fields,
 		      struct error *error)
 {
@@ -419,7 +430,7 @@ bool ndjson_parse_row(struct ndjson_row *row, struct str text, struct fields *fi
 	json_t *object = load(row, text, &problem);
 
 	if (json_is_object(object))
-		take_object(row, object);
+		take_with_new_keys(row, object, text, fields);
 	else if (!object && json_error_code(&problem) == json_error_premature_end_of_input)
 		fail(error, "the JSON row is cut off, or spread over several lines; "
 			    "write one whole object to a line, as jq -c does");

@@ -1,23 +1,10 @@
-/* Numbers with units, held exactly, so that 0.4s is neither above nor below 400ms. */
+/* Numbers held exactly, so that 0.4s is neither above nor below 400ms. */
 #ifndef XT_TABLE_QUANTITY_H
 #define XT_TABLE_QUANTITY_H
 
 #include <stdint.h>
 
 #include "base/buf.h"
-
-enum dimension {
-	DIMENSION_UNKNOWN,
-	DIMENSION_COUNT,
-	DIMENSION_TIME,
-	DIMENSION_SIZE,
-	DIMENSION_PERCENT
-};
-
-struct scale {
-	enum dimension dimension;
-	uint64_t factor; /* to nanoseconds, bytes or ones */
-};
 
 /* In billionths. */
 __extension__ typedef __int128 amount;
@@ -29,6 +16,7 @@ __extension__ typedef __int128 amount;
 /* In these two, NAN and AMOUNT_NONE stand for each other. */
 amount amount_of_real(double real);
 double amount_real(amount value);
+amount amount_round(amount value, int decimals);
 /* Adds it rounded to at most nine decimals, or nothing for AMOUNT_NONE. */
 void amount_write(struct buf *to, amount value, int decimals);
 /* The same without zeros at the end of the decimals. */
@@ -38,10 +26,5 @@ void amount_write_short(struct buf *to, amount value, int decimals);
 bool amount_parse(struct str text, amount *value);
 /* False if the result is 2^64 or more. */
 bool amount_scale(amount *value, uint64_t factor);
-
-/* Of a unit such as "ms", "MiB" or "%". The dimension is unknown for any other text. */
-struct scale scale_of_unit(struct str unit);
-/* What the name of a column or metric says, as "first_frame_ms" does. Else values are raw. */
-struct scale scale_of_name(struct str name);
 
 #endif

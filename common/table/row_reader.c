@@ -270,6 +270,12 @@ static bool take_json(struct row_reader *rows, struct row *row, struct error *er
 		return false;
 	row->columns = rows->json.columns;
 	row->line = buf_str(&rows->json.line);
+	/* An exported table without rows is one object of nulls, which stands for its header. */
+	if (UNLIKELY(row->line.size + 1 == row->columns->count) &&
+	    str_is(row->columns->names[row->columns->count - 1], "schema")) {
+		rows->header = row->columns;
+		return false;
+	}
 	return !str_is(row->columns->header, "error") || fail_with_earlier(row->line, error);
 }
 

@@ -41,6 +41,15 @@ void row_writer_header(struct row_writer *writer, const struct columns *columns)
 	}
 }
 
+void row_writer_empty(struct row_writer *writer, const struct columns *columns)
+{
+	row_begin(writer, columns);
+	if (!writer->json || !str_is(columns->names[columns->count - 1], "schema"))
+		return;
+	buf_repeat(&output, STR("\t"), columns->count - 1);
+	row_end(writer);
+}
+
 void row_writer_divert(struct row_writer *writer)
 {
 	struct str line = buf_since(&output, writer->start);

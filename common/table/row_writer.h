@@ -20,7 +20,9 @@ struct row_writer {
 	struct buf line;
 };
 
-/* Writes the header unless it is the last one written. A stream without rows needs only this. */
+/* For an exported table without rows: its header, which in NDJSON is an object of nulls. */
+void row_writer_empty(struct row_writer *writer, const struct columns *columns);
+/* Writes the header unless it is the last one written. */
 void row_writer_header(struct row_writer *writer, const struct columns *columns);
 
 /*

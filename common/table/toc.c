@@ -2,18 +2,7 @@
 
 #include "base/buf.h"
 #include "base/intern.h"
-
-static const struct known_detail {
-	const char *schema;
-	const char *track;
-	const char *detail;
-	const char *attribute; /* that only its rows have */
-} known_details[] = {
-	{"allocations-statistics", "Allocations", "Statistics", "persistent-bytes"},
-	{"allocations-list", "Allocations", "Allocations List", "responsible-caller"},
-	{"leaks", "Leaks", "Leaks", "leaked-object"},
-	{"vm-regions", "VM Tracker", "Regions Map", "address-range"},
-};
+#include "table/catalogue.h"
 
 struct toc_run *toc_run(struct toc *toc, uint64_t number)
 {
@@ -36,21 +25,13 @@ struct toc_table *toc_add_table(struct toc_run *run, struct str schema)
 	return &run->tables.items[run->tables.count - 1];
 }
 
-static struct toc_table table_of(const struct known_detail *known)
-{
-	return (struct toc_table){.schema = str_of(known->schema),
-				  .track = str_of(known->track),
-				  .detail = str_of(known->detail)};
-}
-
 struct toc_table *toc_add_detail(struct toc_run *run, struct str track, struct str detail)
 {
 	struct buf schema = {0};
 
-	for (size_t i = 0; i < COUNT_OF(known_details); i++)
-		if (str_is(track, known_details[i].track) &&
-		    str_is(detail, known_details[i].detail))
-			buf_add(&schema, str_of(known_details[i].schema));
+	for (const struct known_table *known = known_tables; known->schema; known++)
+		if (known->track && str_is(track, known->track) && str_is(detail, known->detail))
+			buf_add(&schema, str_of(known->schema));
 	if (!schema.size)
 		buf_printf(&schema, "%.*s/%.*s", STR_ARG(track), STR_ARG(detail));
 
@@ -64,22 +45,20 @@ struct toc_table *toc_add_detail(struct toc_run *run, struct str track, struct s
 
 struct toc_table *toc_add_detail_with(struct toc_run *run, struct str attribute)
 {
-	for (size_t i = 0; i < COUNT_OF(known_details); i++) {
-		struct toc_table known = table_of(&known_details[i]);
-
-		if (str_is(attribute, known_details[i].attribute))
-			return toc_add_detail(run, known.track, known.detail);
-	}
+	for (const struct known_table *known = known_tables; known->schema; known++)
+		if (known->track && str_is(attribute, known->marks))
+			return toc_add_detail(run, str_of(known->track), str_of(known->detail));
 	return NULL;
 }
 
 struct toc_table *toc_add_detail_named(struct toc_run *run, struct str name)
 {
-	for (size_t i = 0; i < COUNT_OF(known_details); i++) {
-		struct toc_table known = table_of(&known_details[i]);
+	for (const struct known_table *known = known_tables; known->schema; known++) {
+		struct toc_table table = {str_of(known->schema), str_of(known->track),
+					  str_of(known->detail)};
 
-		if (toc_table_answers_to(&known, name))
-			return toc_add_detail(run, known.track, known.detail);
+		if (known->track && toc_table_answers_to(&table, name))
+			return toc_add_detail(run, table.track, table.detail);
 	}
 	return NULL;
 }
@@ -130,13 +109,28 @@ struct str toc_next_item(struct str *list)
 	return item;
 }
 
+void toc_copy_facts(struct toc_run *to, const struct toc_run *from)
+{
+	to->duration_ns = from->duration_ns;
+	to->exit = from->exit;
+	memcpy(to->facts, from->facts, sizeof(to->facts));
+}
+
+const struct toc_run *toc_find_run(const struct toc *toc, uint64_t number)
+{
+	for (size_t i = 0; i < toc->runs.count; i++)
+		if (toc->runs.items[i].number == number)
+			return &toc->runs.items[i];
+	return NULL;
+}
+
 void toc_add_tables_of(struct toc *toc, const struct toc *other)
 {
 	for (size_t i = 0; i < other->runs.count; i++) {
 		const struct toc_run *from = &other->runs.items[i];
 		struct toc_run *to = toc_run(toc, from->number);
 
-		to->duration_ns = from->duration_ns;
+		toc_copy_facts(to, from);
 		for (size_t j = 0; j < from->tables.count; j++) {
 			struct toc_table copy = from->tables.items[j];
 

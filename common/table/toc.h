@@ -47,6 +47,7 @@ struct toc_run {
 	uint64_t number;
 	uint64_t duration_ns; /* 0 if unknown */
 	struct str facts[TOC_FACTS];
+	struct str exit; /* the status of the program, or the signal that ended it */
 	LIST(struct toc_process) processes;
 	LIST(struct toc_table) tables;
 };
@@ -73,7 +74,11 @@ struct str toc_setting(const struct toc_table *table, const char *name);
 void toc_copy_settings(struct toc_table *to, const struct toc_table *from);
 /* Removes the first item from a setting that is a list, and returns it. */
 struct str toc_next_item(struct str *list);
-/* Adds the runs of another, with only their lengths and tables. */
+/* All but its processes and tables. */
+void toc_copy_facts(struct toc_run *to, const struct toc_run *from);
+/* NULL if there is none of that number. */
+const struct toc_run *toc_find_run(const struct toc *toc, uint64_t number);
+/* Adds the runs of another, without their processes. */
 void toc_add_tables_of(struct toc *toc, const struct toc *other);
 void toc_free(struct toc *toc);
 

@@ -1,5 +1,6 @@
 #include "table/view.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -42,7 +43,21 @@ void view_column(struct view *view, struct str name, enum unit unit, unsigned st
 	LIST_PUSH(view->columns, (struct view_column){str_keep(name), unit, style});
 }
 
-void view_text(struct view *view, struct str text)
+struct number number_parse(struct str text)
+{
+	struct number number = {AMOUNT_NONE, NAN};
+	char *copy = str_dup(text);
+	char *end;
+	double real = strtod(copy, &end);
+
+	if (text.size && !*end && strspn(copy, "0123456789+-.eE") == text.size && isfinite(real))
+		number.real = real;
+	amount_parse(text, &number.exact);
+	free(copy);
+	return number;
+}
+
+void view_copy(struct view *view, struct str text, struct number number)
 {
 	struct buf clean = {0};
 
@@ -52,7 +67,24 @@ void view_text(struct view *view, struct str text)
 	}
 	text.data = arena_copy(&view->texts, text.data, text.size);
 	LIST_PUSH(view->cells, text);
+	if (view->keeps_numbers)
+		LIST_PUSH(view->numbers, number);
 	buf_free(&clean);
+}
+
+void view_text(struct view *view, struct str text)
+{
+	view_copy(view, text, (struct number){AMOUNT_NONE, NAN});
+}
+
+void view_amount(struct view *view, amount value, int decimals, bool zeros)
+{
+	struct buf text = {0};
+
+	value = amount_round(value, decimals);
+	(zeros ? amount_write : amount_write_short)(&text, value, decimals);
+	view_copy(view, buf_str(&text), (struct number){value, amount_real(value)});
+	buf_free(&text);
 }
 
 void view_number(struct view *view, uint64_t number)
@@ -64,16 +96,22 @@ void view_number_if(struct view *view, bool known, uint64_t number)
 {
 	char digits[NUMBER_ROOM];
 
-	view_text(view, known ? str_between(digits, put_u64(digits, number)) : STR(""));
+	if (known)
+		view_copy(view, str_between(digits, put_u64(digits, number)),
+			  (struct number){number * AMOUNT_ONE, (double)number});
+	else
+		view_text(view, STR(""));
+}
+
+amount rounded_percent(uint64_t part, uint64_t whole)
+{
+	return whole ? (amount)rint(percent_of(part, whole) * 100) * (AMOUNT_ONE / 100)
+		     : AMOUNT_NONE;
 }
 
 void view_percent(struct view *view, uint64_t part, uint64_t whole)
 {
-	char digits[NUMBER_ROOM] = "";
-
-	if (whole)
-		snprintf(digits, sizeof(digits), "%.2f", percent_of(part, whole));
-	view_text(view, str_of(digits));
+	view_amount(view, rounded_percent(part, whole), 2, true);
 }
 
 void view_color(struct view *view, const char *color)
@@ -215,38 +253,52 @@ void view_print_line(struct str text, const struct view_options *options)
 	buf_add_char(&output, '\n');
 }
 
-void view_keep_rows(struct view *view, const bool *stays)
+size_t view_find(const struct view *view, struct str name)
 {
-	size_t width = view->columns.count;
-	size_t kept = 0;
+	for (size_t i = 0; i < view->columns.count; i++)
+		if (str_eq(view->columns.items[i].name, name))
+			return i;
+	return NO_COLUMN;
+}
 
-	for (size_t row = 0; row < view_rows(view); row++)
-		if (stays[row])
-			memmove(view->cells.items + kept++ * width, view->cells.items + row * width,
-				width * sizeof(struct str));
-	view->cells.count = kept * width;
-	for (size_t i = 0; i < view->colors.capacity; i++)
-		view->colors.items[i] = NULL;
+void view_add_constant(struct view *view, const char *name, enum unit unit, struct str text)
+{
+	struct view old = *view;
+	struct number number = number_parse(text);
+
+	view->cells.items = NULL;
+	view->numbers.items = NULL;
+	view->cells.count = view->cells.capacity = view->numbers.count = view->numbers.capacity = 0;
+	for (size_t i = 0; i < old.cells.count; i++) {
+		LIST_PUSH(view->cells, old.cells.items[i]);
+		if (view->keeps_numbers)
+			LIST_PUSH(view->numbers, old.numbers.items[i]);
+		if ((i + 1) % old.columns.count == 0)
+			view_copy(view, text, number);
+	}
+	view_column(view, str_of(name), unit, 0);
+	free(old.cells.items);
+	free(old.numbers.items);
+}
+
+static void move_to_front(void *items, size_t at, size_t size)
+{
+	char moved[sizeof(struct number) + sizeof(struct view_column)];
+
+	memcpy(moved, (char *)items + at * size, size);
+	memmove((char *)items + size, items, at * size);
+	memcpy(items, moved, size);
 }
 
 void view_lead_with(struct view *view, struct str name)
 {
-	struct view_column *columns = view->columns.items;
-	size_t at = 0;
+	size_t at = view_find(view, name);
 
-	while (!str_eq(columns[at].name, name))
-		at++;
-
-	struct view_column column = columns[at];
-
-	memmove(columns + 1, columns, at * sizeof(*columns));
-	columns[0] = column;
-	for (size_t row = 0; row < view_rows(view); row++) {
-		struct str *cells = view->cells.items + row * view->columns.count;
-		struct str cell = cells[at];
-
-		memmove(cells + 1, cells, at * sizeof(*cells));
-		cells[0] = cell;
+	move_to_front(view->columns.items, at, sizeof(struct view_column));
+	for (size_t i = 0; i < view->cells.count; i += view->columns.count) {
+		move_to_front(view->cells.items + i, at, sizeof(struct str));
+		if (view->keeps_numbers)
+			move_to_front(view->numbers.items + i, at, sizeof(struct number));
 	}
 }
 
@@ -255,6 +307,7 @@ void view_free(struct view *view)
 	buf_free(&view->title);
 	free(view->columns.items);
 	free(view->cells.items);
+	free(view->numbers.items);
 	free(view->colors.items);
 	arena_free(&view->texts);
 	*view = (struct view){0};

@@ -8,6 +8,8 @@
 #include "base/buf.h"
 #include "base/mem.h"
 #include "base/options.h"
+#include "table/columns.h"
+#include "table/quantity.h"
 #include "table/unit.h"
 
 enum view_format { FORMAT_AUTO, FORMAT_TABLE, FORMAT_TSV, FORMAT_JSON, FORMAT_MARKDOWN };
@@ -49,9 +51,21 @@ struct view_column {
 	unsigned style;
 };
 
+/* A number of a cell, exactly and also where it is too small or large for that. */
+struct number {
+	amount exact; /* or AMOUNT_NONE */
+	double real;  /* NAN if the cell is no number */
+};
+
+/* Of a cell that was read as text. */
+struct number number_parse(struct str text);
+
 /* A zeroed one is empty. */
 struct view {
-	struct buf title; /* for people only; in stream form, like the cells */
+	/* Set it before the first cell, for a view that will be judged or compared. */
+	bool keeps_numbers;
+	LIST(struct number) numbers; /* by cell, as it is printed */
+	struct buf title;	     /* for people only; in stream form, like the cells */
 	LIST(struct view_column) columns;
 	LIST(struct str) cells;
 	LIST(const char *) colors; /* of the first `capacity` cells */
@@ -65,6 +79,12 @@ void view_text(struct view *view, struct str text);
 void view_number(struct view *view, uint64_t number);
 /* Empty unless the number is known. */
 void view_number_if(struct view *view, bool known, uint64_t number);
+/* Rounded; without `zeros`, those at the end of the decimals are left out. */
+void view_amount(struct view *view, amount value, int decimals, bool zeros);
+/* A cell of another view or of a stream. */
+void view_copy(struct view *view, struct str text, struct number number);
+/* In hundredths, as view_percent gives it. */
+amount rounded_percent(uint64_t part, uint64_t whole);
 /* Empty if the whole is 0. */
 void view_percent(struct view *view, uint64_t part, uint64_t whole);
 /* Gives the last cell one of the colours of table/terminal.h, or with NULL that of its column. */
@@ -83,8 +103,22 @@ static inline struct str view_cell(const struct view *view, size_t row, size_t c
 	return view->cells.items[row * view->columns.count + column];
 }
 
-/* Keeps the rows for which `stays` is true. They lose their colours. */
-void view_keep_rows(struct view *view, const bool *stays);
+static inline struct number view_value(const struct view *view, size_t row, size_t column)
+{
+	return view->numbers.items[row * view->columns.count + column];
+}
+
+/* Its place, or NO_COLUMN. */
+size_t view_find(const struct view *view, struct str name);
+/* Adds a last column that has the same text in every row. */
+void view_add_constant(struct view *view, const char *name, enum unit unit, struct str text);
+
+/*
+ * The column `cut` says that rows were left out. It names the column in which none of them is above
+ * any that is there, or is CUT_OTHER; or it is CUT_NONE.
+ */
+#define CUT_NONE "none"
+#define CUT_OTHER "other"
 
 /* Moves the column of that name to the front. Its cells must have no colours. */
 void view_lead_with(struct view *view, struct str name);

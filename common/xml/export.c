@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/number.h"
+#include "table/catalogue.h"
 #include "table/escape.h"
 #include "xml/elements.h"
 #include "xml/repair.h"
@@ -101,7 +102,7 @@ static struct toc_table *add_detail(struct export_reader *reader, struct toc_run
 
 	while (!table && take_attribute(&attributes, &name, &value))
 		table = toc_add_detail_with(run, name);
-	return table ? table : toc_add_table(run, STR("detail"));
+	return table ? table : toc_add_table(run, STR(UNKNOWN_DETAIL));
 }
 
 /* Takes what a table of contents in the same input says of the node. */

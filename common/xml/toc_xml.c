@@ -71,7 +71,12 @@ void toc_xml_open(struct toc_parser *parser, const struct xml_element *element)
 	} else if (is_inside(parser, "target") && str_is(tag, "device")) {
 		add_device(current_run(parser), element);
 	} else if (is_inside(parser, "target") && str_is(tag, "process")) {
+		struct str reason = kept_attribute(element, "termination-reason");
+
 		current_run(parser)->facts[TOC_TARGET] = kept_attribute(element, "name");
+		current_run(parser)->exit = reason.size && !str_starts(reason, "exit(")
+						    ? reason
+						    : kept_attribute(element, "return-exit-status");
 	} else if (is_inside(parser, "processes") && str_is(tag, "process")) {
 		struct toc_run *run = current_run(parser);
 

@@ -31,25 +31,24 @@ static int keep_original(const char *path, const struct stat *status, int type)
 
 static void read_bundle(const char *path)
 {
-	struct input input;
+	struct query query = {.via = VIA_BUNDLE};
 	struct error error = {0};
 	struct image_loads loads = {0};
 	struct buf rows = {0};
-	const struct toc *toc =
-		input_open_toc(&input, path, &(struct input_options){.via = VIA_BUNDLE}, &error);
+	struct recording *recording = recording_open(path, &query, &error);
+	const struct toc *toc = error.message ? NULL : recording_toc(recording, &error);
 
 	for (size_t i = 0; toc && i < toc->runs.count; i++) {
 		const struct toc_run *run = &toc->runs.items[i];
 
-		input.run = run->number;
+		query.run = (struct optional_number){true, run->number};
 		for (size_t j = 0; j < run->tables.count; j++)
-			fuzz_add_rows(&rows, any_rows_of_table(&input, run->number,
-							       run->tables.items[j].schema));
-		bundle_images(input.bundle, run->number, &loads, &error);
+			fuzz_add_table(&rows, recording, run->tables.items[j].schema.data);
+		bundle_images(trace_bundle(recording->trace), run->number, &loads, &error);
 		error_clear(&error);
 	}
 	error_clear(&error);
-	input_close(&input);
+	recording_close(recording);
 	free(loads.items);
 	buf_free(&rows);
 }

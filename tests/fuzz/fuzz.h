@@ -6,9 +6,8 @@
 #ifndef XT_TESTS_FUZZ_H
 #define XT_TESTS_FUZZ_H
 
+#include "aggregate/profile.h"
 #include "binary/location.h"
-#include "input/any_rows.h"
-#include "input/samples.h"
 
 void fuzz_one(struct str data);
 
@@ -23,10 +22,12 @@ const char *fuzz_write(const char *path, struct str bytes);
 void fuzz_touch(struct str bytes);
 void fuzz_touch_chain(const struct resolution *found);
 
-/* Adds the rows as xt-export makes them, and then any refusal. It closes them. */
-void fuzz_add_rows(struct buf *to, struct any_rows *rows);
-/* Those of every state, with stacks. The path must outlast them. */
-struct samples *fuzz_open_samples(const char **path);
+/* Adds the rows and samples of a table, or with NULL of the usual one, and then any refusal. */
+void fuzz_add_table(struct buf *to, struct recording *recording, const char *schema);
+/* The same for the usual table of a file. */
+void fuzz_add_rows(struct buf *to, const char *path);
+/* Gives the samples of the file to `take`, with their stacks. False if it was refused. */
+bool fuzz_read_samples(const char *path, const struct query *query, struct sample_taker take);
 /* Does with the file what xt-samples --json, xt-top and xt-fold do. */
 void fuzz_samples(const char *path);
 

@@ -3,8 +3,7 @@
 
 #include "aggregate/categories.h"
 #include "base/pattern.h"
-#include "input/any_rows.h"
-#include "judge/budget_input.h"
+#include "judge/audit.h"
 
 /* In place of the library's, as regcomp is not xt's own and can take very long. */
 bool pattern_compile(regex_t *pattern, const char *text, struct error *error)
@@ -13,48 +12,44 @@ bool pattern_compile(regex_t *pattern, const char *text, struct error *error)
 	       fail(error, "bad pattern");
 }
 
-/* budget_read would rank a profile for these rules, and that exits on bad input. */
-static bool has_ranking_rule(const struct rules *rules)
-{
-	for (size_t i = 0; i < rules->count; i++)
-		if (rule_target(&rules->items[i]) < ON_FIELDS)
-			return true;
-	return false;
-}
-
-static bool add_rows(struct budget *budget, const char *path, struct error *error)
-{
-	struct any_rows *rows = any_rows_open(path, &(struct input_options){0});
-
-	for (struct row row; any_rows_next(rows, &row) && budget_add(budget, &row, error);)
-		continue;
-	return any_rows_close(rows, error);
-}
-
 static void check_budget(const struct rules *rules, const char *path)
 {
+	static const struct query query;
 	struct error error = {0};
-	struct budget *budget = budget_new(rules);
+	struct recording *recording = recording_open(path, &query, &error);
+	struct judgements judgements = {0};
 	struct view view = {0};
-	enum result worst;
+	struct results results;
 
-	if (has_ranking_rule(rules) ? add_rows(budget, path, &error)
-				    : budget_read(budget, rules, path, &(struct input_options){0},
-						  &(struct scope_options){0}, &error))
-		budget_finish(budget, &view, true, &worst, &error);
+	results_start(&results, recording);
+
+	struct audit *audit =
+		error.message ? NULL : audit_new(rules, &results, NULL, false, &error);
+
+	if (!error.message && results_read(&results, &error) &&
+	    audit_finish(audit, NULL, &judgements, &error))
+		judgements_view(&view, &judgements, true);
 	error_clear(&error);
 	view_free(&view);
-	budget_free(budget);
+	free(judgements.list.items);
+	results_free(&results);
+	audit_free(audit);
+	recording_close(recording);
+}
+
+static bool sort_sample(void *categories, struct sample *sample, struct error *error)
+{
+	(void)error;
+	fuzz_touch(categories_name(categories, categories_sort(categories, sample)));
+	return true;
 }
 
 static void sort_samples(const char *rules, const char *path)
 {
+	static const struct query query;
 	struct categories *categories = categories_for(&(const char *){NULL}, rules);
-	struct samples *in = fuzz_open_samples(&path);
 
-	for (const struct sample *sample; (sample = samples_next(in));)
-		fuzz_touch(categories_name(categories, categories_sort(categories, sample)));
-	free(samples_close(in).message);
+	fuzz_read_samples(path, &query, (struct sample_taker){sort_sample, categories});
 	categories_free(categories);
 }
 

@@ -30,14 +30,16 @@ void fuzz_one(struct str data)
 	const char *path = fuzz_write("input", data);
 	struct snapshots snapshots = {0};
 	struct error error = {0};
+	struct reader *reader = reader_open(path, &error);
 	struct buf rows = {0};
 
 	fuzz_samples(path);
-	fuzz_add_rows(&rows, any_rows_open(path, &(struct input_options){0}));
-	if (snapshots_read(&snapshots, path, (struct period){0, INT64_MAX}, &error) &&
+	fuzz_add_rows(&rows, path);
+	if (snapshots_read(&snapshots, reader, (struct period){0, INT64_MAX}, &error) &&
 	    snapshots.endpoints.count)
 		show_snapshots(&snapshots);
 	snapshots_free(&snapshots);
+	reader_close(reader);
 	error_clear(&error);
 	buf_free(&rows);
 }

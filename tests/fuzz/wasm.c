@@ -1,7 +1,8 @@
 /* A module, and then samples for it to name. */
 #include "fuzz.h"
 
-#include "names/wasm_names.h"
+#include "names/wasm_match.h"
+#include "sample/stream_writer.h"
 
 static bool list_functions(const char *path)
 {
@@ -19,22 +20,22 @@ static bool list_functions(const char *path)
 	return sound;
 }
 
+static bool write_sample(void *writer, struct sample *sample, struct error *error)
+{
+	(void)error;
+	sample_write(writer, sample);
+	return true;
+}
+
 static void name_samples(const char *module, const char *path)
 {
-	struct samples *in = fuzz_open_samples(&path);
-	struct wasm_namer *namer = wasm_namer_open((struct words){&module, 1}, samples_error(in));
 	struct sample_writer writer = sample_writer_new(false);
+	struct query query = {.names.wasm = {&module, 1}};
 
-	for (const struct sample *sample; (sample = samples_next(in));)
-		wasm_namer_add(namer, sample);
-
-	struct error error = samples_close(in);
-
-	if (!error.message)
-		wasm_namer_write(namer, &writer, &error);
-	error_clear(&error);
+	query_start(&query);
+	fuzz_read_samples(path, &query, (struct sample_taker){write_sample, &writer});
+	query_end(&query);
 	sample_writer_close(&writer);
-	wasm_namer_close(namer);
 }
 
 void fuzz_one(struct str data)

@@ -8,7 +8,7 @@ static struct buf export_by(const char *way, const char *path)
 	struct buf rows = {0};
 
 	setenv("XT_XML", way, 1);
-	fuzz_add_rows(&rows, any_rows_open(path, &(struct input_options){0}));
+	fuzz_add_rows(&rows, path);
 	return rows;
 }
 

@@ -7,6 +7,7 @@
 #include "binary/finder.h"
 
 struct lookup_options {
+	struct finder_options files;
 	const char *arch;
 	bool list;
 	bool offsets;
@@ -22,6 +23,11 @@ static const struct command command = {
 };
 
 static const struct option option_table[] = {
+	{"binary", "FILE", OPTION_WORDS, offsetof(struct lookup_options, files.binaries),
+	 "a binary"},
+	{"dsym", "PATH", OPTION_WORDS, offsetof(struct lookup_options, files.dsyms), "a dSYM"},
+	{"search", "DIR", OPTION_WORDS, offsetof(struct lookup_options, files.folders),
+	 "a folder of them"},
 	{"arch", "NAME", OPTION_TEXT, offsetof(struct lookup_options, arch),
 	 "use the first slice of this architecture"},
 	{"list", NULL, OPTION_FLAG, offsetof(struct lookup_options, list),
@@ -106,17 +112,15 @@ static void look_up_lines(struct binary *binary, const struct lookup_options *op
 int main(int argc, char **argv)
 {
 	static struct lookup_options opt;
-	static struct finder_options files;
 	const struct option_group groups[] = {
 		{option_table, &opt},
-		{finder_option_table, &files},
 		{0},
 	};
 	struct error error = {0};
 
 	options_parse(&command, groups, argc, argv);
 
-	struct finder *finder = finder_open(&files, &error);
+	struct finder *finder = finder_open(&opt.files, &error);
 
 	die_on(&error);
 	if (opt.list)

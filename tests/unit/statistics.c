@@ -35,7 +35,7 @@ static struct change of_counts(double before, double after)
 	static const struct exposure runs[] = {{1, 1}, {1, 1}};
 
 	return change_measure(&(struct design){runs, 1, 2},
-			      (struct amount[]){{before, before}, {after, after}});
+			      (struct run_sum[]){{before, before}, {after, after}});
 }
 
 static bool near(double value, double expected, double tolerance)
@@ -68,7 +68,7 @@ static void test_student(void)
 {
 	static const struct exposure runs[] = {{1}, {1}, {1}, {1}};
 	struct change change = change_measure(&(struct design){runs, 2, 4},
-					      (struct amount[]){{99}, {101}, {109}, {111}});
+					      (struct run_sum[]){{99}, {101}, {109}, {111}});
 
 	/* With two degrees of freedom p is 1 - t / sqrt(2 + t^2), and the bound is 4.3027. */
 	CHECK(near(change.p, 1 - sqrt(50.0 / 52), 1e-8));
