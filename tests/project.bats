@@ -79,6 +79,18 @@ completes() {
 		END { exit wrong }' common/*/*.[ch]
 }
 
+@test "no name of a struct, union or enum is defined in two files of common/" {
+	cd "$ROOT"
+	grep -o -E '(struct|union|enum) [A-Za-z0-9_]+ \{' common/*/*.[ch] >"$BATS_TEST_TMPDIR/types"
+	awk -F '[: ]' '
+		$3 in file && file[$3] != $1 {
+			print $3 " is defined in " file[$3] " and in " $1
+			wrong = 1
+		}
+		{ file[$3] = $1 }
+		END { exit wrong }' "$BATS_TEST_TMPDIR/types"
+}
+
 @test "each program's page documents exactly its options" {
 	local program
 	for program in $(programs); do

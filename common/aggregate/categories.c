@@ -14,7 +14,7 @@ const struct option rules_option_table[] = {
 enum { STACKS_REMEMBERED = 1 << 19 };
 
 /* Neighbouring rules of one kind, which are tried together. */
-struct rule_run {
+struct rule_group {
 	size_t first;
 	size_t end;
 	LIST(uint32_t) found; /* by function: 0 untried, else what first_to_hold gives + 1 */
@@ -22,9 +22,9 @@ struct rule_run {
 
 struct rule_set {
 	struct category_rules rules;
-	LIST(struct rule_run) runs; /* all but the last rule */
-	uint32_t *numbers;	    /* of each rule's category, once the set has been used */
-	bool remembers;		    /* its rules walk whole stacks, and see nothing else */
+	LIST(struct rule_group) groups; /* all but the last rule */
+	uint32_t *numbers;		/* of each rule's category, once the set has been used */
+	bool remembers;			/* its rules walk whole stacks, and see nothing else */
 };
 
 /* Numbers of texts, + 1. */
@@ -45,7 +45,7 @@ struct categories {
 };
 
 /* What is being sorted. It has frames or else functions, and its texts are numbers. */
-struct subject {
+struct sorted_stack {
 	const frame_id *frames;
 	const function_id *functions;
 	size_t depth;
@@ -94,9 +94,9 @@ void categories_free(struct categories *categories)
 	for (size_t i = 0; i < RULE_SETS; i++) {
 		category_rules_free(&categories->sets[i].rules);
 		free(categories->sets[i].numbers);
-		for (size_t j = 0; j < categories->sets[i].runs.count; j++)
-			free(categories->sets[i].runs.items[j].found.items);
-		free(categories->sets[i].runs.items);
+		for (size_t j = 0; j < categories->sets[i].groups.count; j++)
+			free(categories->sets[i].groups.items[j].found.items);
+		free(categories->sets[i].groups.items);
 	}
 	intern_free(&categories->names);
 	intern_free(&categories->texts);
@@ -136,8 +136,8 @@ static NOINLINE void prepare_set(struct categories *categories, enum built_in_ru
 	}
 	for (size_t i = 0; i + 1 < rules->count; i++) {
 		if (!i || rules->items[i].nearest != rules->items[i - 1].nearest)
-			LIST_PUSH(set->runs, (struct rule_run){i, i});
-		set->runs.items[set->runs.count - 1].end++;
+			LIST_PUSH(set->groups, (struct rule_group){i, i});
+		set->groups.items[set->groups.count - 1].end++;
 	}
 }
 
@@ -160,7 +160,7 @@ static NOINLINE bool try_test(struct categories *categories, const struct rule_t
 			     : str_eq(buf_str(&categories->raw), test->text);
 }
 
-static function_id function_of(const struct subject *subject, size_t at)
+static function_id function_of(const struct sorted_stack *subject, size_t at)
 {
 	if (subject->depth && subject->frames)
 		return frame_at(subject->frames[at])->function;
@@ -187,7 +187,7 @@ static uint32_t image_of(struct categories *categories, function_id function, st
 }
 
 static bool rule_holds(struct categories *categories, const struct category_rule *rule,
-		       const struct subject *subject, function_id function, bool is_leaf)
+		       const struct sorted_stack *subject, function_id function, bool is_leaf)
 {
 	for (size_t i = 0; i < rule->tests.count; i++) {
 		struct rule_test *test = &rule->tests.items[i];
@@ -200,50 +200,50 @@ static bool rule_holds(struct categories *categories, const struct category_rule
 					  is_leaf ? subject->leaf_image : STR(""));
 		else if (test->field != FIELD_FUNCTION)
 			number = test->field == FIELD_FILE ? subject->file : subject->thread;
-		GROW(test->verdicts, test->capacity, number + 1);
-		if (UNLIKELY(!test->verdicts[number]))
-			test->verdicts[number] = 1 + try_test(categories, test, number);
-		if ((test->verdicts[number] == 2) == test->negated)
+		GROW(test->results, test->capacity, number + 1);
+		if (UNLIKELY(!test->results[number]))
+			test->results[number] = 1 + try_test(categories, test, number);
+		if ((test->results[number] == 2) == test->negated)
 			return false;
 	}
 	return true;
 }
 
-/* The end of the run if none does. */
-static size_t first_to_hold(struct categories *categories, struct rule_run *run,
-			    const struct subject *subject, size_t at, bool is_leaf)
+/* The end of the group if none does. */
+static size_t first_to_hold(struct categories *categories, struct rule_group *group,
+			    const struct sorted_stack *subject, size_t at, bool is_leaf)
 {
 	const struct category_rules *rules = &categories->set->rules;
 	bool by_function = !rules->uses[FIELD_THREAD] && !(is_leaf && subject->leaf_image.size) &&
 			   !rules->uses[FIELD_FILE];
 	function_id function = function_of(subject, at);
-	size_t i = run->first;
+	size_t i = group->first;
 
-	GROW(run->found.items, run->found.capacity, function + 1);
-	if (by_function && run->found.items[function])
-		return run->found.items[function] - 1;
-	while (i < run->end &&
+	GROW(group->found.items, group->found.capacity, function + 1);
+	if (by_function && group->found.items[function])
+		return group->found.items[function] - 1;
+	while (i < group->end &&
 	       !rule_holds(categories, &rules->items[i], subject, function, is_leaf))
 		i++;
 	if (by_function)
-		run->found.items[function] = (uint32_t)i + 1;
+		group->found.items[function] = (uint32_t)i + 1;
 	return i;
 }
 
-/* Each run is tried frame by frame. The last rule always holds. */
-static uint32_t sort_subject(struct categories *categories, const struct subject *subject)
+/* Each group is tried frame by frame. The last rule always holds. */
+static uint32_t sort_subject(struct categories *categories, const struct sorted_stack *subject)
 {
 	const struct rule_set *set = categories->set;
 	const size_t leaf = subject->depth ? subject->depth - 1 : 0;
 
-	for (size_t i = 0; i < set->runs.count; i++) {
-		struct rule_run *run = &set->runs.items[i];
+	for (size_t i = 0; i < set->groups.count; i++) {
+		struct rule_group *group = &set->groups.items[i];
 
 		for (size_t at = leaf + 1;
-		     at-- > (set->rules.items[run->first].nearest ? 0 : leaf);) {
-			size_t rule = first_to_hold(categories, run, subject, at, at == leaf);
+		     at-- > (set->rules.items[group->first].nearest ? 0 : leaf);) {
+			size_t rule = first_to_hold(categories, group, subject, at, at == leaf);
 
-			if (rule < run->end)
+			if (rule < group->end)
 				return set->numbers[rule];
 		}
 	}
@@ -254,7 +254,7 @@ uint32_t categories_sort(struct categories *categories, const struct sample *sam
 {
 	enum built_in_rules which =
 		categories->built_in && sample_is_of_v8(sample) ? RULES_V8 : RULES_NATIVE;
-	struct subject subject = {sample->stack.frames, NULL, sample->stack.depth};
+	struct sorted_stack subject = {sample->stack.frames, NULL, sample->stack.depth};
 
 	categories->set = &categories->sets[which];
 	if (UNLIKELY(!categories->set->numbers))
@@ -285,7 +285,8 @@ uint32_t categories_sort(struct categories *categories, const struct sample *sam
 uint32_t categories_sort_path(struct categories *categories, const function_id *functions,
 			      size_t depth, struct str thread)
 {
-	struct subject subject = {NULL, functions, depth, intern_add(&categories->texts, thread)};
+	struct sorted_stack subject = {NULL, functions, depth,
+				       intern_add(&categories->texts, thread)};
 	uint32_t file = facts_of(categories, function_of(&subject, depth - 1))->file;
 
 	subject.file = file ? file - 1 : intern_add(&categories->texts, STR(""));

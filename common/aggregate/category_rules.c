@@ -133,7 +133,7 @@ void category_rules_free(struct category_rules *rules)
 			if (test->pattern)
 				regfree(test->pattern);
 			free(test->pattern);
-			free(test->verdicts);
+			free(test->results);
 		}
 		free(rules->items[i].tests.items);
 	}

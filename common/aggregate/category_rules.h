@@ -17,7 +17,7 @@ struct rule_test {
 	struct str text;  /* lasting and raw */
 	regex_t *pattern; /* NULL if the field must be that text */
 	/* For whoever applies it, by the number of a function or text: 0 untried, 1 no, 2 yes. */
-	uint8_t *verdicts;
+	uint8_t *results;
 	size_t capacity;
 };
 
@@ -46,7 +46,7 @@ enum built_in_rules { RULES_NATIVE, RULES_V8, RULE_SETS };
 
 const char *built_in_rules_text(enum built_in_rules set);
 
-/* Patterns that the verdicts on a V8 profile share with its rules. */
+/* Patterns that the figures of a V8 profile share with its rules. */
 #define WASM_IMAGE "^wasm(:|$)"
 #define REFLECT_FUNCTION "(^|[^A-Za-z])Reflect([^a-z]|$)"
 

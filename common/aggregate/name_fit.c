@@ -70,15 +70,15 @@ enum name_fit name_fit(struct str name, struct str wanted)
 	return is_unqualified(name, wanted) ? NAME_UNQUALIFIED : NAME_PART;
 }
 
-struct candidate {
+struct fitting_name {
 	struct str name;
 	uint64_t samples;
 };
 
 static int compare_candidates(const void *first, const void *second)
 {
-	const struct candidate *a = first;
-	const struct candidate *b = second;
+	const struct fitting_name *a = first;
+	const struct fitting_name *b = second;
 
 	return a->samples != b->samples ? COMPARE(b->samples, a->samples)
 					: str_compare(a->name, b->name);
@@ -89,13 +89,13 @@ void candidates_add(struct candidates *candidates, struct str name, uint64_t sam
 	uint32_t number = intern_add(&candidates->names, name);
 
 	if (number == candidates->list.count)
-		LIST_PUSH(candidates->list, (struct candidate){candidates->names.items[number]});
+		LIST_PUSH(candidates->list, (struct fitting_name){candidates->names.items[number]});
 	candidates->list.items[number].samples += samples;
 }
 
 bool candidates_close(struct candidates *candidates, struct str wanted, struct error *error)
 {
-	struct candidate *items = candidates->list.items;
+	struct fitting_name *items = candidates->list.items;
 	size_t count = candidates->list.count;
 	struct buf list = {0};
 

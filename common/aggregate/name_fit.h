@@ -18,7 +18,7 @@ enum name_fit name_fit(struct str name, struct str wanted);
 /* The names that fit best. A zeroed one is empty. */
 struct candidates {
 	struct intern names;
-	LIST(struct candidate) list; /* by the number of the name */
+	LIST(struct fitting_name) list; /* by the number of the name */
 };
 
 void candidates_add(struct candidates *candidates, struct str name, uint64_t samples);

@@ -23,7 +23,7 @@ static const struct grouping {
 	{"core", "core\tcluster", 2, false},
 };
 
-struct slot {
+struct key_sums {
 	struct tally tally;
 	uint64_t last_sample; /* that was added to the total */
 };
@@ -32,7 +32,7 @@ struct slot {
  * How far the squares are from what they would be if all samples weighed as much as the first.
  * In a time profile they all do, so that keeping these costs nothing.
  */
-struct excess {
+struct extra_squares {
 	double self;
 	double total;
 };
@@ -43,7 +43,7 @@ struct ranking {
 	bool by_image;
 	struct intern keys;
 	uint32_t last_key;
-	LIST(struct slot) slots; /* by key */
+	LIST(struct key_sums) slots; /* by key */
 	struct counter_sums counters;
 	uint32_t *frame_keys; /* by frame: its key + 1 */
 	size_t frame_capacity;
@@ -52,9 +52,9 @@ struct ranking {
 
 	/* These are only for a portable ranking. */
 	double first_weight;
-	LIST(struct excess) excesses; /* by key */
-	LIST(uint32_t) pools;	      /* by key: that of its UNNAMED + 1, or 0 */
-	LIST(uint32_t) key_images;    /* by key: the number of an image that it is in */
+	LIST(struct extra_squares) excesses; /* by key */
+	LIST(uint32_t) pools;		     /* by key: that of its UNNAMED + 1, or 0 */
+	LIST(uint32_t) key_images;	     /* by key: the number of an image that it is in */
 	LIST(struct image_use) images;
 	bool has_pools;
 
@@ -215,7 +215,7 @@ static inline double excess_of(const struct ranking *ranking, const struct sampl
 
 static inline void add_to_total(struct ranking *ranking, uint32_t key, uint64_t weight)
 {
-	struct slot *slot = &ranking->slots.items[key];
+	struct key_sums *slot = &ranking->slots.items[key];
 
 	/* Multiplied, as a branch here would wait for memory. */
 	slot->tally.total += weight * (slot->last_sample != ranking->samples);
@@ -437,7 +437,7 @@ static bool settle_subject(struct ranking *ranking, struct error *error)
 static void finish_portable(struct ranking *ranking, size_t key)
 {
 	struct ranked *row = &ranking->rows.items[key];
-	struct excess excess = ranking->excesses.items[key];
+	struct extra_squares excess = ranking->excesses.items[key];
 	uint32_t image = ranking->key_images.items[key];
 
 	row->self_squares = (double)row->tally.self * ranking->first_weight + excess.self;

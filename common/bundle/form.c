@@ -27,7 +27,7 @@ static const struct {
 	const char *list;
 	const char *id;
 	const char *name;
-} namings[] = {
+} id_lists[] = {
 	[PROCESSES] = {"processDatas", "_pid", "displayName"},
 	[THREADS] = {"threadsByTID", "tid", "preferredName"},
 };
@@ -206,18 +206,18 @@ static struct str name_of(struct form *form, enum named kind, uint64_t id)
 	struct entries *all = &form->named[kind];
 
 	if (!all->count) {
-		*all = object_entries(object_get(form->run, namings[kind].list));
+		*all = object_entries(object_get(form->run, id_lists[kind].list));
 		for (size_t i = 0; i < all->count; i++) {
 			uint64_t key = 0;
 
-			if (object_number(object_get(all->items[i].value, namings[kind].id), &key))
+			if (object_number(object_get(all->items[i].value, id_lists[kind].id), &key))
 				map_put(&form->places[kind], key, i + 1);
 		}
 	}
 
 	uint64_t place = map_get(&form->places[kind], id);
 
-	return place ? object_text(object_get(all->items[place - 1].value, namings[kind].name))
+	return place ? object_text(object_get(all->items[place - 1].value, id_lists[kind].name))
 		     : STR("");
 }
 

@@ -196,8 +196,8 @@ static void write_shares(struct sheet *sheet, const struct series_context *conte
 }
 
 /* These are of every event. */
-static void write_amounts(const struct cpu_figures *cpu, struct sheet *sheet,
-			  const struct series_context *context)
+static void write_totals(const struct cpu_figures *cpu, struct sheet *sheet,
+			 const struct series_context *context)
 {
 	const struct event_sum *events = cpu->profile->events.items;
 	size_t count = cpu->profile->events.count;
@@ -259,7 +259,7 @@ void cpu_figures_write(const struct cpu_figures *cpu, struct sheet *sheet,
 	const struct totals *totals = profile_totals(cpu->profile);
 	struct cpu_sums *sums = profile_state(cpu->profile, cpu->collector);
 
-	write_amounts(cpu, sheet, context);
+	write_totals(cpu, sheet, context);
 	if (sums->waiting_samples)
 		sheet_add_exact(sheet, "waiting_samples", sums->waiting_samples * AMOUNT_ONE,
 				STR(""));

@@ -9,7 +9,7 @@
 
 enum { EVENTS_REMEMBERED = 1 << 18 };
 
-struct part {
+struct digest_series {
 	const struct series_spec *spec;
 	struct series *series;
 	bool reported;
@@ -21,7 +21,7 @@ struct digest {
 	unsigned flags;
 	struct filter *filter;
 	struct series_context *context;
-	LIST(struct part) parts;
+	LIST(struct digest_series) parts;
 
 	const struct columns *columns;
 	bool whole_device;
@@ -42,7 +42,8 @@ struct digest *digest_new(const struct family *family, struct str schema, unsign
 	*digest = (struct digest){family, schema, flags, filter, context};
 	for (const struct series_spec *spec = family->series; spec->figures[0].name; spec++)
 		if (context->keeps_single_rows || spec->figures[0].statistic != STAT_WORST)
-			LIST_PUSH(digest->parts, (struct part){spec, series_new(spec, context)});
+			LIST_PUSH(digest->parts,
+				  (struct digest_series){spec, series_new(spec, context)});
 	return digest;
 }
 
@@ -82,7 +83,7 @@ static bool bind(struct digest *digest, const struct columns *columns, struct er
 				? columns_find(columns, str_of(digest->family->once[i]))
 				: NO_COLUMN;
 	for (size_t i = 0; i < digest->parts.count; i++) {
-		struct part *part = &digest->parts.items[i];
+		struct digest_series *part = &digest->parts.items[i];
 		struct str missing = series_bind(part->series, columns);
 
 		if (!missing.size || part->reported || part->spec->flags & SERIES_OPTIONAL)

@@ -3,7 +3,8 @@
 #include "input/read.h"
 #include <inttypes.h>
 
-static struct subject *subject_of(struct power *power, struct str name, struct str pid, bool device)
+static struct power_subject *subject_of(struct power *power, struct str name, struct str pid,
+					bool device)
 {
 	power->key.size = 0;
 	if (!device) {
@@ -15,7 +16,7 @@ static struct subject *subject_of(struct power *power, struct str name, struct s
 	size_t number = intern_add(&power->keys, buf_str(&power->key));
 
 	if (number == power->subjects.count) {
-		struct subject subject = {str_keep(name), str_keep(pid), .number = number};
+		struct power_subject subject = {str_keep(name), str_keep(pid), .number = number};
 
 		for (size_t i = 0; i < POWER_FIGURES; i++)
 			subject.last_totals[i] = AMOUNT_NONE;
@@ -129,8 +130,8 @@ static void tally_add(struct power_tally *tally, amount value, const struct span
 	tally->measured = true;
 }
 
-static void add_value(struct power *power, struct subject *subject, uint32_t index, amount value,
-		      const struct span *span)
+static void add_value(struct power *power, struct power_subject *subject, uint32_t index,
+		      amount value, const struct span *span)
 {
 	const struct power_figure *figure = &power_figures[index];
 	struct power_tally own = {0};
@@ -140,8 +141,8 @@ static void add_value(struct power *power, struct subject *subject, uint32_t ind
 		return;
 	tally_add(&own, value, span);
 	points_add(power->points,
-		   (struct point){tally_result(&own, figure), span->start, span->duration,
-				  power->rows, (uint32_t)subject->number, index});
+		   (struct power_point){tally_result(&own, figure), span->start, span->duration,
+					power->rows, (uint32_t)subject->number, index});
 }
 
 bool power_add(struct power *power, const struct row *row, struct error *error)
@@ -153,8 +154,8 @@ bool power_add(struct power *power, const struct row *row, struct error *error)
 	struct span span = {0};
 	bool in = device ? filter_device_row(power->filter, row, &span, error)
 			 : filter_row(power->filter, row, &span, error);
-	struct subject *subject = subject_of(power, row_field(row, power->process),
-					     row_field(row, power->pid), device);
+	struct power_subject *subject = subject_of(power, row_field(row, power->process),
+						   row_field(row, power->pid), device);
 
 	in = in && span.has_duration;
 	if (in && power->table == POWER_ACTIVITY) {
@@ -217,8 +218,8 @@ bool power_read(struct power *power, struct recording *recording, struct error *
 
 static int compare_busiest_first(const void *first, const void *second)
 {
-	const struct subject *a = first;
-	const struct subject *b = second;
+	const struct power_subject *a = first;
+	const struct power_subject *b = second;
 
 	if (a->in_scope != b->in_scope)
 		return COMPARE(b->in_scope, a->in_scope);
@@ -231,7 +232,7 @@ static int compare_busiest_first(const void *first, const void *second)
 bool power_finish(struct power *power, struct error *error)
 {
 	for (size_t i = 1; i < power->subjects.count; i++) {
-		struct subject *subject = &power->subjects.items[i];
+		struct power_subject *subject = &power->subjects.items[i];
 
 		subject->cost = -1;
 		for (size_t j = 0; j < POWER_FIGURES; j++) {
@@ -244,8 +245,8 @@ bool power_finish(struct power *power, struct error *error)
 		}
 		power->process_count += subject->in_scope;
 	}
-	sort_array(power->subjects.items + 1, power->subjects.count - 1, sizeof(struct subject),
-		   compare_busiest_first);
+	sort_array(power->subjects.items + 1, power->subjects.count - 1,
+		   sizeof(struct power_subject), compare_busiest_first);
 	if (power->subjects.count > 1 ? power->process_count > 0 : power->subjects.items->in_scope)
 		return true;
 	if (!power->rows)
@@ -330,7 +331,7 @@ size_t power_view(const struct power *power, struct view *view, size_t limit)
 			power_describe_column(&view->columns.items[view->columns.count - 1]);
 		}
 	for (size_t row = count > 0; row <= count; row++) {
-		const struct subject *subject = &power->subjects.items[row];
+		const struct power_subject *subject = &power->subjects.items[row];
 
 		if (count) {
 			view_text(view, subject->name);

@@ -50,7 +50,7 @@ struct power_tally {
 };
 
 /* A process, or the device. */
-struct subject {
+struct power_subject {
 	struct str name;
 	struct str pid;
 	bool in_scope;
@@ -65,10 +65,10 @@ struct power {
 	struct filter *filter;
 	bool has[POWER_TABLES];
 	uint64_t rows;
-	struct intern keys;	       /* of the subjects */
-	LIST(struct subject) subjects; /* the device first; finishing ranks the others */
-	size_t process_count;	       /* in scope, which then come next */
-	struct points *points;	       /* NULL unless the series is wanted */
+	struct intern keys;		     /* of the subjects */
+	LIST(struct power_subject) subjects; /* the device first; finishing ranks the others */
+	size_t process_count;		     /* in scope, which then come next */
+	struct points *points;		     /* NULL unless the series is wanted */
 
 	const struct columns *columns;
 	enum power_table table;

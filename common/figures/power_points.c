@@ -8,15 +8,15 @@ enum { BATCH_POINTS = 32768, RECORD_POINTS = 64, LOG_MEMORY = 1024 * 1024 };
 
 /* Sorted points in the log. */
 struct batch {
-	struct point head; /* the earliest that was not taken */
-	size_t left;	   /* after that */
-	struct buf record; /* that the head is from */
+	struct power_point head; /* the earliest that was not taken */
+	size_t left;		 /* after that */
+	struct buf record;	 /* that the head is from */
 	size_t record_at;
 	uint64_t place; /* of the next record */
 };
 
 struct points {
-	LIST(struct point) recent;
+	LIST(struct power_point) recent;
 	struct spill_log log;
 	LIST(struct batch) batches; /* the one with the earliest head is last */
 	uint64_t start;
@@ -46,8 +46,8 @@ void points_free(struct points *points)
 
 static int compare_earliest_first(const void *first, const void *second)
 {
-	const struct point *a = first;
-	const struct point *b = second;
+	const struct power_point *a = first;
+	const struct power_point *b = second;
 
 	if (a->start != b->start)
 		return COMPARE(a->start, b->start);
@@ -83,10 +83,11 @@ static void store_recent(struct points *points)
 {
 	struct batch batch = {.left = points->recent.count};
 
-	sort_array(points->recent.items, batch.left, sizeof(struct point), compare_earliest_first);
+	sort_array(points->recent.items, batch.left, sizeof(struct power_point),
+		   compare_earliest_first);
 	for (size_t i = 0; i < batch.left; i += RECORD_POINTS) {
 		size_t count = batch.left - i < RECORD_POINTS ? batch.left - i : RECORD_POINTS;
-		size_t size = count * sizeof(struct point);
+		size_t size = count * sizeof(struct power_point);
 		uint64_t place;
 
 		memcpy(spill_log_add(&points->log, size, &place), &points->recent.items[i], size);
@@ -97,7 +98,7 @@ static void store_recent(struct points *points)
 	advance(points);
 }
 
-void points_add(struct points *points, struct point point)
+void points_add(struct points *points, struct power_point point)
 {
 	uint64_t end = add_capped(point.start, point.duration);
 
@@ -114,7 +115,7 @@ void points_extent(const struct points *points, uint64_t *start, uint64_t *end)
 	*end = points->end;
 }
 
-bool points_next(struct points *points, struct point *point)
+bool points_next(struct points *points, struct power_point *point)
 {
 	if (points->recent.count)
 		store_recent(points);

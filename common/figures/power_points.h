@@ -5,7 +5,7 @@
 #include "table/quantity.h"
 
 /* One row's part in one figure. */
-struct point {
+struct power_point {
 	amount value;
 	uint64_t start;
 	uint64_t duration;
@@ -17,10 +17,10 @@ struct point {
 struct points *points_new(void);
 void points_free(struct points *points);
 
-void points_add(struct points *points, struct point point);
+void points_add(struct points *points, struct power_point point);
 /* The stretch of time that they cover. Both are 0 if there are none. */
 void points_extent(const struct points *points, uint64_t *start, uint64_t *end);
 /* Takes the earliest, then by row and figure; false at the end. No more may be added. */
-bool points_next(struct points *points, struct point *point);
+bool points_next(struct points *points, struct power_point *point);
 
 #endif

@@ -35,7 +35,7 @@ size_t power_series_view(struct power *power, struct view *view, size_t limit,
 			view_column(view, str_of(power_figures[i].series_name),
 				    power_figures[i].unit, 0);
 
-	struct point next;
+	struct power_point next;
 
 	for (bool more = points_next(power->points, &next); more;) {
 		uint64_t row = next.row;
@@ -64,7 +64,7 @@ size_t power_series_view(struct power *power, struct view *view, size_t limit,
 	return power->process_count - shown;
 }
 
-struct axis {
+struct sparkline_axis {
 	double start;
 	double end;
 	size_t width;
@@ -83,19 +83,20 @@ static size_t room_for_line(const struct power *power, size_t shown, size_t widt
 }
 
 /* Rows last about a second, so a cell is no shorter than that. */
-static struct axis axis_of(const struct power *power, size_t width)
+static struct sparkline_axis axis_of(const struct power *power, size_t width)
 {
 	uint64_t start;
 	uint64_t end;
 
 	points_extent(power->points, &start, &end);
-	return (struct axis){
+	return (struct sparkline_axis){
 		(double)start, (double)end,
 		(size_t)fmax(1, fmin((double)width, round((double)(end - start) / 1e9)))};
 }
 
 /* A cell holds the highest value in its time, so that a spike stays visible. */
-static void draw_point(amount *cells, const struct axis *axis, const struct point *point)
+static void draw_point(amount *cells, const struct sparkline_axis *axis,
+		       const struct power_point *point)
 {
 	double scale = (double)axis->width / fmax(1, axis->end - axis->start);
 	double from = ((double)point->start - axis->start) * scale;
@@ -109,8 +110,8 @@ static void draw_point(amount *cells, const struct axis *axis, const struct poin
 		cells[i] = cells[i] > point->value ? cells[i] : point->value;
 }
 
-static void add_sparkline(struct view *view, const struct subject *subject,
-			  const struct power_figure *figure, const struct point *peak,
+static void add_sparkline(struct view *view, const struct power_subject *subject,
+			  const struct power_figure *figure, const struct power_point *peak,
 			  const amount *cells, size_t width)
 {
 	static const char *const blocks[] = {"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
@@ -144,11 +145,11 @@ static void add_sparkline(struct view *view, const struct subject *subject,
 size_t power_sparkline_view(struct power *power, struct view *view, size_t limit, size_t width)
 {
 	size_t shown = power_shown_count(power, limit);
-	struct axis axis = axis_of(power, room_for_line(power, shown, width));
+	struct sparkline_axis axis = axis_of(power, room_for_line(power, shown, width));
 	size_t *ranks = ranks_of(power);
 	size_t cell_count = (shown + 1) * POWER_FIGURES * axis.width;
 	amount *cells = xcalloc(cell_count, sizeof(*cells));
-	struct point *peaks = xcalloc((shown + 1) * POWER_FIGURES, sizeof(*peaks));
+	struct power_point *peaks = xcalloc((shown + 1) * POWER_FIGURES, sizeof(*peaks));
 	char *heading = format_new("%.1fs to %.1fs", axis.start / 1e9, axis.end / 1e9);
 
 	view_column(view, STR("process"), UNIT_TEXT, 0);
@@ -159,7 +160,7 @@ size_t power_sparkline_view(struct power *power, struct view *view, size_t limit
 	view_column(view, str_keep(str_of(heading)), UNIT_TEXT, 0);
 	for (size_t i = 0; i < cell_count; i++)
 		cells[i] = peaks[i / axis.width].value = AMOUNT_NONE;
-	for (struct point point; points_next(power->points, &point);) {
+	for (struct power_point point; points_next(power->points, &point);) {
 		size_t line = ranks[point.subject] * POWER_FIGURES + point.figure;
 
 		if (ranks[point.subject] > shown)

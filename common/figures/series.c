@@ -24,7 +24,7 @@ struct large_part {
 	struct coverage coverage;
 };
 
-struct item {
+struct series_item {
 	uint64_t rows;
 	uint64_t values;
 	amount sum; /* within the window */
@@ -39,7 +39,7 @@ struct item {
 struct ranked_item {
 	amount value;
 	struct str name;
-	struct item *item; /* NULL for one of the worst rows, which owns its name */
+	struct series_item *item; /* NULL for one of the worst rows, which owns its name */
 };
 
 struct series {
@@ -56,7 +56,7 @@ struct series {
 	struct conditions until;
 
 	struct intern names;
-	LIST(struct item) items;
+	LIST(struct series_item) items;
 	bool overflowed;
 	struct map distinct;
 	LIST(struct ranked_item) ranking;
@@ -132,7 +132,7 @@ static struct str name_of(struct series *series, const struct row *row)
 	return buf_str(&series->name);
 }
 
-static struct item *item_named(struct series *series, struct str name)
+static struct series_item *item_named(struct series *series, struct str name)
 {
 	bool large = series->statistics & (PERCENTILES | UNIONS);
 	uint32_t number =
@@ -144,10 +144,10 @@ static struct item *item_named(struct series *series, struct str name)
 	}
 	if (number == series->items.count)
 		LIST_PUSH(series->items,
-			  (struct item){.min = -AMOUNT_NONE,
-					.max = AMOUNT_NONE,
-					.first_start = UINT64_MAX,
-					.large = large ? NEW(struct large_part) : NULL});
+			  (struct series_item){.min = -AMOUNT_NONE,
+					       .max = AMOUNT_NONE,
+					       .first_start = UINT64_MAX,
+					       .large = large ? NEW(struct large_part) : NULL});
 	return &series->items.items[number];
 }
 
@@ -196,7 +196,7 @@ static void add_worst(struct series *series, const struct row *row, const struct
 	}
 }
 
-static void add_value(struct series *series, struct item *item, const struct span *span,
+static void add_value(struct series *series, struct series_item *item, const struct span *span,
 		      amount value)
 {
 	item->values++;
@@ -213,7 +213,7 @@ static uint64_t end_of(const struct span *span)
 	return add_capped(span->start, span->duration);
 }
 
-static void add_interval(struct series *series, struct item *item, const struct row *row,
+static void add_interval(struct series *series, struct series_item *item, const struct row *row,
 			 const struct span *span)
 {
 	if (series->statistics & UNIONS)
@@ -258,7 +258,7 @@ bool series_add(struct series *series, const struct row *row, const struct span 
 
 		map_put(&series->distinct, hash_bytes(name.data, name.size), 1);
 	} else {
-		struct item *item = item_named(series, name_of(series, row));
+		struct series_item *item = item_named(series, name_of(series, row));
 
 		item->rows++;
 		if (text.size)
@@ -292,7 +292,7 @@ static amount per_second(struct series *series, amount total, double unit)
 	return ratio(total, series->context->seconds * unit);
 }
 
-static amount percentile(struct series *series, const struct item *item, unsigned percent)
+static amount percentile(struct series *series, const struct series_item *item, unsigned percent)
 {
 	if (!item->values)
 		return AMOUNT_NONE;
@@ -303,7 +303,7 @@ static amount percentile(struct series *series, const struct item *item, unsigne
 	return value < item->min ? item->min : value > item->max ? item->max : value;
 }
 
-static amount union_of(const struct item *item)
+static amount union_of(const struct series_item *item)
 {
 	uint64_t length;
 
@@ -312,8 +312,8 @@ static amount union_of(const struct item *item)
 	return coverage_length(&item->large->coverage, &length) ? length * AMOUNT_ONE : AMOUNT_NONE;
 }
 
-static amount figure_of(struct series *series, const struct item *item, enum statistic statistic,
-			amount total)
+static amount figure_of(struct series *series, const struct series_item *item,
+			enum statistic statistic, amount total)
 {
 	amount sum = item->rows && !item->values ? AMOUNT_NONE : item->sum;
 
@@ -357,7 +357,7 @@ static void rank_items(struct series *series, amount total)
 	bool lost = false;
 
 	for (size_t i = 0; i < series->items.count; i++) {
-		struct item *item = &series->items.items[i];
+		struct series_item *item = &series->items.items[i];
 		amount value = figure_of(series, item, spec->figures[0].statistic, total);
 		struct str name = series->names.items[i];
 

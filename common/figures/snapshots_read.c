@@ -29,7 +29,7 @@ struct early_empty {
 	int64_t time;
 };
 
-struct reading {
+struct snapshot_reader {
 	struct snapshots *snapshots;
 	struct period period;
 	LIST(struct early_empty) empties;
@@ -40,10 +40,10 @@ struct reading {
 	LIST(int64_t) last_heard; /* by endpoint: the last tick with an answer or a failure */
 };
 
-enum joining { REPLACE, LARGEST, SUM };
+enum combination { REPLACE, LARGEST, SUM };
 
-static void add_point(struct reading *reading, const char *suffix, double value,
-		      enum joining joining)
+static void add_point(struct snapshot_reader *reading, const char *suffix, double value,
+		      enum combination combination)
 {
 	struct snapshots *snapshots = reading->snapshots;
 	size_t size = reading->path.size;
@@ -72,9 +72,9 @@ static void add_point(struct reading *reading, const char *suffix, double value,
 
 	struct point *last = &field->points.items[count - 1];
 
-	last->value = joining == SUM	   ? last->value + value
-		      : joining == LARGEST ? fmax(last->value, value)
-					   : value;
+	last->value = combination == SUM       ? last->value + value
+		      : combination == LARGEST ? fmax(last->value, value)
+					       : value;
 }
 
 /* Strings hold what is too large for JSON, in decimal or hexadecimal. Longer ones are hashes. */
@@ -95,7 +95,7 @@ static bool number_of(const json_t *value, double *number)
 	return isfinite(*number);
 }
 
-static void visit_children(struct reading *reading, struct visit visit)
+static void visit_children(struct snapshot_reader *reading, struct visit visit)
 {
 	size_t first = reading->visits.count;
 	const char *key;
@@ -117,7 +117,7 @@ static void visit_children(struct reading *reading, struct visit visit)
 }
 
 /* An empty array of numbers sums to 0. */
-static void take_empty_array(struct reading *reading, bool in_array)
+static void take_empty_array(struct snapshot_reader *reading, bool in_array)
 {
 	size_t size = reading->path.size;
 
@@ -134,7 +134,7 @@ static void take_empty_array(struct reading *reading, bool in_array)
 		add_point(reading, ".sum", 0, SUM);
 }
 
-static void take_early_empties(struct reading *reading)
+static void take_early_empties(struct snapshot_reader *reading)
 {
 	struct snapshots *snapshots = reading->snapshots;
 
@@ -148,7 +148,7 @@ static void take_early_empties(struct reading *reading)
 	}
 }
 
-static void take_body(struct reading *reading, json_t *body)
+static void take_body(struct snapshot_reader *reading, json_t *body)
 {
 	reading->path.size = 0;
 	buf_add(&reading->path, reading->snapshots->endpoints.items[reading->endpoint].name);
@@ -176,7 +176,7 @@ static void take_body(struct reading *reading, json_t *body)
 }
 
 /* Returns whether it is the first word of that endpoint in this tick. */
-static bool hear_from(struct reading *reading, struct str raw_name)
+static bool hear_from(struct snapshot_reader *reading, struct str raw_name)
 {
 	struct snapshots *snapshots = reading->snapshots;
 	struct str name = escape_keep(raw_name);
@@ -193,7 +193,7 @@ static bool hear_from(struct reading *reading, struct str raw_name)
 	return first;
 }
 
-static void take_failure(struct reading *reading, struct str name, struct str cause)
+static void take_failure(struct snapshot_reader *reading, struct str name, struct str cause)
 {
 	if (hear_from(reading, name))
 		LIST_PUSH(reading->snapshots->failures,
@@ -202,7 +202,7 @@ static void take_failure(struct reading *reading, struct str name, struct str ca
 }
 
 /* An entry is {"name": NAME, "error": CAUSE}, or "NAME: CAUSE". */
-static void take_error(struct reading *reading, const json_t *entry)
+static void take_error(struct snapshot_reader *reading, const json_t *entry)
 {
 	struct str cause = str_of(json_string_value(entry));
 	struct str name = str_of(json_string_value(json_object_get(entry, "name")));
@@ -215,7 +215,7 @@ static void take_error(struct reading *reading, const json_t *entry)
 }
 
 /* The first tick of the period ends the keeping of others, and drops those that were kept. */
-static bool keeps_tick(struct reading *reading)
+static bool keeps_tick(struct snapshot_reader *reading)
 {
 	struct snapshots *snapshots = reading->snapshots;
 	bool inside = reading->time >= reading->period.from && reading->time <= reading->period.to;
@@ -231,7 +231,7 @@ static bool keeps_tick(struct reading *reading)
 	return inside || !snapshots->in_period;
 }
 
-static bool take_tick(struct reading *reading, json_t *tick, struct error *error)
+static bool take_tick(struct snapshot_reader *reading, json_t *tick, struct error *error)
 {
 	struct snapshots *snapshots = reading->snapshots;
 	const json_t *errors = json_object_get(tick, "errors");
@@ -263,7 +263,7 @@ static bool take_tick(struct reading *reading, json_t *tick, struct error *error
 	return true;
 }
 
-static void read_lines(struct reading *reading, struct reader *reader, struct error *error)
+static void read_lines(struct snapshot_reader *reading, struct reader *reader, struct error *error)
 {
 	uint64_t number = 0;
 	struct str line;
@@ -334,7 +334,7 @@ static void put_in_order(struct snapshots *snapshots)
 bool snapshots_read(struct snapshots *snapshots, struct reader *reader, struct period period,
 		    struct error *error)
 {
-	struct reading reading = {snapshots, period};
+	struct snapshot_reader reading = {snapshots, period};
 	const char *path = reader->name;
 
 	*snapshots = (struct snapshots){0};

@@ -7,7 +7,7 @@
 #include "sample/stream_reader.h"
 
 /* A source has BACKTRACE, and a stream the two after it. */
-enum input_column { SIZE, TIMESTAMP, THREAD, CALLER, LIBRARY, BACKTRACE, NAMES, ADDRS, INPUTS };
+enum alloc_column { SIZE, TIMESTAMP, THREAD, CALLER, LIBRARY, BACKTRACE, NAMES, ADDRS, INPUTS };
 
 static const char *const input_names[INPUTS] = {
 	"size",	     "timestamp", "thread-id", "responsible-caller", "responsible-library",

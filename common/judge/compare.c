@@ -12,16 +12,16 @@ const struct ranking_spec compare_by_function = {.portable = true};
 
 enum measure { SELF, TOTAL, EXTRA, MEASURES };
 
-/* For each row and measure, an amount for each run. */
-struct amounts {
+/* For each row and measure, a sum for each run. */
+struct row_sums {
 	struct run_sum *items;
 	size_t capacity;
 	size_t runs;
 };
 
-static struct run_sum *amounts_at(const struct amounts *amounts, size_t row, enum measure measure)
+static struct run_sum *sums_at(const struct row_sums *sums, size_t row, enum measure measure)
 {
-	return &amounts->items[(row * MEASURES + measure) * amounts->runs];
+	return &sums->items[(row * MEASURES + measure) * sums->runs];
 }
 
 static void add_weight(struct run_sum *to, uint64_t sum, double squares)
@@ -29,7 +29,7 @@ static void add_weight(struct run_sum *to, uint64_t sum, double squares)
 	run_sum_add(to, (struct run_sum){(double)sum, squares, sum * AMOUNT_ONE});
 }
 
-static void gather(struct comparison *comparison, struct amounts *amounts, size_t run,
+static void gather(struct comparison *comparison, struct row_sums *sums, size_t run,
 		   const struct ranking *ranking, const struct ranking_spec *spec)
 {
 	const struct ranked_list *rows = ranking_rows(ranking);
@@ -44,12 +44,12 @@ static void gather(struct comparison *comparison, struct amounts *amounts, size_
 
 		size_t at = intern_add(&comparison->keys, buf_str(&key));
 
-		GROW(amounts->items, amounts->capacity, (at + 1) * MEASURES * amounts->runs);
-		add_weight(amounts_at(amounts, at, SELF) + run, row->tally.self, row->self_squares);
-		add_weight(amounts_at(amounts, at, EXTRA) + run,
+		GROW(sums->items, sums->capacity, (at + 1) * MEASURES * sums->runs);
+		add_weight(sums_at(sums, at, SELF) + run, row->tally.self, row->self_squares);
+		add_weight(sums_at(sums, at, EXTRA) + run,
 			   spec->counter ? row->counter.value : row->tally.samples, 0);
 		if (match != MATCH_POOLED || !has_pools)
-			add_weight(amounts_at(amounts, at, TOTAL) + run, row->tally.total,
+			add_weight(sums_at(sums, at, TOTAL) + run, row->tally.total,
 				   row->total_squares);
 	}
 	buf_free(&key);
@@ -111,18 +111,18 @@ static bool expose(struct comparison *comparison, const struct compared_run *run
 static void judge_overall(struct comparison *comparison, const struct compared_run *runs,
 			  const struct design *design)
 {
-	struct run_sum *amounts = xcalloc(design->count, sizeof(*amounts));
+	struct run_sum *sums = xcalloc(design->count, sizeof(*sums));
 
 	for (size_t i = 0; i < design->count; i++)
-		add_weight(&amounts[i], runs[i].totals.weight, runs[i].totals.squares);
-	comparison->overall = change_measure(design, amounts);
+		add_weight(&sums[i], runs[i].totals.weight, runs[i].totals.squares);
+	comparison->overall = change_measure(design, sums);
 	if (comparison->basis == BASIS_SHARE)
 		comparison->overall = (struct change){100, 100, NAN, NAN, NAN, VERDICT_NONE};
 	change_judge(&comparison->overall);
-	free(amounts);
+	free(sums);
 }
 
-static void judge_rows(struct comparison *comparison, const struct amounts *amounts,
+static void judge_rows(struct comparison *comparison, const struct row_sums *sums,
 		       struct design *design)
 {
 	size_t count = comparison->keys.count;
@@ -130,14 +130,14 @@ static void judge_rows(struct comparison *comparison, const struct amounts *amou
 
 	GROW(comparison->rows.items, comparison->rows.capacity, count);
 	comparison->rows.count = count;
-	design_learn(design, amounts->items, MEASURES * amounts->runs, count);
+	design_learn(design, sums->items, MEASURES * sums->runs, count);
 	for (size_t i = 0; i < count; i++) {
 		struct compared *row = &comparison->rows.items[i];
 
 		row->key = comparison->keys.items[i];
-		row->self = change_measure(design, amounts_at(amounts, i, SELF));
-		row->total = change_measure(design, amounts_at(amounts, i, TOTAL));
-		row->extra = change_plain(design, amounts_at(amounts, i, EXTRA));
+		row->self = change_measure(design, sums_at(sums, i, SELF));
+		row->total = change_measure(design, sums_at(sums, i, TOTAL));
+		row->extra = change_plain(design, sums_at(sums, i, EXTRA));
 		row->whole = comparison->overall.after;
 		changes[i] = &row->self;
 		changes[count + i] = &row->total;
@@ -177,22 +177,22 @@ struct comparison *compare_runs(const struct compared_run *runs, size_t before, 
 	struct comparison *comparison = comparison_new(runs, before, count, basis);
 	struct exposure *exposures = xcalloc(count, sizeof(*exposures));
 	struct design design = {exposures, before, count};
-	struct amounts amounts = {.runs = count};
+	struct row_sums sums = {.runs = count};
 
 	if (expose(comparison, runs, count, exposures, error)) {
 		comparison->key_names = ranking_key_names(spec);
 		comparison->inclusive = ranking_has_totals(spec);
 		comparison->matching = matching_new(runs, count, comparison->key_names);
-		matching_renaming(comparison->matching, comparison->renamed);
+		matching_program_names(comparison->matching, comparison->renamed);
 		for (size_t i = 0; i < count; i++)
-			gather(comparison, &amounts, i, runs[i].ranking, spec);
+			gather(comparison, &sums, i, runs[i].ranking, spec);
 		judge_overall(comparison, runs, &design);
-		judge_rows(comparison, &amounts, &design);
+		judge_rows(comparison, &sums, &design);
 	} else {
 		comparison_free(comparison);
 		comparison = NULL;
 	}
-	free(amounts.items);
+	free(sums.items);
 	free(exposures);
 	return comparison;
 }

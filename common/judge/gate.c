@@ -10,7 +10,7 @@
 
 enum { FEW_SAMPLES = 100, REASONS_SHOWN = 5 };
 
-struct failure {
+struct breach {
 	struct str key;
 	const struct change *change;
 	bool is_whole;
@@ -22,7 +22,7 @@ struct ruling {
 	const struct gate *gate;
 	struct str headline;
 	bool sought_gain;
-	LIST(struct failure) failures;
+	LIST(struct breach) failures;
 	struct buf lack;  /* why it cannot pass, though nothing failed */
 	struct buf doubt; /* the first thing that may be over the limit */
 };
@@ -40,8 +40,8 @@ static void add_name(struct buf *to, struct str key)
 
 static int compare_largest_first(const void *first, const void *second)
 {
-	const struct failure *a = first;
-	const struct failure *b = second;
+	const struct breach *a = first;
+	const struct breach *b = second;
 	double a_rise = a->change->after - a->change->before;
 	double b_rise = b->change->after - b->change->before;
 
@@ -52,7 +52,7 @@ static int compare_largest_first(const void *first, const void *second)
 	return str_eq(a->key, b->key) ? strcmp(a->option, b->option) : str_compare(a->key, b->key);
 }
 
-static void add_failures(struct buf *to, struct failure *failures, size_t count, bool of_shares)
+static void add_failures(struct buf *to, struct breach *failures, size_t count, bool of_shares)
 {
 	sort_array(failures, count, sizeof(*failures), compare_largest_first);
 	for (size_t i = 0; i < count && i < REASONS_SHOWN; i++) {
@@ -87,7 +87,7 @@ static void check_rise(struct ruling *ruling, struct str key, const struct chang
 
 	if (over && change->verdict != VERDICT_SAME) {
 		LIST_PUSH(ruling->failures,
-			  (struct failure){key, change, is_whole, "fail-above", limit});
+			  (struct breach){key, change, is_whole, "fail-above", limit});
 	} else if (is_whole && change->high_pct > limit && !ruling->doubt.size) {
 		add_name(&ruling->doubt, key);
 		change_describe(&ruling->doubt, change);
@@ -106,7 +106,7 @@ static void check_whole(struct ruling *ruling, struct str key, const struct chan
 	if (change->verdict == VERDICT_SAME || change->after >= change->before ||
 	    !(-change_pct(change) >= gain - ROUNDING))
 		LIST_PUSH(ruling->failures,
-			  (struct failure){key, change, true, "require-gain", gain});
+			  (struct breach){key, change, true, "require-gain", gain});
 }
 
 static void check_all(struct ruling *ruling, const struct comparison *comparison)

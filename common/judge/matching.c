@@ -127,7 +127,7 @@ void matching_free(struct matching *matching)
 	free(matching);
 }
 
-void matching_renaming(const struct matching *matching, struct str names[2])
+void matching_program_names(const struct matching *matching, struct str names[2])
 {
 	if (matching->executables[0].size &&
 	    !str_eq(matching->executables[0], matching->executable)) {

@@ -9,7 +9,7 @@ struct matching *matching_new(const struct compared_run *runs, size_t count, str
 void matching_free(struct matching *matching);
 
 /* Sets the earlier and the shared name of the main executable, if they differ. */
-void matching_renaming(const struct matching *matching, struct str names[2]);
+void matching_program_names(const struct matching *matching, struct str names[2]);
 
 /* What a key of that run's ranking stands for. */
 enum match {

@@ -95,7 +95,7 @@ struct side {
 	double worth; /* what one sample adds to the pooled figure; 0 if they were not counted */
 };
 
-static struct side side_of(const struct exposure *runs, const struct run_sum *amounts, size_t count)
+static struct side side_of(const struct exposure *runs, const struct run_sum *sums, size_t count)
 {
 	struct side side = {0};
 	double squares = 0;
@@ -105,14 +105,14 @@ static struct side side_of(const struct exposure *runs, const struct run_sum *am
 	for (size_t i = 0; i < count; i++) {
 		double divisor = runs[i].divisor * (double)count;
 
-		side.mean += amounts[i].sum / runs[i].divisor;
-		squares += amounts[i].squares / (divisor * divisor);
+		side.mean += sums[i].sum / runs[i].divisor;
+		squares += sums[i].squares / (divisor * divisor);
 		grain = fmax(grain, runs[i].grain / divisor);
 		counted &= runs[i].grain > 0;
 	}
 	side.mean /= (double)count;
 	for (size_t i = 0; i < count && count > 1; i++)
-		side.deviations += pow(amounts[i].sum / runs[i].divisor - side.mean, 2);
+		side.deviations += pow(sums[i].sum / runs[i].divisor - side.mean, 2);
 	if (counted) {
 		/* A few samples may all happen to be light, so one that is typical joins them. */
 		side.worth = (squares + grain * grain) / (side.mean + grain);
@@ -181,17 +181,17 @@ static struct spread spread_of(const struct design *design, struct side before, 
 		(before.mean * before.worth * firsts + after.mean * after.worth * seconds) / 2};
 }
 
-void design_learn(struct design *design, const struct run_sum *amounts, size_t stride, size_t count)
+void design_learn(struct design *design, const struct run_sum *sums, size_t stride, size_t count)
 {
 	size_t first = design->before;
 	double whole = 0;
 	double squares = 0;
 	double excess = 0;
 
-	for (size_t i = 0; i < count && design->count > 2; i++, amounts += stride) {
+	for (size_t i = 0; i < count && design->count > 2; i++, sums += stride) {
 		struct spread spread = spread_of(
-			design, side_of(design->runs, amounts, first),
-			side_of(design->runs + first, amounts + first, design->count - first));
+			design, side_of(design->runs, sums, first),
+			side_of(design->runs + first, sums + first, design->count - first));
 
 		if (spread.square > 0) {
 			whole += sqrt(spread.square);
@@ -253,34 +253,34 @@ static void test_spread(struct change *change, const struct design *design, stru
 	}
 }
 
-static struct run_sum mean_of(const struct run_sum *amounts, size_t count)
+static struct run_sum mean_of(const struct run_sum *sums, size_t count)
 {
-	struct run_sum mean = amounts[0];
+	struct run_sum mean = sums[0];
 
 	for (size_t i = 1; i < count; i++)
-		run_sum_add(&mean, amounts[i]);
+		run_sum_add(&mean, sums[i]);
 	mean.sum /= (double)count;
 	if (count > 1 && mean.exact != AMOUNT_NONE)
 		mean.exact /= count;
 	return mean;
 }
 
-struct change change_plain(const struct design *design, const struct run_sum *amounts)
+struct change change_plain(const struct design *design, const struct run_sum *sums)
 {
-	struct run_sum before = mean_of(amounts, design->before);
-	struct run_sum after = mean_of(amounts + design->before, design->count - design->before);
+	struct run_sum before = mean_of(sums, design->before);
+	struct run_sum after = mean_of(sums + design->before, design->count - design->before);
 	bool is_exact = before.exact != AMOUNT_NONE && after.exact != AMOUNT_NONE;
 
 	return (struct change){before.sum, after.sum,	 NAN,	   NAN,
 			       NAN,	   VERDICT_NONE, is_exact, {before.exact, after.exact}};
 }
 
-struct change change_measure(const struct design *design, const struct run_sum *amounts)
+struct change change_measure(const struct design *design, const struct run_sum *sums)
 {
 	size_t first = design->before;
-	struct side before = side_of(design->runs, amounts, first);
-	struct side after = side_of(design->runs + first, amounts + first, design->count - first);
-	struct change change = change_plain(design, amounts);
+	struct side before = side_of(design->runs, sums, first);
+	struct side after = side_of(design->runs + first, sums + first, design->count - first);
+	struct change change = change_plain(design, sums);
 
 	change.before = before.mean;
 	change.after = after.mean;

@@ -33,7 +33,7 @@ struct run_sum {
 
 void run_sum_add(struct run_sum *to, struct run_sum more);
 
-/* What all the amounts of a run have in common. */
+/* What all the sums of a run have in common. */
 struct exposure {
 	double divisor; /* makes runs comparable: 1, the total, the seconds or the work done */
 	double grain;	/* squares / sum of the whole run; 0 if its samples were not counted */
@@ -49,9 +49,8 @@ struct design {
 	double usual_freedom; /* the degrees of freedom that this is worth */
 };
 
-/* Looks at `count` parts of a whole, whose amounts lie `stride` apart. */
-void design_learn(struct design *design, const struct run_sum *amounts, size_t stride,
-		  size_t count);
+/* Looks at `count` parts of a whole, whose sums lie `stride` apart. */
+void design_learn(struct design *design, const struct run_sum *sums, size_t stride, size_t count);
 
 /* What is not known is NAN. */
 struct change {
@@ -66,9 +65,9 @@ struct change {
 };
 
 /* The two means alone, of sums that nothing divides. */
-struct change change_plain(const struct design *design, const struct run_sum *amounts);
-/* Takes an amount for each run. The verdict is VERDICT_SAME or VERDICT_NONE until it is judged. */
-struct change change_measure(const struct design *design, const struct run_sum *amounts);
+struct change change_plain(const struct design *design, const struct run_sum *sums);
+/* Takes a sum for each run. The verdict is VERDICT_SAME or VERDICT_NONE until it is judged. */
+struct change change_measure(const struct design *design, const struct run_sum *sums);
 /* Against its own baseline; NAN if it rose from 0. */
 double change_pct(const struct change *change);
 

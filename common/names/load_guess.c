@@ -13,7 +13,7 @@ enum { MOST_EXAMINED = 64, MOST_KEPT = 5 };
 /* A program is slid upwards, and by much less than this. */
 #define SHARED_CACHE_START UINT64_C(0x180000000)
 
-struct subject {
+struct guessed_binary {
 	const struct binary_info *info;
 	struct call_sites sites;
 	struct symbols *symbols;
@@ -23,16 +23,16 @@ struct subject {
 };
 
 /* Distinct addresses in rising order, each with the sum of the counts before it. */
-struct tally {
+struct address_counts {
 	struct map_slot *items;
 	size_t count;
 	uint64_t total;
 };
 
 struct evidence {
-	LIST(struct bare_call) calls; /* by return address, and then the sure ones first */
-	struct tally returns;	      /* the sure ones */
-	struct tally leaves;
+	LIST(struct bare_call) calls;  /* by return address, and then the sure ones first */
+	struct address_counts returns; /* the sure ones */
+	struct address_counts leaves;
 };
 
 static int compare_slots(const void *a, const void *b)
@@ -40,9 +40,9 @@ static int compare_slots(const void *a, const void *b)
 	return COMPARE(((const struct map_slot *)a)->key, ((const struct map_slot *)b)->key);
 }
 
-static struct tally tally_of(const struct map *counts)
+static struct address_counts tally_of(const struct map *counts)
 {
-	struct tally tally = {xcalloc(counts->count + 1, sizeof(*tally.items))};
+	struct address_counts tally = {xcalloc(counts->count + 1, sizeof(*tally.items))};
 
 	for (size_t i = 0; counts->slots && i <= counts->mask; i++)
 		if (counts->slots[i].value)
@@ -57,7 +57,7 @@ static struct tally tally_of(const struct map *counts)
 	return tally;
 }
 
-static uint64_t tally_below(const struct tally *tally, uint64_t address)
+static uint64_t tally_below(const struct address_counts *tally, uint64_t address)
 {
 	size_t low = 0;
 
@@ -72,8 +72,8 @@ static uint64_t tally_below(const struct tally *tally, uint64_t address)
 	return low < tally->count ? tally->items[low].value : tally->total;
 }
 
-static uint64_t tally_in_code(const struct tally *tally, const struct subject *subject,
-			      uint64_t load)
+static uint64_t tally_in_code(const struct address_counts *tally,
+			      const struct guessed_binary *subject, uint64_t load)
 {
 	return tally_below(tally, load + subject->code_end) -
 	       tally_below(tally, load + subject->code_start);
@@ -108,11 +108,12 @@ static struct evidence evidence_of(const struct seen_process *process)
 	return evidence;
 }
 
-static struct subject subject_of(struct binary *binary)
+static struct guessed_binary subject_of(struct binary *binary)
 {
 	const struct macho *macho = binary->image.macho ? binary->image.macho : binary->dsym.macho;
-	struct subject subject = {&binary->info, call_sites_read(macho), binary_symbols(binary),
-				  .has_code = binary->image.macho != NULL};
+	struct guessed_binary subject = {&binary->info, call_sites_read(macho),
+					 binary_symbols(binary),
+					 .has_code = binary->image.macho != NULL};
 
 	for (size_t i = 0; i < macho->sections.count; i++) {
 		const struct macho_section *section = &macho->sections.items[i];
@@ -180,7 +181,7 @@ static size_t count_alike(const struct load_guesses *guesses, const struct load_
 #define NO_VOTE (UINT64_C(1) << 63)
 
 /* Each return address votes for every load address that would put it after a call. */
-static void vote_by_returns(const struct subject *subject, const struct evidence *evidence,
+static void vote_by_returns(const struct guessed_binary *subject, const struct evidence *evidence,
 			    struct map *votes)
 {
 	for (size_t i = 0; i < evidence->calls.count; i++) {
@@ -203,8 +204,8 @@ static void vote_by_returns(const struct subject *subject, const struct evidence
 }
 
 /* For stacks with no callers in the binary: each address that puts a sample in its code. */
-static void nominate_by_leaves(const struct subject *subject, const struct tally *leaves,
-			       struct map *votes)
+static void nominate_by_leaves(const struct guessed_binary *subject,
+			       const struct address_counts *leaves, struct map *votes)
 {
 	uint64_t page = subject->sites.page_size;
 	uint64_t last = 0;
@@ -225,7 +226,8 @@ static void nominate_by_leaves(const struct subject *subject, const struct tally
 	}
 }
 
-static bool leads_to_callee(struct subject *subject, const struct bare_call *call, uint64_t load)
+static bool leads_to_callee(struct guessed_binary *subject, const struct bare_call *call,
+			    uint64_t load)
 {
 	const struct call_site *site =
 		call->returns_to - load <= subject->code_end
@@ -239,7 +241,7 @@ static bool leads_to_callee(struct subject *subject, const struct bare_call *cal
 	       callee.start == base + site->target;
 }
 
-static void confirm(struct subject *subject, const struct evidence *evidence,
+static void confirm(struct guessed_binary *subject, const struct evidence *evidence,
 		    struct load_guess *guess)
 {
 	uint64_t counted = 0;
@@ -254,13 +256,13 @@ static void confirm(struct subject *subject, const struct evidence *evidence,
 	}
 }
 
-static bool is_possible(const struct subject *subject, uint64_t load)
+static bool is_possible(const struct guessed_binary *subject, uint64_t load)
 {
 	return !subject->info->is_executable || (load >= subject->info->text_address &&
 						 load < SHARED_CACHE_START - subject->code_end);
 }
 
-static void guess_in_process(struct load_guesses *guesses, struct subject *subject,
+static void guess_in_process(struct load_guesses *guesses, struct guessed_binary *subject,
 			     const struct seen_process *process)
 {
 	struct evidence evidence = evidence_of(process);
@@ -309,7 +311,7 @@ static void guess_in_process(struct load_guesses *guesses, struct subject *subje
 void load_guesses_add(struct load_guesses *guesses, struct binary *binary,
 		      const struct sightings *sightings)
 {
-	struct subject subject = subject_of(binary);
+	struct guessed_binary subject = subject_of(binary);
 
 	for (size_t i = 0; subject.code_end && i < sightings->processes.count; i++)
 		guess_in_process(guesses, &subject, &sightings->processes.items[i]);

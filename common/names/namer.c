@@ -17,7 +17,7 @@ struct namer {
 	struct offer given;
 	const char *kept_folder;
 	struct offer kept;
-	struct wasm_namer *wasm;
+	struct wasm_queue *wasm;
 	struct sample_taker next;
 	const struct run_facts *facts; /* of the last sample, as it came and as it went on */
 	const struct run_facts *named_facts;
@@ -84,7 +84,7 @@ void namer_close(struct namer *namer)
 		return;
 	close_offer(&namer->kept);
 	close_offer(&namer->given);
-	wasm_namer_close(namer->wasm);
+	wasm_queue_close(namer->wasm);
 	free(namer);
 }
 
@@ -123,9 +123,9 @@ bool namer_begin(struct namer *namer, const char *kept, bool is_baseline, struct
 	if (namer->given.symbolizer)
 		symbolizer_allow_other_builds(namer->given.symbolizer,
 					      is_baseline || namer->kept.symbolizer);
-	wasm_namer_close(namer->wasm);
+	wasm_queue_close(namer->wasm);
 	namer->wasm =
-		namer->sources->wasm.count ? wasm_namer_open(namer->sources->wasm, error) : NULL;
+		namer->sources->wasm.count ? wasm_queue_open(namer->sources->wasm, error) : NULL;
 	return namer->kept.symbolizer || namer->given.symbolizer || namer->wasm;
 }
 
@@ -171,11 +171,11 @@ bool namer_add(struct namer *namer, struct sample *sample, struct error *error)
 		sample->facts = namer->named_facts;
 	if (!namer->wasm)
 		return namer->next.take(namer->next.state, sample, error);
-	wasm_namer_add(namer->wasm, sample);
+	wasm_queue_add(namer->wasm, sample);
 	return true;
 }
 
 bool namer_end(struct namer *namer, struct error *error)
 {
-	return !namer->wasm || wasm_namer_finish(namer->wasm, namer->next, error);
+	return !namer->wasm || wasm_queue_finish(namer->wasm, namer->next, error);
 }

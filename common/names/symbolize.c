@@ -8,7 +8,7 @@
 enum { CACHE_MEMORY = 2 * 1024 * 1024 };
 
 /* What the binaries say about one address. */
-struct outcome {
+struct address_info {
 	const struct image *image; /* or NULL if no binary covers it */
 	uint64_t start;		   /* of the function, + 1; 0 if unknown */
 	uint32_t first;		   /* in `chains` */
@@ -23,7 +23,7 @@ struct outcome {
 struct group {
 	const frame_id *frames;
 	size_t count;
-	struct outcome outcome;
+	struct address_info info;
 };
 
 struct image_match {
@@ -43,16 +43,16 @@ struct symbolizer {
 	bool used_given; /* in the stack at hand */
 	struct intern given_pids;
 
-	struct map outcome_numbers; /* process and frame -> place in `outcomes` + 1 */
-	LIST(struct outcome) outcomes;
+	struct map info_numbers; /* process and frame -> place in `infos` + 1 */
+	LIST(struct address_info) infos;
 	struct frames chains;
-	struct cache stacks; /* by key: a `change`, then the frames */
+	struct cache stacks; /* by key: an `improvement`, then the frames */
 	struct resolution found;
 	struct frames result;
 };
 
 /* How much of a stack was improved. */
-enum change { CHANGE_NONE, CHANGE_CALLERS, CHANGE_LEAF };
+enum improvement { IMPROVED_NONE, IMPROVED_CALLERS, IMPROVED_LEAF };
 
 struct symbolizer *symbolizer_new(struct finder *finder, struct placement *placement)
 {
@@ -70,7 +70,7 @@ void symbolizer_allow_other_builds(struct symbolizer *symbolizer, bool allowed)
 	if (symbolizer->allows_other_builds && !allowed) {
 		for (size_t i = 0; i < symbolizer->match_capacity; i++)
 			symbolizer->matches[i].tried = false;
-		map_clear(&symbolizer->outcome_numbers);
+		map_clear(&symbolizer->info_numbers);
 	}
 	symbolizer->allows_other_builds = allowed;
 }
@@ -93,23 +93,23 @@ static struct binary *binary_of(struct symbolizer *symbolizer, const struct imag
 	return match->binary;
 }
 
-static struct outcome look_up(struct symbolizer *symbolizer, struct frame frame, uint32_t process,
-			      struct error *error)
+static struct address_info look_up(struct symbolizer *symbolizer, struct frame frame,
+				   uint32_t process, struct error *error)
 {
 	struct resolution *found = &symbolizer->found;
-	struct outcome outcome = {.first = (uint32_t)symbolizer->chains.count};
+	struct address_info info = {.first = (uint32_t)symbolizer->chains.count};
 	const struct image *image = frame_image(&frame);
 
 	if (frame.flags & FRAME_NO_ADDRESS)
-		return outcome;
+		return info;
 	if (!image) {
 		const struct placed_image *placed =
 			placement_find(symbolizer->placement, process, frame.address);
 
 		symbolizer->met_bare = true;
 		if (!placed)
-			return outcome;
-		outcome.given = !placed->process;
+			return info;
+		info.given = !placed->process;
 		image = placed->image;
 		frame.address -= placed->start;
 	}
@@ -117,18 +117,18 @@ static struct outcome look_up(struct symbolizer *symbolizer, struct frame frame,
 	struct binary *binary = binary_of(symbolizer, image, error);
 
 	if (!binary || !binary_lookup(binary, frame.address, found, error))
-		return outcome;
+		return info;
 	frames_add_resolved(&symbolizer->chains, image, frame.address,
 			    frame.flags | FRAME_FROM_BINARY, found);
-	outcome.image = image;
-	outcome.start = found->has_start ? found->start + 1 : 0;
-	outcome.count = (uint32_t)symbolizer->chains.count - outcome.first;
-	outcome.named = found->chain.count > 0;
-	outcome.detailed = found->detailed && outcome.named;
-	for (size_t i = outcome.first; i < symbolizer->chains.count; i++)
-		outcome.mangled |= is_mangled(
+	info.image = image;
+	info.start = found->has_start ? found->start + 1 : 0;
+	info.count = (uint32_t)symbolizer->chains.count - info.first;
+	info.named = found->chain.count > 0;
+	info.detailed = found->detailed && info.named;
+	for (size_t i = info.first; i < symbolizer->chains.count; i++)
+		info.mangled |= is_mangled(
 			function_at(frame_at(symbolizer->chains.items[i])->function)->name);
-	return outcome;
+	return info;
 }
 
 static struct group next_group(struct symbolizer *symbolizer, const frame_id *frames, size_t left,
@@ -137,7 +137,7 @@ static struct group next_group(struct symbolizer *symbolizer, const frame_id *fr
 	struct group group = {frames, 1, {0}};
 	const struct frame *host = frame_at(frames[0]);
 	uint64_t key = (uint64_t)(host->image ? 0 : process) << 32 | frames[0];
-	uint64_t number = map_get(&symbolizer->outcome_numbers, key);
+	uint64_t number = map_get(&symbolizer->info_numbers, key);
 
 	for (; group.count < left; group.count++) {
 		const struct frame *next = frame_at(frames[group.count]);
@@ -147,34 +147,34 @@ static struct group next_group(struct symbolizer *symbolizer, const frame_id *fr
 			break;
 	}
 	if (!number) {
-		LIST_PUSH(symbolizer->outcomes, look_up(symbolizer, *host, process, error));
-		number = symbolizer->outcomes.count;
-		map_put(&symbolizer->outcome_numbers, key, number);
+		LIST_PUSH(symbolizer->infos, look_up(symbolizer, *host, process, error));
+		number = symbolizer->infos.count;
+		map_put(&symbolizer->info_numbers, key, number);
 	}
-	group.outcome = symbolizer->outcomes.items[number - 1];
-	symbolizer->used_given |= group.outcome.given;
+	group.info = symbolizer->infos.items[number - 1];
+	symbolizer->used_given |= group.info.given;
 	return group;
 }
 
 /* Adds the better of the group's frames and the binary's. Returns whether it took the binary's. */
 static bool add_group(struct symbolizer *symbolizer, const struct group *group)
 {
-	const struct outcome *outcome = &group->outcome;
+	const struct address_info *info = &group->info;
 	const struct frame *host = frame_at(group->frames[0]);
 	bool had_name = !frame_is_unnamed(group->frames[0]);
-	bool only_placed = outcome->image && !host->image;
+	bool only_placed = info->image && !host->image;
 	/* A symbol table, or a name that stays mangled, knows no more than the recording did. */
-	bool keep_names = had_name && (!outcome->detailed || outcome->mangled);
+	bool keep_names = had_name && (!info->detailed || info->mangled);
 	/* A filter has taken this group's host out, and it stays out. */
 	bool hidden = host->flags & FRAME_INLINED;
-	bool replace = (outcome->named || outcome->start || only_placed) && !hidden &&
-		       (!keep_names ||
-			(group->count == outcome->count && (outcome->detailed || only_placed)));
-	size_t count = replace ? outcome->count : group->count;
+	bool replace =
+		(info->named || info->start || only_placed) && !hidden &&
+		(!keep_names || (group->count == info->count && (info->detailed || only_placed)));
+	size_t count = replace ? info->count : group->count;
 
 	for (size_t i = 0; i < count; i++) {
 		frame_id frame =
-			replace ? symbolizer->chains.items[outcome->first + i] : group->frames[i];
+			replace ? symbolizer->chains.items[info->first + i] : group->frames[i];
 
 		if (replace && keep_names)
 			frame = frame_renamed(
@@ -194,16 +194,16 @@ static bool is_stale_link(const struct group *caller, const struct group *link,
 	if (caller->count && frame_at(caller->frames[0])->address == frame->address &&
 	    frame_at(caller->frames[0])->image == frame->image)
 		return true;
-	return link->outcome.start && link->outcome.start == leaf->outcome.start &&
-	       link->outcome.image == leaf->outcome.image;
+	return link->info.start && link->info.start == leaf->info.start &&
+	       link->info.image == leaf->info.image;
 }
 
-static enum change improve(struct symbolizer *symbolizer, const struct stack *stack,
-			   uint32_t process, struct error *error)
+static enum improvement improve(struct symbolizer *symbolizer, const struct stack *stack,
+				uint32_t process, struct error *error)
 {
 	struct group previous = {0};
 	struct group group = next_group(symbolizer, stack->frames, stack->depth, process, error);
-	enum change change = CHANGE_NONE;
+	enum improvement change = IMPROVED_NONE;
 
 	symbolizer->result.count = 0;
 	for (size_t at = group.count; group.count; at += group.count) {
@@ -213,11 +213,11 @@ static enum change improve(struct symbolizer *symbolizer, const struct stack *st
 			next = next_group(symbolizer, stack->frames + at, stack->depth - at,
 					  process, error);
 		if (!is_stale_link(&previous, &group, &next) && add_group(symbolizer, &group))
-			change = next.count ? CHANGE_CALLERS : CHANGE_LEAF;
+			change = next.count ? IMPROVED_CALLERS : IMPROVED_LEAF;
 		previous = group;
 		group = next;
 	}
-	return change || symbolizer->result.count == stack->depth ? change : CHANGE_CALLERS;
+	return change || symbolizer->result.count == stack->depth ? change : IMPROVED_CALLERS;
 }
 
 bool symbolizer_apply(struct symbolizer *symbolizer, struct sample *sample, struct error *error)
@@ -232,13 +232,13 @@ bool symbolizer_apply(struct symbolizer *symbolizer, struct sample *sample, stru
 	uint64_t key = stack->key ? hash_mix(stack->key, process) : 0;
 	struct str known = key ? cache_get(&symbolizer->stacks, key) : (struct str){0};
 	const frame_id *frames;
-	enum change change;
+	enum improvement change;
 	size_t depth;
 
 	if (known.data) {
 		frames = (const frame_id *)(const void *)known.data + 1;
 		depth = known.size / sizeof(frame_id) - 1;
-		change = (enum change)frames[-1];
+		change = (enum improvement)frames[-1];
 	} else {
 		symbolizer->used_given = false;
 		change = improve(symbolizer, stack, process, error);
@@ -259,7 +259,7 @@ bool symbolizer_apply(struct symbolizer *symbolizer, struct sample *sample, stru
 	}
 	if (change)
 		sample_set_frames(sample, frames, depth, key);
-	if (change == CHANGE_LEAF && depth) {
+	if (change == IMPROVED_LEAF && depth) {
 		frame_id leaf = frames[depth - 1];
 
 		sample->fields[SAMPLE_IMAGE] = function_at(frame_at(leaf)->function)->image;
@@ -304,8 +304,8 @@ void symbolizer_close(struct symbolizer *symbolizer)
 	intern_free(&symbolizer->given_pids);
 	free(symbolizer->matches);
 	map_free(&symbolizer->mentioned);
-	map_free(&symbolizer->outcome_numbers);
-	free(symbolizer->outcomes.items);
+	map_free(&symbolizer->info_numbers);
+	free(symbolizer->infos.items);
 	free(symbolizer->chains.items);
 	cache_free(&symbolizer->stacks);
 	free(symbolizer->found.chain.items);

@@ -14,7 +14,7 @@ enum { LOWEST_CODE = 22 };
 
 enum fit { FIT_NOT, FIT_POSSIBLE, FIT_CONFIRMED };
 
-struct offer {
+struct offered_module {
 	struct wasm_module module;
 	struct str image;   /* empty unless the user said */
 	struct map by_name; /* a function without an image -> index + 1, or SHARED */
@@ -27,12 +27,12 @@ struct recorded {
 	struct str name;
 	struct frames frames;
 	bool has_unnamed;
-	struct offer *offer;
+	struct offered_module *offer;
 	uint64_t code_start;
 };
 
 struct wasm_match {
-	LIST(struct offer) offers;
+	LIST(struct offered_module) offers;
 	struct intern image_names;
 	LIST(struct recorded) images; /* by the number of the name */
 	LIST(bool) seen;	      /* by frame, up to `capacity` */
@@ -68,7 +68,7 @@ struct wasm_match *wasm_match_open(struct words words, bool need_names, struct e
 	for (size_t i = 0; i < words.count && !error->message; i++) {
 		const char *word = words.items[i];
 		const char *equals = path_is_file(word) ? NULL : strchr(word, '=');
-		struct offer offer = {.image = str_between(word, equals ? equals : word)};
+		struct offered_module offer = {.image = str_between(word, equals ? equals : word)};
 
 		if (wasm_open(&offer.module, equals ? equals + 1 : word, error) && need_names &&
 		    !offer.module.has_names)
@@ -139,7 +139,7 @@ void wasm_match_see(struct wasm_match *match, const struct stack *stack)
 	}
 }
 
-static uint64_t look_up_name(struct offer *offer, struct str name)
+static uint64_t look_up_name(struct offered_module *offer, struct str name)
 {
 	const struct wasm_module *module = &offer->module;
 
@@ -153,7 +153,8 @@ static uint64_t look_up_name(struct offer *offer, struct str name)
 	return map_get(&offer->by_name, function_keep(name, STR("")));
 }
 
-static enum fit fit_frame(struct offer *offer, uint64_t code_start, frame_id id, size_t *index)
+static enum fit fit_frame(struct offered_module *offer, uint64_t code_start, frame_id id,
+			  size_t *index)
 {
 	const struct wasm_module *module = &offer->module;
 	struct frame frame = *frame_at(id);
@@ -181,31 +182,31 @@ static enum fit fit_frame(struct offer *offer, uint64_t code_start, frame_id id,
 	return number ? FIT_CONFIRMED : FIT_NOT;
 }
 
-struct verdict {
+struct image_fit {
 	enum fit fit;
 	uint64_t code_start;
 	frame_id objection; /* against the file as it is */
 };
 
-static struct verdict fit_image(struct offer *offer, const struct recorded *image)
+static struct image_fit fit_image(struct offered_module *offer, const struct recorded *image)
 {
-	struct verdict verdict = {0};
+	struct image_fit result = {0};
 
-	for (size_t layout = 0; layout < WASM_LAYOUTS && !verdict.fit; layout++) {
-		verdict.code_start = offer->module.code_starts[layout];
-		verdict.fit = FIT_POSSIBLE;
-		for (size_t i = 0; i < image->frames.count && verdict.fit; i++) {
+	for (size_t layout = 0; layout < WASM_LAYOUTS && !result.fit; layout++) {
+		result.code_start = offer->module.code_starts[layout];
+		result.fit = FIT_POSSIBLE;
+		for (size_t i = 0; i < image->frames.count && result.fit; i++) {
 			frame_id frame = image->frames.items[i];
 			size_t index;
-			enum fit fit = fit_frame(offer, verdict.code_start, frame, &index);
+			enum fit fit = fit_frame(offer, result.code_start, frame, &index);
 
 			if (fit != FIT_POSSIBLE)
-				verdict.fit = fit;
+				result.fit = fit;
 			if (!fit && !layout)
-				verdict.objection = frame;
+				result.objection = frame;
 		}
 	}
-	return verdict;
+	return result;
 }
 
 static void add_objection(struct buf *to, const struct wasm_module *module, frame_id id)
@@ -225,8 +226,8 @@ static void add_objection(struct buf *to, const struct wasm_module *module, fram
 }
 
 /* Lists `only` that image, or else all, each with what speaks against it. */
-static bool refuse(struct wasm_match *match, struct offer *offer, const struct recorded *only,
-		   const char *cause, struct error *error)
+static bool refuse(struct wasm_match *match, struct offered_module *offer,
+		   const struct recorded *only, const char *cause, struct error *error)
 {
 	struct buf list = {0};
 
@@ -236,15 +237,15 @@ static bool refuse(struct wasm_match *match, struct offer *offer, const struct r
 		if (only && image != only)
 			continue;
 
-		struct verdict verdict = fit_image(offer, image);
+		struct image_fit result = fit_image(offer, image);
 
 		buf_printf(&list, "\n  %.*s ", STR_ARG(image->name));
 		if (image->offer)
 			buf_printf(&list, "is %s", image->offer->module.path);
-		else if (verdict.fit)
+		else if (result.fit)
 			buf_add(&list, STR("could be it"));
 		else
-			add_objection(&list, &offer->module, verdict.objection);
+			add_objection(&list, &offer->module, result.objection);
 	}
 	fail(error, "%s: %s:%s", offer->module.path, cause, buf_cstr(&list));
 	buf_free(&list);
@@ -255,22 +256,23 @@ static bool refuse(struct wasm_match *match, struct offer *offer, const struct r
 	"this is not the build that ran; give the one that the running module was stripped from"
 #define SAY_WHICH "say which image it is with --wasm IMAGE=FILE"
 
-static bool assign(struct wasm_match *match, struct offer *offer, struct recorded *image,
+static bool assign(struct wasm_match *match, struct offered_module *offer, struct recorded *image,
 		   struct error *error)
 {
-	struct verdict verdict = fit_image(offer, image);
+	struct image_fit result = fit_image(offer, image);
 
-	if (!verdict.fit)
+	if (!result.fit)
 		return refuse(match, offer, image, OTHER_BUILD, error);
 	if (image->offer && !str_eq(image->offer->module.bytes, offer->module.bytes))
 		return refuse(match, offer, NULL, "two files fit one image; " SAY_WHICH, error);
 	image->offer = offer;
-	image->code_start = verdict.code_start;
+	image->code_start = result.code_start;
 	offer->used = true;
 	return true;
 }
 
-static bool assign_as_told(struct wasm_match *match, struct offer *offer, struct error *error)
+static bool assign_as_told(struct wasm_match *match, struct offered_module *offer,
+			   struct error *error)
 {
 	uint32_t number = intern_find(&match->image_names, offer->image);
 
@@ -281,7 +283,8 @@ static bool assign_as_told(struct wasm_match *match, struct offer *offer, struct
 	return assign(match, offer, &match->images.items[number], error);
 }
 
-static bool assign_confirmed(struct wasm_match *match, struct offer *offer, struct error *error)
+static bool assign_confirmed(struct wasm_match *match, struct offered_module *offer,
+			     struct error *error)
 {
 	for (size_t i = 0; i < match->images.count && !error->message; i++) {
 		struct recorded *image = &match->images.items[i];
@@ -297,7 +300,7 @@ static bool assign_confirmed(struct wasm_match *match, struct offer *offer, stru
  * Indexes alone fit any module that is large enough. They are trusted only if there is no choice:
  * were another image ruled out, that might be the one meant, and the file another build of it.
  */
-static bool assign_last(struct wasm_match *match, struct offer *offer, bool alone,
+static bool assign_last(struct wasm_match *match, struct offered_module *offer, bool alone,
 			struct error *error)
 {
 	struct recorded *candidate = NULL;
@@ -327,7 +330,7 @@ static bool assign_last(struct wasm_match *match, struct offer *offer, bool alon
 
 bool wasm_match_settle(struct wasm_match *match, struct error *error)
 {
-	struct offer *offers = match->offers.items;
+	struct offered_module *offers = match->offers.items;
 	size_t left = 0;
 
 	for (size_t i = 0; i < match->offers.count; i++)

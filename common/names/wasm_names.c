@@ -5,27 +5,27 @@
 
 enum { HELD_MEMORY = 4 * 1024 * 1024 };
 
-struct wasm_namer {
+struct wasm_queue {
 	struct wasm_match *match;
 	struct spill_log held; /* the struct, the frames, then each field after its size */
 	struct buf record;
 };
 
-struct wasm_namer *wasm_namer_open(struct words words, struct error *error)
+struct wasm_queue *wasm_queue_open(struct words words, struct error *error)
 {
-	struct wasm_namer *namer = NEW(struct wasm_namer);
+	struct wasm_queue *queue = NEW(struct wasm_queue);
 
-	namer->match = wasm_match_open(words, true, error);
-	spill_log_init(&namer->held, HELD_MEMORY);
-	return namer;
+	queue->match = wasm_match_open(words, true, error);
+	spill_log_init(&queue->held, HELD_MEMORY);
+	return queue;
 }
 
-void wasm_namer_add(struct wasm_namer *namer, const struct sample *sample)
+void wasm_queue_add(struct wasm_queue *queue, const struct sample *sample)
 {
-	struct buf *record = &namer->record;
+	struct buf *record = &queue->record;
 	uint64_t place;
 
-	wasm_match_see(namer->match, &sample->stack);
+	wasm_match_see(queue->match, &sample->stack);
 	record->size = 0;
 	buf_add_bytes(record, sample, sizeof(*sample));
 	buf_add_bytes(record, sample->stack.frames, sample->stack.depth * sizeof(frame_id));
@@ -37,7 +37,7 @@ void wasm_namer_add(struct wasm_namer *namer, const struct sample *sample)
 		buf_add_bytes(record, &size, sizeof(size));
 		buf_add(record, field);
 	}
-	memcpy(spill_log_add(&namer->held, record->size, &place), record->data, record->size);
+	memcpy(spill_log_add(&queue->held, record->size, &place), record->data, record->size);
 }
 
 static struct sample restore(struct str record, struct fields *fields)
@@ -96,17 +96,17 @@ static void rename_frames(struct sample *sample, const frame_id *named, struct f
 	sample->fields[SAMPLE_LINE] = line;
 }
 
-bool wasm_namer_finish(struct wasm_namer *namer, struct sample_taker next, struct error *error)
+bool wasm_queue_finish(struct wasm_queue *queue, struct sample_taker next, struct error *error)
 {
-	if (!wasm_match_settle(namer->match, error))
+	if (!wasm_match_settle(queue->match, error))
 		return false;
 
-	frame_id *named = named_frames(namer->match);
+	frame_id *named = named_frames(queue->match);
 	struct fields fields = {xcalloc(SAMPLE_COLUMNS, sizeof(struct str)), 0, SAMPLE_COLUMNS};
 	struct frames frames = {0};
 	struct str record;
 
-	for (uint64_t place = 0; spill_log_next(&namer->held, &place, &record);) {
+	for (uint64_t place = 0; spill_log_next(&queue->held, &place, &record);) {
 		struct sample sample = restore(record, &fields);
 
 		rename_frames(&sample, named, &frames);
@@ -119,12 +119,12 @@ bool wasm_namer_finish(struct wasm_namer *namer, struct sample_taker next, struc
 	return !error->message;
 }
 
-void wasm_namer_close(struct wasm_namer *namer)
+void wasm_queue_close(struct wasm_queue *queue)
 {
-	if (!namer)
+	if (!queue)
 		return;
-	wasm_match_close(namer->match);
-	spill_log_free(&namer->held);
-	buf_free(&namer->record);
-	free(namer);
+	wasm_match_close(queue->match);
+	spill_log_free(&queue->held);
+	buf_free(&queue->record);
+	free(queue);
 }

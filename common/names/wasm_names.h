@@ -9,11 +9,11 @@
 #include "sample/sample.h"
 
 /* The words are those of wasm_match_open. It is to be closed even after an error. */
-struct wasm_namer *wasm_namer_open(struct words words, struct error *error);
+struct wasm_queue *wasm_queue_open(struct words words, struct error *error);
 /* The sample needs its stack. */
-void wasm_namer_add(struct wasm_namer *namer, const struct sample *sample);
+void wasm_queue_add(struct wasm_queue *queue, const struct sample *sample);
 /* Passes on all the samples or, on an error, none. */
-bool wasm_namer_finish(struct wasm_namer *namer, struct sample_taker next, struct error *error);
-void wasm_namer_close(struct wasm_namer *namer);
+bool wasm_queue_finish(struct wasm_queue *queue, struct sample_taker next, struct error *error);
+void wasm_queue_close(struct wasm_queue *queue);
 
 #endif

@@ -7,7 +7,7 @@
 
 enum { CURVE_HEIGHT = 64, CURVE_TOP = 14, CURVE_BOTTOM = 6, PLAIN_BUCKET_NS = 1000000 };
 
-struct box {
+struct curve_box {
 	const struct plot *plot;
 	int64_t origin;
 	double top;
@@ -16,14 +16,14 @@ struct box {
 	double most;
 };
 
-static bool find_x(const struct box *box, int64_t time, double *x)
+static bool find_x(const struct curve_box *box, int64_t time, double *x)
 {
 	*x = box->plot->left +
 	     ((double)(time - box->origin) - box->plot->start_ns) * box->plot->scale;
 	return *x >= box->plot->left && *x <= box->plot->right + 0.5;
 }
 
-static void add_level(const struct box *box, double y, double value)
+static void add_level(const struct curve_box *box, double y, double value)
 {
 	buf_printf(&output, "<text class=\"dim end\" x=\"%.0f\" y=\"%.0f\">", box->plot->left - 10,
 		   y + 4);
@@ -32,7 +32,7 @@ static void add_level(const struct box *box, double y, double value)
 }
 
 /* Of the points that share a pixel, only those that widen it are drawn. */
-static void draw_points(const struct box *box, const struct snapshots *snapshots,
+static void draw_points(const struct curve_box *box, const struct snapshots *snapshots,
 			const struct field *field)
 {
 	const struct point *before = NULL;
@@ -68,7 +68,8 @@ static void draw_points(const struct box *box, const struct snapshots *snapshots
 	buf_add(&output, STR("\"/>"));
 }
 
-static void draw_failures(const struct box *box, const struct snapshots *snapshots, size_t endpoint)
+static void draw_failures(const struct curve_box *box, const struct snapshots *snapshots,
+			  size_t endpoint)
 {
 	double column = -2;
 	double x;
@@ -104,12 +105,12 @@ static void draw_curves(const struct plot *plot, const void *context)
 		const struct field *field = chart->fields[i];
 		struct field_figures figures = field_figures(field);
 		double floor = plot->top + (double)((i + 1) * CURVE_HEIGHT);
-		struct box box = {plot,
-				  chart->snapshots->origin,
-				  floor - (double)(CURVE_HEIGHT - CURVE_TOP),
-				  floor - (double)CURVE_BOTTOM,
-				  figures.least.value,
-				  figures.most.value};
+		struct curve_box box = {plot,
+					chart->snapshots->origin,
+					floor - (double)(CURVE_HEIGHT - CURVE_TOP),
+					floor - (double)CURVE_BOTTOM,
+					figures.least.value,
+					figures.most.value};
 
 		buf_printf(&output, "<g><text x=\"10\" y=\"%.0f\"><title>",
 			   (box.top + box.bottom) / 2 + 4);

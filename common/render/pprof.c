@@ -60,7 +60,7 @@ struct mapping {
 	uint32_t build_id;
 };
 
-struct sums {
+struct stack_sums {
 	uint64_t samples;
 	uint64_t weight;
 };
@@ -69,7 +69,7 @@ struct pprof {
 	bool all_caller_lines;
 	struct intern strings; /* in stream form */
 	struct intern stacks;  /* struct stack_key */
-	LIST(struct sums) sums;
+	LIST(struct stack_sums) sums;
 	struct stack_key last;
 	size_t deep_frames;
 	struct buf key;
@@ -136,7 +136,7 @@ static bool add(void *state, const struct sample *sample, struct error *error)
 	uint32_t number = intern_add(&pprof->stacks, buf_str(&pprof->key));
 
 	if (number == pprof->sums.count) {
-		LIST_PUSH(pprof->sums, (struct sums){0});
+		LIST_PUSH(pprof->sums, (struct stack_sums){0});
 		pprof->deep_frames += depth > DEEP ? depth : 0;
 	}
 	pprof->sums.items[number].samples += sample->count;

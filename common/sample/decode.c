@@ -16,7 +16,7 @@ enum {
 };
 
 /* One frame of the row, between the pass that hashes and the pass that looks up. */
-struct item {
+struct pending_frame {
 	uint64_t key;
 	const struct image *image;
 	const char *name;
@@ -35,7 +35,7 @@ struct stack_decoder {
 	size_t resting;
 	bool names_hold_images;
 
-	LIST(struct item) items;
+	LIST(struct pending_frame) items;
 	struct frames frames;
 	struct buf scratch;
 };
@@ -165,7 +165,7 @@ static const struct image *cut_image(struct stack_decoder *decoder, struct str *
 }
 
 /* `token` is an item of `addrs` from its '+' on. Returns 0 if it is malformed. */
-static NOINLINE frame_id new_frame(struct stack_decoder *decoder, const struct item *item,
+static NOINLINE frame_id new_frame(struct stack_decoder *decoder, const struct pending_frame *item,
 				   struct str token, struct str name)
 {
 	unsigned flags = 0;
@@ -213,7 +213,7 @@ static bool hash_frames(struct stack_decoder *decoder, struct str names, struct 
 		address += token.size;
 		GROW(decoder->items.items, decoder->items.capacity, count);
 
-		struct item *item = &decoder->items.items[count - 1];
+		struct pending_frame *item = &decoder->items.items[count - 1];
 
 		item->image = take_known_image(decoder, &token);
 		if (!item->image) {
@@ -246,7 +246,7 @@ static bool decode_frames(struct stack_decoder *decoder, struct str names, struc
 	if (!hash_frames(decoder, names, addrs))
 		return false;
 
-	const struct item *items = decoder->items.items;
+	const struct pending_frame *items = decoder->items.items;
 	const size_t depth = decoder->items.count;
 
 	GROW(decoder->frames.items, decoder->frames.capacity, depth);
