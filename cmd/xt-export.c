@@ -3,7 +3,7 @@
 #include "import/table_rows.h"
 #include "input/read.h"
 #include "sample/stream_writer.h"
-#include "table/toc_view.h"
+#include "table/view.h"
 
 static const struct command command = {
 	"xt-export",

@@ -8,23 +8,12 @@
 #include "bundle/actors.h"
 #include "bundle/images.h"
 #include "bundle/member.h"
+#include "table/catalogue.h"
 #include "table/escape.h"
 
 #define FORM "form.template"
 
 enum { OLDEST_RELEASE = 13 };
-
-/* What Instruments keeps outside the stores, by the name of the instrument. */
-static const struct {
-	const char *track;
-	const char *detail;
-	const char *suffix; /* of a file in the run's own folder that also shows it */
-} details[] = {
-	{"Allocations", "Statistics", ".oa"},
-	{"Allocations", "Allocations List", ".oa"},
-	{"Leaks", "Leaks"},
-	{"VM Tracker", "Regions Map"},
-};
 
 struct bundle {
 	char *root;
@@ -203,10 +192,12 @@ static void list_tables(const struct bundle *bundle, const struct bundle_run *ru
 		for (size_t k = 0; k < store->spec.settings.count; k++)
 			LIST_PUSH(table->settings, store->spec.settings.items[k]);
 	}
-	for (size_t i = 0; i < COUNT_OF(details); i++)
-		if (form_has_instrument(&run->form, details[i].track) ||
-		    (details[i].suffix && folder_has(bundle, own_folder, details[i].suffix)))
-			toc_add_detail(entry, str_of(details[i].track), str_of(details[i].detail));
+	/* Tracks are kept outside the stores. A .oa file also shows that there are allocations. */
+	for (const struct known_table *known = known_tables; known->schema; known++)
+		if (known->track && (form_has_instrument(&run->form, known->track) ||
+				     (str_is(str_of(known->track), "Allocations") &&
+				      folder_has(bundle, own_folder, ".oa"))))
+			toc_add_detail(entry, str_of(known->track), str_of(known->detail));
 	free(own_folder);
 }
 

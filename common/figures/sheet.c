@@ -62,14 +62,19 @@ static int decimals_of(amount value, bool is_for_people)
 	return size >= 1 ? 3 : 6;
 }
 
+void figure_add_unit(struct buf *to, struct str unit)
+{
+	if (unit.size && !str_is(unit, "%"))
+		buf_add_char(to, ' ');
+	buf_add(to, str_is(unit, "count/s") ? STR("a second") : unit);
+}
+
 void figure_describe(struct buf *to, const struct figure *figure)
 {
 	struct figure shown = for_people(*figure);
 
 	amount_write_short(to, shown.value, decimals_of(shown.value, true));
-	if (shown.unit.size && !str_is(shown.unit, "%"))
-		buf_add_char(to, ' ');
-	buf_add(to, str_is(shown.unit, "count/s") ? STR("a second") : shown.unit);
+	figure_add_unit(to, shown.unit);
 }
 
 static void add_row(struct view *view, struct figure figure, bool is_for_people)

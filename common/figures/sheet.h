@@ -46,6 +46,8 @@ struct sheet_look {
 };
 
 bool figure_is_shown(const struct figure *figure, const struct sheet_look *look);
+/* Adds a unit as it follows a number in a sentence: " ms", "%" or " a second". */
+void figure_add_unit(struct buf *to, struct str unit);
 /* Adds its value and unit, such as "12.5 ms". */
 void figure_describe(struct buf *to, const struct figure *figure);
 /* Adds rows of `metric value unit item`, and those columns if the view has none. */

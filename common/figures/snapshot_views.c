@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/date.h"
-#include "base/program.h"
 
 void field_value_add(struct buf *to, double value)
 {

@@ -415,11 +415,7 @@ static struct str add_value(struct buf *to, const struct judgement *judgement, b
 
 void judgement_describe(struct buf *to, const struct judgement *judgement)
 {
-	struct str unit = add_value(to, judgement, true);
-
-	if (unit.size && !str_is(unit, "%"))
-		buf_add_char(to, ' ');
-	buf_add(to, str_is(unit, "count/s") ? STR("a second") : unit);
+	figure_add_unit(to, add_value(to, judgement, true));
 }
 
 void judgements_view(struct view *view, const struct judgements *judgements, bool for_people)

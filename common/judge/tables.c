@@ -1,6 +1,5 @@
 #include "judge/tables.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "table/escape.h"

@@ -3,7 +3,6 @@
 #include <jansson.h>
 
 #include "base/number.h"
-#include "base/program.h"
 #include "base/reader.h"
 #include "base/utf8.h"
 #include "table/escape.h"

@@ -1,10 +1,8 @@
 #include "table/quantity.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/compiler.h"
 #include "base/number.h"
 
 enum { BILLION = 1000000000 };

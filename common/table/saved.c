@@ -1,6 +1,5 @@
 #include "table/saved.h"
 
-#include "base/mem.h"
 #include "base/number.h"
 
 /* A header that has all the names of one entry is xt's. The first such entry applies. */

@@ -82,4 +82,10 @@ const struct toc_run *toc_find_run(const struct toc *toc, uint64_t number);
 void toc_add_tables_of(struct toc *toc, const struct toc *other);
 void toc_free(struct toc *toc);
 
+struct view;
+
+/* A row for each fact, process and table of the run, as xt-export(1) describes. */
+void toc_view_columns(struct view *view);
+void toc_view_add_run(struct view *view, const struct toc_run *run);
+
 #endif
