@@ -23,7 +23,7 @@ struct call_tree {
 /* `stacks` are sorted, and not as text. Siblings come heaviest first. */
 struct call_tree call_tree_build(const struct summed_stacks *stacks, uint64_t least);
 
-/* Keeps the heaviest nodes, which always hang together. */
+/* Keeps the heaviest nodes, which always form a connected tree. */
 void call_tree_limit(struct call_tree *tree, size_t most);
 
 #endif

@@ -35,7 +35,7 @@ struct function_facts {
 
 struct categories {
 	bool built_in;
-	struct rule_set sets[RULE_SETS]; /* a user's are the first */
+	struct rule_set sets[RULE_SETS]; /* the user's rules come first */
 	struct rule_set *set;		 /* of the last sample */
 	struct intern names;
 	struct intern texts; /* images, files and threads */
@@ -44,7 +44,10 @@ struct categories {
 	struct buf raw;
 };
 
-/* What is being sorted. It has frames or else functions, and its texts are numbers. */
+/*
+ * The stack that is being given a category. It has frames or else functions, and its texts are
+ * numbers.
+ */
 struct sorted_stack {
 	const frame_id *frames;
 	const function_id *functions;
@@ -147,7 +150,7 @@ static NOINLINE bool try_test(struct categories *categories, const struct rule_t
 	struct str text = test->field == FIELD_FUNCTION ? function_at(number)->name
 							: categories->texts.items[number];
 
-	/* What an unnamed frame is called is no name. */
+	/* The made-up name of an unnamed frame must not match. */
 	if (test->field == FIELD_FUNCTION && function_is_unnamed(function_at(number)))
 		return false;
 	if (test->field == FIELD_ORIGIN)
@@ -209,7 +212,7 @@ static bool rule_holds(struct categories *categories, const struct category_rule
 	return true;
 }
 
-/* The end of the group if none does. */
+/* Returns the first rule of the group that holds, or the group's end if none does. */
 static size_t first_to_hold(struct categories *categories, struct rule_group *group,
 			    const struct sorted_stack *subject, size_t at, bool is_leaf)
 {

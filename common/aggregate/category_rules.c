@@ -72,7 +72,7 @@ static bool add_test(struct category_rules *rules, struct str *text, struct erro
 
 	if (!relation)
 		return fail(error, FORM ", where FIELD is " FIELD_NAMES);
-	/* Else "==" and "=~" would quietly match nothing. */
+	/* Otherwise "==" and "=~" would quietly match nothing. */
 	if (text->size && strchr("=~", text->data[0]) && !is_space(text->data[-1]))
 		return fail(error, "%s%c is no operator; there are ~, =, !~ and !=", relation,
 			    text->data[0]);

@@ -14,15 +14,18 @@ enum rule_field { FIELD_FUNCTION, FIELD_IMAGE, FIELD_ORIGIN, FIELD_FILE, FIELD_T
 struct rule_test {
 	enum rule_field field;
 	bool negated;
-	struct str text;  /* lasting and raw */
+	struct str text;  /* not escaped; kept until the program ends */
 	regex_t *pattern; /* NULL if the field must be that text */
-	/* For whoever applies it, by the number of a function or text: 0 untried, 1 no, 2 yes. */
+	/*
+	 * A cache for the code that applies the test, by the number of a function or text: 0
+	 * untried, 1 no, 2 yes.
+	 */
 	uint8_t *results;
 	size_t capacity;
 };
 
 struct category_rule {
-	struct str category; /* lasting, in stream form */
+	struct str category; /* in stream form; kept until the program ends */
 	bool nearest;
 	LIST(struct rule_test) tests; /* all must hold */
 };

@@ -1,7 +1,7 @@
 /*
  * The one aggregator of samples. It hands each to any number of collectors, such as rankings, in
- * one pass. Unlike events are never added: each has its own totals and states, and a result is that
- * of the commonest.
+ * one pass. Unlike events are never added: each has its own totals and states, and the result is
+ * taken from the commonest event.
  */
 #ifndef XT_AGGREGATE_PROFILE_H
 #define XT_AGGREGATE_PROFILE_H
@@ -48,12 +48,12 @@ struct profile {
 	const struct run_facts *all_facts;
 };
 
-/* Before the first sample. Returns the number for profile_state. */
+/* Call before the first sample. Returns the number for profile_state. */
 size_t profile_want(struct profile *profile, struct collector collector);
-/* What feeds it. */
+/* The consumer that feeds samples to the profile. */
 struct consumer profile_consumer(struct profile *profile);
 bool profile_add(struct profile *profile, const struct sample *sample, struct error *error);
-/* After the samples, if there were any. */
+/* Call after the last sample, if there was one. */
 bool profile_finish(struct profile *profile, const struct query *query, struct error *error);
 /* Says which event counts, if there are several. */
 void profile_note_event(const struct profile *profile);

@@ -10,8 +10,8 @@ static const struct grouping {
 	const char *name;
 	const char *columns;
 	size_t label_fields;
-	bool every_frame;	      /* has a key of its own, so that total differs from self */
-	const char *portable_columns; /* if they are others */
+	bool every_frame;	      /* each frame has a key, so total differs from self */
+	const char *portable_columns; /* NULL if they are the same */
 } groupings[] = {
 	{"function", "function\timage", 1, true},
 	{"image", "image", 1, true},
@@ -24,12 +24,12 @@ static const struct grouping {
 
 struct key_sums {
 	struct tally tally;
-	uint64_t last_sample; /* that was added to the total */
+	uint64_t last_sample; /* the last one added to the total */
 };
 
 /*
- * How far the squares are from what they would be if all samples weighed as much as the first.
- * In a time profile they all do, so that keeping these costs nothing.
+ * How far the squares are from what they would be if all samples weighed as much as the first. In a
+ * time profile they all do, so keeping these sums costs nothing.
  */
 struct extra_squares {
 	double self;
@@ -330,7 +330,7 @@ static bool is_candidate(struct ranking *ranking, function_id id)
 	return *known != NAME_UNFIT + 1;
 }
 
-/* Which candidate is meant shows only at the end, so its name leads the key until then. */
+/* Which candidate is meant is known only at the end, so until then the key starts with its name. */
 static uint32_t edge_key(struct ranking *ranking, function_id candidate, function_id neighbour)
 {
 	uint64_t edge = (uint64_t)candidate << 32 | neighbour;

@@ -31,7 +31,7 @@ struct ranking_spec {
 #define UNNAMED "[unnamed]"
 
 struct ranked {
-	struct str key; /* the fields that ranking_key_names lists, parted by tabs */
+	struct str key; /* the fields that ranking_key_names lists, separated by tabs */
 	struct tally tally;
 	struct counter_sum counter;
 	double self_squares; /* of the weights of single samples */
@@ -51,14 +51,14 @@ unsigned ranking_sample_flags(const struct ranking_spec *spec);
 bool ranking_shows_names(const struct ranking_spec *spec);
 /* Whether a total can differ from self. */
 bool ranking_has_totals(const struct ranking_spec *spec);
-/* Parted by tabs. */
+/* Separated by tabs. */
 struct str ranking_key_names(const struct ranking_spec *spec);
 
-/* The spec must outlast the ranking. */
+/* The spec must outlive the ranking. */
 struct ranking *ranking_new(const struct ranking_spec *spec);
 void ranking_free(struct ranking *ranking);
 bool ranking_add(struct ranking *ranking, const struct sample *sample, struct error *error);
-/* The place among the rows of that which got the last sample as its own. */
+/* The index of the row to whose self weight the last sample was added. */
 uint32_t ranking_last_row(const struct ranking *ranking);
 /* The rows, in no order; NULL if a column or function that the spec names was never seen. */
 struct ranked_list *ranking_finish(struct ranking *ranking, struct error *error);
@@ -88,7 +88,7 @@ enum ranking_order { BY_SELF, BY_TOTAL, BY_SAMPLES, BY_COUNTER };
 
 /* From "self", "total", "samples" or the name of a counter. */
 enum ranking_order ranking_order_of(const char *name);
-/* The opposite, but for a counter. */
+/* The name of an order, which must not be that of a counter. */
 const char *ranking_order_name(enum ranking_order order);
 void ranked_sort(struct ranked_list *rows, enum ranking_order order);
 

@@ -129,7 +129,10 @@ static size_t list_functions(struct stack_set *set, const struct sample *sample)
 	return depth;
 }
 
-/* The stacks of a deep recursion are starts of one another, and would else take its square. */
+/*
+ * The stacks of a deep recursion are prefixes of one another. Stored separately, they would take
+ * memory in the square of the depth.
+ */
 static const function_id *keep_deep_list(struct stack_set *set)
 {
 	size_t count = set->list.count;

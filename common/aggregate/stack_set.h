@@ -36,7 +36,7 @@ struct summed_stacks {
 	size_t capacity;
 };
 
-/* The spec must outlast the set. */
+/* The spec must outlive the set. */
 struct stack_set *stack_set_new(const struct stack_set_spec *spec);
 void stack_set_free(struct stack_set *set);
 void stack_set_add(struct stack_set *set, const struct sample *sample);

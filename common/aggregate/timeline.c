@@ -47,7 +47,7 @@ static void add_bucket(struct timeline *timeline, struct bucket more)
 	timeline->last = more.index > timeline->last ? more.index : timeline->last;
 }
 
-/* In place: there are never more of the new buckets than have been read of the old. */
+/* This works in place, since no more new buckets are written than old ones have been read. */
 static void coarsen(struct timeline *timeline)
 {
 	size_t count = timeline->buckets.count;

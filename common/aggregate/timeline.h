@@ -22,8 +22,8 @@ struct bucket {
 };
 
 struct lane {
-	struct str key;	  /* the fields that ranking_key_names lists, parted by tabs */
-	struct str label; /* lasting */
+	struct str key;	  /* the fields that ranking_key_names lists, separated by tabs */
+	struct str label; /* kept until the program ends */
 	uint64_t weight;
 };
 
@@ -39,7 +39,7 @@ struct timeline {
 	struct index numbers; /* of `buckets` */
 };
 
-/* The spec must outlast the timeline. */
+/* The spec must outlive the timeline. */
 struct timeline *timeline_new(const struct timeline_spec *spec);
 struct collector timeline_collector(const struct timeline_spec *spec);
 void timeline_free(struct timeline *timeline);

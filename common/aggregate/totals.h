@@ -1,4 +1,4 @@
-/* What the samples of one event come to, and the columns that every view of them starts with. */
+/* The totals of the samples of one event, and the columns that every view of them starts with. */
 #ifndef XT_AGGREGATE_TOTALS_H
 #define XT_AGGREGATE_TOTALS_H
 
@@ -6,7 +6,7 @@
 #include "table/view.h"
 
 struct totals {
-	struct str event; /* lasting */
+	struct str event; /* kept until the program ends */
 	uint64_t weight;
 	uint64_t samples;	      /* a row without a count is one */
 	bool weighed;		      /* some sample has a weight */
@@ -40,7 +40,7 @@ static inline bool totals_lack_linux_names(const struct totals *totals)
 	return totals->linux_weight > totals->unnamed_weight / 2;
 }
 
-/* False if a sum overflows. No part of the totals can, if they do not. */
+/* False if a sum overflows. If the totals do not overflow, no part of them can. */
 static inline bool totals_add(struct totals *totals, const struct sample *sample)
 {
 	frame_id leaf = sample->stack.depth ? sample->stack.frames[sample->stack.depth - 1] : 0;
@@ -67,10 +67,10 @@ static inline bool totals_add(struct totals *totals, const struct sample *sample
 	       !__builtin_add_overflow(totals->samples, sample_count(sample), &totals->samples);
 }
 
-/* Says so, with the remedy, if the samples are few or, where `names` matter, many lack one. */
+/* Warns, with the remedy, if the samples are few or, where `names` matter, many lack one. */
 void totals_warn(const struct totals *totals, bool names);
 
-/* Adds the like of "2.00 s (cpu-ns) in 2000 samples". */
+/* Adds text such as "2.00 s (cpu-ns) in 2000 samples". */
 void totals_describe(struct buf *to, const struct totals *totals);
 
 struct tally {
@@ -85,7 +85,10 @@ void tally_cells(struct view *view, const struct totals *totals, const struct ta
 /* For programs, after the rows: adds `cut whole event`, so that the rows say what they are. */
 void tally_describe(struct view *view, const struct totals *totals, struct str cut);
 
-/* Adds a column for each of the tab-parted names. With `context`, the less telling are dim. */
+/*
+ * Adds a column for each of the tab-separated names. With `context`, the less important columns are
+ * dim.
+ */
 void key_columns(struct view *view, struct str names, bool context);
 
 #endif

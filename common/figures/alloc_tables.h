@@ -36,7 +36,7 @@ struct alloc_table {
 	struct alloc_key keys[ALLOC_KEYS];
 	struct alloc_figure figures[ALLOC_FIGURES];
 	size_t order;	    /* the figure that ranks by default */
-	const char *totals; /* the names of rows that sum up others, parted by '|'; or NULL */
+	const char *totals; /* the names of rows that sum up others, separated by '|'; or NULL */
 };
 
 /* NULL for any other table. */

@@ -34,12 +34,12 @@ struct grouper {
 	const struct allocs_spec *spec;
 	const struct recording *recording;
 	struct filter *filter;
-	const struct columns *columns; /* that the places are of */
+	const struct columns *columns; /* the header that the places refer to */
 	size_t keys[ALLOC_KEYS];
 	size_t figures[ALLOC_FIGURES];
 	size_t live;
 	size_t run;
-	struct str run_ns; /* lasting */
+	struct str run_ns; /* kept until the program ends */
 	bool any_freed;
 	struct buf key;
 };
@@ -170,7 +170,7 @@ static bool add_row(struct grouper *grouper, const struct row *row, bool freed, 
 	return true;
 }
 
-/* Only an empty table of leaks is an answer, and only if it is certain to be that table. */
+/* An empty table is an error, unless it is known to be the table of leaks. */
 static bool take_empty(struct grouper *grouper, struct str schema, struct error *error)
 {
 	const struct alloc_table *table = alloc_table_of_schema(schema);
@@ -256,7 +256,7 @@ static void alloc_groups_free(struct alloc_groups *groups)
 
 struct ranked_group {
 	const struct alloc_group *group;
-	size_t figure; /* that ranks it */
+	size_t figure; /* the figure that ranks the group */
 };
 
 static int compare_ranked(const void *left, const void *right)

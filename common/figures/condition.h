@@ -1,4 +1,4 @@
-/* The columns and conditions of metric/family.h, held against rows. */
+/* Tests rows against the columns and conditions of figures/family.h. */
 #ifndef XT_FIGURES_CONDITION_H
 #define XT_FIGURES_CONDITION_H
 
@@ -21,10 +21,10 @@ struct conditions {
 	size_t capacity;
 };
 
-/* The first of "this|that" that is there. Else it is NO_COLUMN, and `missing` is set. */
+/* The first of "this|that" that is there. Otherwise returns NO_COLUMN, and `missing` is set. */
 size_t find_any_column(const struct columns *columns, struct str names, struct str *missing);
 
-/* `text` may be NULL. If `missing` gets set, they must not be used. */
+/* `text` may be NULL. If `missing` gets set, the conditions must not be used. */
 void conditions_bind(struct conditions *conditions, const char *text, const struct columns *columns,
 		     struct str *missing);
 bool conditions_hold(const struct conditions *conditions, const struct row *row);

@@ -2,7 +2,7 @@
 
 #include "base/percent.h"
 
-/* Shares of a V8 profile. Each is that of the first category of its rules. */
+/* Shares of a V8 profile. Each is the share of the first category in its rules. */
 enum sign { WASM, REFLECT, CLONING, SIGNS };
 
 static const char *const sign_rules[SIGNS] = {
@@ -35,7 +35,7 @@ struct share {
 	uint64_t weight;
 };
 
-/* Weights by some number, of things that get their names at the end. */
+/* Weights of things that are known by number, and are named only at the end. */
 struct shares {
 	struct share *items;
 	size_t count;
@@ -165,7 +165,7 @@ static int compare_shares(const void *first, const void *second)
 
 /*
  * Shares of one name are added up. With a `whole` they are percentages. With `all`, even the small
- * ones are shown, but people are spared those that are 0.
+ * ones are shown, but tables for people leave out those that are 0.
  */
 static void write_shares(struct sheet *sheet, const struct series_context *context,
 			 const char *name, const struct shares *shares, const uint64_t *whole,
@@ -195,7 +195,7 @@ static void write_shares(struct sheet *sheet, const struct series_context *conte
 	intern_free(&names);
 }
 
-/* These are of every event. */
+/* These figures cover all events. */
 static void write_totals(const struct cpu_figures *cpu, struct sheet *sheet,
 			 const struct series_context *context)
 {

@@ -5,11 +5,11 @@
 #include "figures/series.h"
 
 enum digest_flags {
-	DIGEST_AMONG_OTHERS = 1, /* if it names no process, --pid and --process pass it by */
+	DIGEST_AMONG_OTHERS = 1, /* --pid and --process apply only if rows name a process */
 	DIGEST_STRICT = 2,	 /* a missing column is an error, and not a note */
 };
 
-/* The arguments must outlast the digest. */
+/* The arguments must outlive the digest. */
 struct digest *digest_new(const struct family *family, struct str schema, unsigned flags,
 			  struct filter *filter, struct series_context *context);
 void digest_free(struct digest *digest);

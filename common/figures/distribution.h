@@ -1,6 +1,6 @@
 /*
- * Percentiles in bounded memory. Values are kept, and answers are exact, while an allowance that
- * many distributions share lasts. Then they go into buckets, and answers are within 1 in 128.
+ * Percentiles in bounded memory. Values are kept, and answers are exact, until an allowance that
+ * many distributions share is used up. Then they go into buckets, and answers are within 1 in 128.
  */
 #ifndef XT_FIGURES_DISTRIBUTION_H
 #define XT_FIGURES_DISTRIBUTION_H

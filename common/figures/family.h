@@ -19,7 +19,7 @@ enum statistic {
 	STAT_UNION_SHARE,
 	STAT_SPAN,     /* from the first start to the first end of a row that meets `until` */
 	STAT_DISTINCT, /* how many items there are; it stands alone in its series */
-	STAT_WORST,    /* the largest rows, named by `by`; so does this */
+	STAT_WORST,    /* the largest rows, named by `by`; also stands alone */
 };
 
 /* The ending of the name gives the unit: _ms, _bytes, _pct, _per_s and so on. */
@@ -40,12 +40,12 @@ enum { MOST_FIGURES = 8 };
 
 /*
  * One column of some rows, perhaps per item. A column may be given as "this|that", meaning the
- * first that the table has. Conditions are parted by commas, and are COLUMN=TEXT, COLUMN~PART,
+ * first that the table has. Conditions are separated by commas, and are COLUMN=TEXT, COLUMN~PART,
  * either after '!' for the opposite, or COLUMN>LEAST. TEXT and PART may have alternatives too.
  */
 struct series_spec {
 	const char *value; /* NULL to count rows */
-	const char *by;	   /* columns, parted by commas */
+	const char *by;	   /* columns, separated by commas */
 	const char *where;
 	struct figure_spec figures[MOST_FIGURES];
 	unsigned flags;
@@ -61,8 +61,8 @@ enum family_kind {
 
 struct family {
 	const char *title;   /* families of one template share it */
-	const char *schemas; /* parted by spaces; the first with rows is the one read */
-	const struct series_spec *series; /* ends with one that has no figure */
+	const char *schemas; /* separated by spaces; the first with rows is the one read */
+	const struct series_spec *series; /* the last entry has no figure */
 	const char
 		*once[2]; /* rows that agree in these columns are one event; the first is needed */
 	const char *if_empty; /* a warning for a table without rows */

@@ -261,7 +261,9 @@ size_t power_shown_count(const struct power *power, size_t limit)
 	return limit && limit < power->process_count ? limit : power->process_count;
 }
 
-/* Of a process, or with 0 of the device. Every process has the figures of the device. */
+/*
+ * Takes the number of a process, or 0 for the device. Every process has the figures of the device.
+ */
 static amount value_of(const struct power *power, size_t subject, size_t index)
 {
 	const struct power_figure *figure = &power_figures[index];

@@ -17,7 +17,7 @@ void power_free(struct power *power);
 bool power_add(struct power *power, const struct row *row, struct error *error);
 /* Adds every table of the recording that it knows. */
 bool power_read(struct power *power, struct recording *recording, struct error *error);
-/* After the rows. Fails if there is nothing to show, saying why. */
+/* Call after the last row. Fails if there is nothing to show, saying why. */
 bool power_finish(struct power *power, struct error *error);
 
 /*
@@ -33,7 +33,7 @@ bool power_has_figure(struct str name);
 bool power_is_traffic(struct str column);
 /* Whether a column of that view is a level or a rate, and so does not grow with the length. */
 bool power_is_level(struct str column);
-/* The name of the one that says best how busy a process is, or empty. */
+/* The name of the column that says best how busy a process is, or empty. */
 struct str power_headline(const struct view *view);
 /* Gives a column the unit and style that it has in that view, by its name. */
 void power_describe_column(struct view_column *column);

@@ -105,7 +105,7 @@ amount tally_result(const struct power_tally *tally, const struct power_figure *
 	if (figure->method == METHOD_SECONDS)
 		return amount_of_real(tally->ns / 1e9);
 
-	/* Billionths a nanosecond are ones a second. */
+	/* Billionths per nanosecond equal whole units per second. */
 	double total = figure->method == METHOD_MEAN ? tally->weighted : (double)tally->sum;
 	double ns = tally->ns * (figure->divisor > 0 ? figure->divisor : 1);
 

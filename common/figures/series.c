@@ -159,7 +159,7 @@ static int compare_ranked(const void *left, const void *right)
 	return a->value != b->value ? COMPARE(b->value, a->value) : str_compare(a->name, b->name);
 }
 
-/* Sorts it and keeps the first `count`. */
+/* Sorts the ranking and keeps the first `count`. */
 static void cut_ranking(struct series *series, size_t count)
 {
 	sort_array(series->ranking.items, series->ranking.count, sizeof(struct ranked_item),

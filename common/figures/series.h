@@ -24,10 +24,13 @@ struct series_context {
 	bool approximated;
 };
 
-/* Of the item at that place in its ranking, from 0. `all` shows every one, unless told not to. */
+/*
+ * The standing of the item at that place in its ranking, from 0. With `all`, every item is shown
+ * by default.
+ */
 enum standing standing_of_item(const struct series_context *context, size_t place, bool all);
 
-/* The arguments must outlast the series. */
+/* The arguments must outlive the series. */
 struct series *series_new(const struct series_spec *spec, struct series_context *context);
 void series_free(struct series *series);
 

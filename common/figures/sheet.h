@@ -20,7 +20,7 @@ struct figure {
 	struct str item;
 	enum standing standing;
 	bool is_of_one_row; /* as the worst hang is */
-	bool is_dull;	    /* people are spared it */
+	bool is_dull;	    /* left out of tables for people */
 };
 
 /* A zeroed one is empty. */
@@ -32,8 +32,8 @@ struct sheet {
 };
 
 /*
- * The ending of the name gives the unit. A value in milliseconds is passed as nanoseconds. One that
- * is not known gives no figure.
+ * The ending of the name gives the unit. A value in milliseconds is passed as nanoseconds. An
+ * unknown value gives no figure.
  */
 void sheet_add(struct sheet *sheet, const char *name, double value, struct str item);
 void sheet_add_exact(struct sheet *sheet, const char *name, amount value, struct str item);

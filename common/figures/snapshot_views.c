@@ -70,7 +70,7 @@ struct incident {
 	struct str cause;
 };
 
-/* The same cause is told with other times and sizes, but 404 is not 503. */
+/* Messages that differ only in times and sizes have the same cause, but 404 and 503 do not. */
 static bool is_like_cause(struct str a, struct str b)
 {
 	struct str rest = a;
@@ -153,7 +153,9 @@ struct fields_shown {
 	size_t capacity;
 };
 
-/* The fields that changed, the most telling first, then the others. Returns how many changed. */
+/*
+ * The fields that changed, the most informative first, then the others. Returns how many changed.
+ */
 static size_t list_fields(const struct snapshots *snapshots, struct fields_shown *list)
 {
 	bool *listed = xcalloc(snapshots->fields.count + 1, sizeof(*listed));

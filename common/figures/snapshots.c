@@ -49,7 +49,10 @@ struct field_figures field_figures(const struct field *field)
 	return figures;
 }
 
-/* The last point of the unbroken climb from that one, which is itself if there is none. */
+/*
+ * The last point of the unbroken climb that starts at that point, or the point itself if there is
+ * no climb.
+ */
 static size_t top_of_climb(const struct field *field, size_t at)
 {
 	const struct point *points = field->points.items;
@@ -107,7 +110,7 @@ struct rated {
 	double interest;
 };
 
-/* A swing counts against the level, and less if the field went back and forth to make it. */
+/* A swing is measured relative to the level, and counts less if the field went back and forth. */
 static double interest_of(const struct field *field)
 {
 	struct field_figures figures = field_figures(field);

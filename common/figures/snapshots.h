@@ -7,13 +7,16 @@
 #include "base/reader.h"
 #include "sample/intervals.h"
 
-/* All times are nanoseconds since the epoch, and all texts are lasting and in stream form. */
+/*
+ * All times are nanoseconds since the epoch, and all texts are in stream form and kept until the
+ * program ends.
+ */
 struct point {
 	int64_t time;
 	double value;
 };
 
-/* One has at least one point, and they are in order of time. */
+/* A field has at least one point, and its points are in order of time. */
 struct field {
 	struct str name; /* such as "status.queue.depth"; an array gives NAME.max and NAME.sum */
 	size_t endpoint; /* its number, or DERIVED */
@@ -59,7 +62,10 @@ struct period {
 	int64_t to;
 };
 
-/* Keeps those of the period, or all if it has none. Free them also after a failure. */
+/*
+ * Keeps the snapshots in the period, or all of them if none lies in it. Free them even after a
+ * failure.
+ */
 bool snapshots_read(struct snapshots *snapshots, struct reader *reader, struct period period,
 		    struct error *error);
 void snapshots_free(struct snapshots *snapshots);
@@ -76,7 +82,10 @@ static inline bool snapshots_have_gap(const struct snapshots *snapshots, int64_t
 /* The point of that very time, or NULL. */
 const struct point *field_point_at(const struct field *field, int64_t time);
 
-/* Only its course tells a running total from a level. The later ones are the likelier totals. */
+/*
+ * Only the way a field changes tells a running total from a level. The later values of this enum
+ * are more likely to be totals.
+ */
 enum course {
 	COURSE_FALLS,	   /* at some step */
 	COURSE_RISES_LATE, /* not at the first step */
@@ -106,8 +115,8 @@ void field_phases(const struct snapshots *snapshots, const struct field *field,
 		  struct intervals *rising, struct intervals *otherwise);
 
 /*
- * The fields that changed, the most telling first: derived ones, then levels by how far they swung,
- * then counters. The list ends with NULL, and is to be freed.
+ * The fields that changed, the most informative first: derived ones, then levels by how far they
+ * swung, then counters. The list ends with NULL, and is to be freed.
  */
 const struct field **snapshots_rank(const struct snapshots *snapshots);
 

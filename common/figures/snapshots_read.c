@@ -175,7 +175,7 @@ static void take_body(struct snapshot_reader *reading, json_t *body)
 	}
 }
 
-/* Returns whether it is the first word of that endpoint in this tick. */
+/* Returns whether this is the endpoint's first answer or failure in this tick. */
 static bool hear_from(struct snapshot_reader *reading, struct str raw_name)
 {
 	struct snapshots *snapshots = reading->snapshots;
@@ -214,7 +214,7 @@ static void take_error(struct snapshot_reader *reading, const json_t *entry)
 	take_failure(reading, name.size ? name : STR("[unnamed]"), str_trim(cause));
 }
 
-/* The first tick of the period ends the keeping of others, and drops those that were kept. */
+/* Ticks outside the period are kept only until the first tick inside it, and are then dropped. */
 static bool keeps_tick(struct snapshot_reader *reading)
 {
 	struct snapshots *snapshots = reading->snapshots;

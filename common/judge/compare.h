@@ -2,7 +2,7 @@
  * What changed between profiles, and whether it is more than noise. For two profiles by function:
  *
  *	struct compared_run runs[2];	each from ranking_new(&compare_by_function), ranking_add
- *					for every sample, and the totals that collect gives
+ *					for every sample, and the totals of the samples
  *	struct comparison *comparison = compare_runs(runs, 1, 2, &compare_by_function, 0, &error);
  *	function_id same = comparison_identity(comparison, run, function);
  *	const struct compared *row = comparison_find(comparison, same);
@@ -28,7 +28,7 @@ struct compared_run {
 enum basis { BASIS_DEFAULT, BASIS_SHARE, BASIS_RATE, BASIS_NONE, BASIS_WORK };
 
 struct compared {
-	struct str key; /* the fields that `key_names` lists, parted by tabs */
+	struct str key; /* the fields that `key_names` lists, separated by tabs */
 	struct change self;
 	struct change total; /* inclusive */
 	struct change extra; /* of the spec's counter, or else of the samples; never judged */
@@ -70,9 +70,10 @@ bool comparison_lengths_differ(const struct comparison *comparison);
 void comparison_warn(const struct comparison *comparison);
 
 /*
- * These two are for a comparison by function. The identity of a function of that run is the same
- * in all runs: the main executable has the name that it has in the last, and frames without a name
- * are one function, UNNAMED, for each image whose builds differ. It takes a look-up by name.
+ * These two functions are for a comparison by function. The identity of a function of that run is
+ * the same in all runs: the main executable has the name that it has in the last, and frames
+ * without a name are one function, UNNAMED, for each image whose builds differ. It takes a look-up
+ * by name.
  */
 function_id comparison_identity(const struct comparison *comparison, size_t run,
 				function_id function);

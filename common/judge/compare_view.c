@@ -307,7 +307,7 @@ static void add_short_key(struct view *view, const struct comparison *comparison
 	buf_free(&text);
 }
 
-/* The measure that is not sorted by shows only where it has something to say. */
+/* The measure that is not the sort key is shown only where it adds information. */
 static void add_short_row(struct view *view, const struct comparison *comparison,
 			  const struct compared *row, bool by_total)
 {
@@ -352,7 +352,10 @@ static void add_columns(struct view *view, const struct comparison *comparison,
 		view_column(view, STR("input"), UNIT_TEXT, 0);
 }
 
-/* Such as a mere caller whose total did not change. A metric of 0 is news. */
+/*
+ * A row of no interest, such as a mere caller whose total did not change. A metric of 0 is still
+ * shown.
+ */
 static bool says_nothing(const struct comparison *comparison, const struct compared *row,
 			 enum ranking_order order)
 {

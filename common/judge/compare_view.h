@@ -20,7 +20,7 @@ size_t comparison_view(struct view *view, const struct comparison *comparison,
 /* Puts the rows that really changed most into `rows`, at most `most` of them. Returns how many. */
 size_t comparison_most_changed(const struct comparison *comparison, const struct compared **rows,
 			       size_t most);
-/* Adds the like of "slower, +12%" for one of those. */
+/* Adds text such as "slower, +12%" for one of those rows. */
 void compared_describe(struct buf *to, const struct compared *row);
 
 /* Adds one line, without a newline, on the overall change; nothing for a table of metrics. */

@@ -9,7 +9,7 @@ struct build {
 
 struct matching {
 	struct str *executables; /* by run: the name to replace, or empty */
-	struct str executable;	 /* what with */
+	struct str executable;	 /* its replacement */
 	struct intern images;
 	LIST(struct build) builds; /* by image */
 	struct fields names;

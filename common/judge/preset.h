@@ -8,7 +8,7 @@
 
 /* NULL if there is none of that name. */
 const char *preset_text(const char *name);
-/* What it takes as input: its first comment. */
+/* The preset's first comment, which says what input it takes. */
 struct str preset_subject(const char *name);
 
 #endif

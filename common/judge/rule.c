@@ -6,7 +6,7 @@
 
 #define FORM "write it as [COLUMN=VALUE:] COLUMN < LEVEL"
 
-/* One that starts another comes after it. */
+/* An operator that is a prefix of another comes after the longer one. */
 static const struct {
 	const char *text;
 	unsigned good;
@@ -57,7 +57,7 @@ static bool starts_selector(struct str text)
 	return operator_of(text) == EQUAL || operator_of(text) == (BELOW | ABOVE);
 }
 
-/* Names of functions hold commas and colons, so these part a rule only where a name follows. */
+/* Names of functions hold commas and colons, so these split a rule only where a name follows. */
 static bool parse_selectors(struct rule *rule, struct str text, struct error *error)
 {
 	while (text.size) {
@@ -100,7 +100,10 @@ static bool parse_level(struct level *level, struct str text, unsigned good, str
 		       fail(error, "%.*s is too large", STR_ARG(level->text));
 	if (good == (BELOW | ABOVE) && level->text.size && is_mistyped(level->text))
 		return fail(error, "write the level without quotes or commas");
-	/* Text can only be equal or not. A mistyped number is no text: it would always differ. */
+	/*
+	 * Text can only be equal or not. A mistyped number is not taken as text, since it would
+	 * always differ.
+	 */
 	if ((good == EQUAL || good == (BELOW | ABOVE)) && level->text.size &&
 	    !amount_parse(number, &level->value) && !looks_like_rule(level->text))
 		return true;

@@ -24,14 +24,16 @@ struct rule_selector {
 	bool negated;
 };
 
-/* All texts are lasting, and in stream form. */
+/* All texts are in stream form, and kept until the program ends. */
 struct rule {
 	struct str text; /* as written, without the advice */
 	struct str advice;
 	LIST(struct rule_selector) selectors;
 	struct str subject; /* a column, or a metric */
 	bool summed;	    /* over the rows */
-	/* It counts only if the rule before finds no row, and then in its place. */
+	/*
+	 * This rule replaces the previous rule if that one finds no row, and is otherwise ignored.
+	 */
 	bool is_fallback;
 	bool is_optional; /* it is left out if it finds no row */
 	unsigned good;	  /* relations */

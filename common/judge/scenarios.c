@@ -59,7 +59,7 @@ bool scenarios_check(const struct run *runs, size_t count, bool chose, struct er
 	return true;
 }
 
-/* The figures of the first run. People are spared those that only a wide terminal could show. */
+/* The figures of the first run. Tables for people leave out those that need a wide terminal. */
 static bool is_shown(const struct view_column *column, bool for_people)
 {
 	if (str_is(column->name, "pid"))

@@ -114,7 +114,10 @@ static struct side side_of(const struct exposure *runs, const struct run_sum *su
 	for (size_t i = 0; i < count && count > 1; i++)
 		side.deviations += pow(sums[i].sum / runs[i].divisor - side.mean, 2);
 	if (counted) {
-		/* A few samples may all happen to be light, so one that is typical joins them. */
+		/*
+		 * A few samples may all happen to be light, so one sample of typical weight is
+		 * added.
+		 */
 		side.worth = (squares + grain * grain) / (side.mean + grain);
 		side.count = side.mean / side.worth;
 	}
@@ -140,7 +143,7 @@ static double least_ratio(double over, double under)
 	return over / (under + 1) * root * root * root;
 }
 
-/* If nothing changed, each of the samples of both sides fell to one of them by a biased coin. */
+/* If nothing changed, each sample fell to one side or the other as if by a biased coin. */
 static void test_sampling(struct change *change, struct side before, struct side after)
 {
 	double count = before.count + after.count;
@@ -201,7 +204,10 @@ void design_learn(struct design *design, const struct run_sum *sums, size_t stri
 	}
 	if (whole > 0) {
 		design->usual_spread = fmax(0, excess / whole);
-		/* A part that is nearly the whole has only itself to learn from. */
+		/*
+		 * A part that is nearly the whole has no other parts from which to estimate its
+		 * variance.
+		 */
 		design->usual_freedom =
 			fmin(MOST_BORROWED_FREEDOM,
 			     (whole * whole / squares - 1) * ((double)design->count - 2));
@@ -226,7 +232,9 @@ static double spread_p(const struct design *design, struct spread spread, double
 	return fmin(alone, student_p(difference / sqrt(variance * scale), freedom));
 }
 
-/* Student's test. Runs that happen to agree cannot make up for few samples, so it only adds doubt.
+/*
+ * Student's test. Runs that happen to agree cannot make up for few samples, so this test can only
+ * raise p.
  */
 static void test_spread(struct change *change, const struct design *design, struct spread spread)
 {
@@ -330,7 +338,7 @@ static int compare_candidates(const void *a, const void *b)
 	return COMPARE(((const struct candidate *)a)->p, ((const struct candidate *)b)->p);
 }
 
-/* Both sides count alike, so that it says nothing of whether they differ. */
+/* Both sides count alike, so that the weight does not depend on whether they differ. */
 static double size_of(const struct change *change)
 {
 	return isnan(change->p) ? 0 : fabs(change->before) + fabs(change->after);

@@ -6,7 +6,7 @@
 
 enum column_role { ROLE_KEY, ROLE_VALUE, ROLE_IGNORED };
 
-/* Numbers that measure nothing. */
+/* Numeric columns that are not measurements. */
 static const struct {
 	const char *name;
 	enum column_role role;

@@ -8,8 +8,8 @@
 #include "judge/compare.h"
 
 /*
- * One run, held whole. Whatever can fill a view can be compared: all that counts of it are the
- * names of the columns and the cells with their numbers, in which an empty one is not measured.
+ * One run, held whole. Any view can be compared: only its column names and its cells with their
+ * numbers are used. An empty cell means not measured.
  */
 struct compared_table {
 	const char *name; /* for messages */

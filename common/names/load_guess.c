@@ -278,7 +278,10 @@ static void guess_in_process(struct load_guesses *guesses, struct guessed_binary
 		if (!votes.slots[i].value || !is_possible(subject, load))
 			continue;
 
-		/* The link register can hold anything, so it counts only in favour. */
+		/*
+		 * The link register can hold anything, so it can support a guess but never count
+		 * against one.
+		 */
 		struct load_guess guess = {subject->info,
 					   process->pid,
 					   load,

@@ -7,8 +7,8 @@
 #include "names/wasm_match.h"
 
 /*
- * Names the WebAssembly frames of samples. Only all of them together tell whether a module is the
- * right one, so they are held, beyond a little memory in a temporary file, until the last has come.
+ * Names the WebAssembly frames of samples. It takes all the samples to tell whether a module is the
+ * right one, so they are queued until the last has come. A long queue spills to a temporary file.
  */
 
 enum { HELD_MEMORY = 4 * 1024 * 1024 };
@@ -19,7 +19,7 @@ struct wasm_queue {
 	struct buf record;
 };
 
-/* The words are those of wasm_match_open. It is to be closed even after an error. */
+/* The words are those of wasm_match_open. Close the queue even after an error. */
 static struct wasm_queue *wasm_queue_open(struct words words, struct error *error)
 {
 	struct wasm_queue *queue = NEW(struct wasm_queue);
@@ -256,7 +256,10 @@ bool namer_begin(struct namer *namer, const char *kept, bool is_baseline, struct
 	if (!namer->given.finder && !namer->kept.symbolizer)
 		open_given(namer, error);
 	start_offer(&namer->given);
-	/* A run directory has the build that was recorded, which a rebuilt one no longer is. */
+	/*
+	 * A run directory keeps the build that was recorded; the user's binary may have been
+	 * rebuilt since.
+	 */
 	if (namer->given.symbolizer)
 		symbolizer_allow_other_builds(namer->given.symbolizer,
 					      is_baseline || namer->kept.symbolizer);
@@ -274,7 +277,7 @@ static bool has_same_functions(const struct stack *a, const struct stack *b)
 	return a->depth == b->depth;
 }
 
-/* Whether a filter of an earlier stage would have done otherwise, had it seen the new names. */
+/* Whether a filter of an earlier stage would have given another result with the new names. */
 static bool comes_too_late(const struct namer *namer, const struct sample *sample,
 			   const struct stack *before)
 {

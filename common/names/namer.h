@@ -14,15 +14,17 @@ struct name_sources {
 	struct words load_addresses;
 	const char *arch;
 	struct words wasm;
-	/* They are not even opened for a run directory that keeps its binaries. */
+	/* These binaries are not opened for a run directory that keeps its binaries. */
 	bool are_optional;
 };
 
 /* The first option that is given, or NULL. */
 const char *name_sources_given(const struct name_sources *sources);
 
-/* `loads` are what --images stands for, and must outlast the namer. Close the namer also after an
- * error. */
+/*
+ * `loads` are what --images stands for, and must outlive the namer. Close the namer also after an
+ * error.
+ */
 struct namer *namer_open(const struct name_sources *sources, const struct image_loads *loads,
 			 struct error *error);
 /* Warns of binaries that no sample mentioned. */
@@ -34,8 +36,8 @@ const struct placement *namer_placement(const struct namer *namer);
 
 /*
  * Starts on the samples of one recording, which go on to `next` with their names. `kept` is the
- * folder of a run directory's binaries, or NULL. For a baseline, which is of another build than the
- * user's binaries may be, such a build is left as it is. Returns whether there is anything to do.
+ * folder of a run directory's binaries, or NULL. A baseline may be of another build than the user's
+ * binaries; its frames are then left as they are. Returns whether there is anything to do.
  */
 bool namer_begin(struct namer *namer, const char *kept, bool is_baseline, struct sample_taker next,
 		 struct error *error);

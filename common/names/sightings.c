@@ -14,7 +14,7 @@ static bool is_image(const struct image_load *load, struct str name, struct uuid
 	return uuid_eq(load->uuid, uuid) && (uuid_is_known(uuid) || str_eq(load->name, name));
 }
 
-/* An address of 0 matches any. The result moves when another image is added. */
+/* An address of 0 matches any. The result is valid until another image is added. */
 static struct seen_image *find_or_add(struct sightings *sightings, struct image_load load)
 {
 	struct seen_process *process = process_of(sightings, load.pid);
@@ -63,7 +63,7 @@ static uint64_t bare_address(const struct frame *frame)
 	return frame->image || frame->flags & FRAME_NO_ADDRESS ? 0 : frame->address;
 }
 
-/* The result is 0 where a filter has parted the pc from its frame, as it is then not aligned. */
+/* The result is 0 where a filter has separated the pc from its frame, as it is then not aligned. */
 static uint64_t load_address_of(const struct sample *sample, const struct frame *leaf)
 {
 	enum { SMALLEST_PAGE = 0x1000 };

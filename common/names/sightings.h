@@ -37,7 +37,7 @@ struct sightings {
 	bool samples_have_images;
 };
 
-/* For all loads, before any sample. */
+/* Call for all loads before adding any sample. */
 void sightings_add_load(struct sightings *sightings, struct image_load load);
 /* The sample needs its stack. Its pc, less the offset of its leaf, is a load address. */
 void sightings_add_sample(struct sightings *sightings, const struct sample *sample);

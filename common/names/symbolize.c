@@ -66,7 +66,7 @@ struct symbolizer *symbolizer_new(struct finder *finder, struct placement *place
 
 void symbolizer_allow_other_builds(struct symbolizer *symbolizer, bool allowed)
 {
-	/* What was let pass before must be looked at again. */
+	/* Images that were tolerated before must be checked again. */
 	if (symbolizer->allows_other_builds && !allowed) {
 		for (size_t i = 0; i < symbolizer->match_capacity; i++)
 			symbolizer->matches[i].tried = false;

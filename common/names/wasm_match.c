@@ -225,7 +225,7 @@ static void add_objection(struct buf *to, const struct wasm_module *module, fram
 		buf_add(to, STR(", and the file does not"));
 }
 
-/* Lists `only` that image, or else all, each with what speaks against it. */
+/* Lists `only` that image, or else all, each with the reason why it does not fit. */
 static bool refuse(struct wasm_match *match, struct offered_module *offer,
 		   const struct recorded *only, const char *cause, struct error *error)
 {
@@ -298,7 +298,7 @@ static bool assign_confirmed(struct wasm_match *match, struct offered_module *of
 
 /*
  * Indexes alone fit any module that is large enough. They are trusted only if there is no choice:
- * were another image ruled out, that might be the one meant, and the file another build of it.
+ * an image that was ruled out might be the intended one, with the file being another build of it.
  */
 static bool assign_last(struct wasm_match *match, struct offered_module *offer, bool alone,
 			struct error *error)

@@ -21,16 +21,19 @@ void wasm_match_close(struct wasm_match *match);
 size_t wasm_match_count(const struct wasm_match *match);
 const struct wasm_module *wasm_match_module(const struct wasm_match *match, size_t number);
 
-/* First show it every stack. */
+/* Call this for every stack first. */
 void wasm_match_see(struct wasm_match *match, const struct stack *stack);
 /* It is an error if a module is another build, or could be several images. It notes unused ones. */
 bool wasm_match_settle(struct wasm_match *match, struct error *error);
-/* Then ask. */
+/* Call this once the modules are matched. */
 struct wasm_place wasm_match_place(const struct wasm_match *match, frame_id frame);
 
-/* Demangled, lasting and in stream form. One that has no name is wasm-function[INDEX]. */
+/*
+ * The name is demangled, in stream form, and kept until the program ends. A function without a name
+ * is wasm-function[INDEX].
+ */
 struct str wasm_shown_name(const struct wasm_module *module, size_t index);
-/* Whether it is the like of wasm-function[7]. */
+/* Whether the name has the form wasm-function[7]. */
 bool wasm_parse_index(struct str name, uint64_t *index);
 
 #endif

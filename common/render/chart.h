@@ -16,7 +16,7 @@ struct chart {
 
 /*
  * Writes an SVG to `output`. The axis covers the samples and the snapshots from the origin on, but
- * beside a timeline at most as long again as that. Failed snapshots are marked.
+ * is at most twice as long as the timeline, if there is one. Failed snapshots are marked.
  */
 void chart_write(const struct chart *chart);
 

@@ -49,8 +49,9 @@ struct flame {
 enum { FLAME_LEAST_WIDTH = 600, FLAME_USUAL_WIDTH = 1200, FLAME_MOST_WIDTH = 100000 };
 
 /*
- * Once all trees have their weights, gives one the calls of its stacks that are `least_pixels`
- * wide. If that is negative, it takes the widest, as many as a browser handles with ease.
+ * Once all trees have their weights, gives one tree the calls of its stacks that are at least
+ * `least_pixels` wide. If that is negative, takes the widest calls, as many as a browser handles
+ * with ease.
  */
 void flame_grow(struct flame *flame, size_t tree, const struct summed_stacks *stacks,
 		double least_pixels);

@@ -5,7 +5,7 @@
 #include "judge/compare.h"
 #include "render/flame.h"
 
-/* Set the first two and zero the rest. It must outlast the writing of the flame. */
+/* Set the first two and zero the rest. It must outlive the writing of the flame. */
 struct flame_diff {
 	const struct comparison *comparison; /* of two runs, by function */
 	const struct summed_stacks *before;  /* sorted, and not as text */

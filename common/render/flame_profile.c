@@ -16,7 +16,7 @@ enum { LIBRARY_RGB = 0xf1e3c3, UNKNOWN_RGB = 0xd4d4d4, MOST_TINT = 22 };
 static const uint32_t system_colors[] = {0xa5c4e4, 0xa3d0d6, 0xb4bde3, 0xa9d3c0,
 					 0xb3c5d1, 0xbcd4b4, 0xc3d9ee};
 
-/* These meet in most profiles, so their colours are not left to a hash. */
+/* These images occur together in most profiles, so their colours are not left to a hash. */
 static const struct {
 	const char *image;
 	uint32_t rgb;
@@ -72,7 +72,7 @@ static struct flame_paint paint_by_image(const void *context, const struct flame
 
 static const struct flame_scheme flame_by_image = {paint_by_image, NULL, NULL};
 
-/* Colours by category: each frame has that of a sample whose stack ended there. */
+/* Colours by category: each frame has the category of a sample whose stack ends at that frame. */
 
 enum { OTHER_RGB = 0xd4d4d4, MOST_CATEGORY_TINT = 16 };
 
@@ -126,7 +126,10 @@ static struct flame_scheme flame_by_category(const struct flame *flame,
 
 		path[call->depth] = call->function;
 
-		/* Above a frame of an inverted graph are its callees, which say nothing of it. */
+		/*
+		 * In an inverted graph the path holds a frame's callees, which do not decide its
+		 * category.
+		 */
 		size_t first = spec->inverted ? call->depth : spec->threads;
 
 		context->numbers[i] = categories_sort_path(

@@ -7,7 +7,7 @@
 /* Gives the flame its subtitle, its unit and a first tree without calls. */
 void flame_begin(struct flame *flame, const struct totals *totals);
 
-/* Begins, grows and writes it, coloured by the spec's categories or else by image. */
+/* Begins, grows and writes the flame, coloured by the spec's categories or else by image. */
 void flame_draw(struct flame *flame, struct stack_set *set, const struct stack_set_spec *spec,
 		const struct totals *totals, double least_pixels);
 

@@ -72,7 +72,7 @@ enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
 enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4 };
 
-/* Stacks of a deep recursion take the square of its depth. */
+/* Stacks of a deep recursion take memory in the square of the depth. */
 enum { DEEP = 2000, MOST_DEEP_FRAMES = 100000000 };
 
 static const enum sample_column labelled[] = {SAMPLE_PROCESS, SAMPLE_PID, SAMPLE_THREAD,
@@ -373,7 +373,10 @@ static const struct mapping *mapping_at(const struct pprof *pprof, size_t number
 	return (const void *)pprof->mappings.items[number].data;
 }
 
-/* pprof takes the first for the program, so they start at the one that is named as the process. */
+/*
+ * pprof takes the first mapping for the program, so start with the image that is named like the
+ * process.
+ */
 static void write_mappings(struct pprof *pprof)
 {
 	size_t count = pprof->mappings.count;
@@ -389,7 +392,7 @@ static void write_mappings(struct pprof *pprof)
 		protobuf_number(&pprof->part, MAPPING_FILE, mapping_at(pprof, number)->name);
 		protobuf_number(&pprof->part, MAPPING_BUILD_ID,
 				mapping_at(pprof, number)->build_id);
-		/* Or else pprof would take names from any local binary of that name. */
+		/* Otherwise pprof would take names from any local binary of that name. */
 		for (unsigned has = MAPPING_HAS_FUNCTIONS; has <= MAPPING_HAS_INLINE_FRAMES; has++)
 			protobuf_number(&pprof->part, has, true);
 		write_entry(pprof, PROFILE_MAPPING, &pprof->part);

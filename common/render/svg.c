@@ -24,7 +24,7 @@ void svg_end(struct buf *to)
 	buf_add(to, STR("</svg>\n"));
 }
 
-/* Only what XML allows, on one line. The result lasts until the next call. */
+/* Only what XML allows, on one line. The result is valid until the next call. */
 static struct str unescaped(struct str text)
 {
 	static struct buf raw;

@@ -14,7 +14,10 @@
 static const char *const names[REPORT_FILES] = {REPORT_STEM "-timeline.svg",
 						REPORT_STEM "-flame.svg", REPORT_STEM ".md"};
 
-/* Nameless until the commit, so that no way of ending leaves them behind. */
+/*
+ * The files have no names until the commit, so they are never left behind, however the program
+ * ends.
+ */
 static int contents[REPORT_FILES] = {-1, -1, -1};
 static int real_output = -1;
 
@@ -53,7 +56,7 @@ void report_dir_check(const char *directory)
 	for (size_t file = 0; file < REPORT_FILES; file++) {
 		char *path = path_in(directory, file);
 
-		/* An empty one is what a shell's `>` has just made. */
+		/* An empty file may just have been created by a shell's `>`. */
 		if (stat(path, &status) == 0 && status.st_size && !file_holds(path, REPORT_MARK))
 			die("%s was not written by xt-report; move it, or give another directory",
 			    path);
@@ -106,7 +109,7 @@ void report_dir_commit(const char *directory)
 	end_file();
 	dup2(real_output, STDOUT_FILENO);
 	close(real_output);
-	/* Signals wait while there are drafts. */
+	/* Signals are blocked while there are drafts. */
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &before);
 	for (size_t file = 0; file < REPORT_FILES && !error.message; file++)

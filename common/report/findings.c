@@ -138,7 +138,7 @@ static void say_rise(const struct report *report, const struct rise *rise)
 	say("%s\n", others ? " rising." : "");
 }
 
-/* It moves further than it would by going up and down once. */
+/* Whether the field moves further than it would by going up and down once. */
 static bool wanders(const struct field *field)
 {
 	struct field_figures figures = field_figures(field);
@@ -146,7 +146,7 @@ static bool wanders(const struct field *field)
 	return figures.travel > 2.5 * (figures.most.value - figures.least.value);
 }
 
-/* Whoever derives a field wants to hear of it. */
+/* A derived field is always reported, since the user asked for it. */
 static enum course course_of(const struct field *field)
 {
 	return field->endpoint == DERIVED ? COURSE_FALLS : field_figures(field).course;
@@ -162,7 +162,8 @@ static const struct rise *rise_of(const struct report *report, const struct fiel
 
 /*
  * Fields that point to the same function share a bullet. What ran while a running total rose is
- * only the work that it counts, so a field that may be one yields to any that is less like one.
+ * only the work that it counts, so a field that may be a running total gives way to any field that
+ * is less likely to be one.
  */
 static size_t find_in_rises(const struct report *report)
 {
@@ -208,7 +209,7 @@ static void find_in_fields(const struct report *report)
 		say("- No field of the snapshots changed.\n");
 }
 
-/* A few are usual while a server starts or after it has ended. */
+/* A few failures are usual while a server starts or after it has ended. */
 static bool failures_matter(const struct snapshots *snapshots)
 {
 	for (size_t i = 0; i < snapshots->failures.count; i++)

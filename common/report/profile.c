@@ -18,8 +18,8 @@ enum {
 struct report_profile {
 	const struct report *report;
 	struct sums in_span;
-	struct sums all;	       /* given up once the span has enough */
-	struct timeline *timelines[2]; /* those of the two specs, until they are given up */
+	struct sums all;	       /* dropped once the span has enough samples */
+	struct timeline *timelines[2]; /* those of the two specs, until they are dropped */
 	struct slices slices;
 };
 
@@ -225,7 +225,10 @@ struct str report_label(const struct report *report, enum report_ranking ranking
 	return str_cut(&key, '\t');
 }
 
-/* Library code is changed where it is called: the own function nearest to most of its samples. */
+/*
+ * The user can change library code only where it is called, so find the user's function that is
+ * nearest to most of its samples.
+ */
 static void find_owners(struct report_cpu *cpu)
 {
 	const struct summed_stacks *stacks = cpu->stacks;

@@ -1,4 +1,4 @@
-/* What a report is of: the run's facts, its snapshots, and what it asks of the recording. */
+/* The input of a report: the run's facts, its snapshots, and what it asks of the recording. */
 #include <jansson.h>
 #include <sys/stat.h>
 
@@ -35,7 +35,9 @@ static void take_families(struct report *report)
 		enum table_kind kind = table_kind_of(part->schema);
 		const char *doubt = part->family && !part->has_rows ? part->family->if_empty : NULL;
 
-		/* Samples have sections of their own, and an empty table among others is no news.
+		/*
+		 * Samples have sections of their own, and an empty table among others is not worth
+		 * reporting.
 		 */
 		if (!part->problem &&
 		    (kind == TABLE_SAMPLES || (kind == TABLE_BLOCKS && report->cpu.profile) ||
@@ -153,7 +155,7 @@ static void match_snapshots(struct report *report)
 	note("%s: the snapshots are from another time than the recording", report->state);
 }
 
-/* By its first line. Trace events have a "ts" too, but theirs is a number. */
+/* Recognises snapshots by the first line. Trace events have a "ts" too, but theirs is a number. */
 static bool holds_snapshots(struct recording *recording)
 {
 	struct error error = {0};

@@ -1,6 +1,6 @@
 /*
  * One Markdown report of a run. All is read and judged first, where any failure ends the program,
- * and written only then, so that the findings can lead and an error leaves no half a report.
+ * and written only then, so that the findings can lead and an error leaves no partial report.
  */
 #ifndef XT_REPORT_REPORT_H
 #define XT_REPORT_REPORT_H
@@ -118,12 +118,12 @@ struct report {
 	struct judgements judgements;
 };
 
-/* Fills a zeroed report. The options must outlast it. */
+/* Fills a zeroed report. The options must outlive it. */
 void report_read(struct report *report, const struct report_options *options);
 void report_write(struct report *report);
 void report_free(struct report *report);
 
-/* The steps of those, each in a file of its own. */
+/* The steps of reading and writing, each in a file of its own. */
 void report_ask_for_cpu(struct report *report);
 void report_take_cpu(struct report *report);
 void report_free_cpu(struct report *report);
@@ -154,7 +154,9 @@ static inline uint64_t report_length(const struct report *report)
 
 /* Whether the timeline has curves of fields, and so stands among the snapshots. */
 bool report_charts_fields(const struct report *report);
-/* For that row of the functions, if it is library code: adds the own function that calls it most.
+/*
+ * For that row of the functions, if it is library code: adds the user's function that calls it
+ * most.
  */
 void report_add_owner(struct buf *to, const struct report *report, size_t row, bool as_markdown);
 /* The self_pct of that row of a ranking, or 0; and the first field of its key. */

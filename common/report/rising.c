@@ -114,7 +114,9 @@ static struct split split_slices(const struct edges *edges, const struct interva
 	return split;
 }
 
-/* A field may rise on into the slice that ends lower, so that one counts only for want of others.
+/*
+ * A field may keep rising into the slice that ends lower, so that slice counts only if there are no
+ * others.
  */
 static void drop_turns(struct split *split, size_t count, double seconds[2])
 {
@@ -161,7 +163,8 @@ static bool means_differ(const struct split *split, const double seconds[2], con
 
 /*
  * A few slices at many times the rate of the rest, as when a busy machine frees up, hide any excess
- * in the rates but not in their roots. The least spread of each is that of counting samples.
+ * in the rates but not in their roots. Neither spread is taken as less than the noise of counting
+ * samples.
  */
 static bool is_beyond_chance(const struct contrast *contrast, const struct split *split,
 			     const struct excess *excess, const struct moments *of, double grain)
@@ -193,7 +196,10 @@ static int compare_gains(const void *first, const void *second)
 						      function_at(b->function)->name);
 }
 
-/* Library code does not account for the user's own, which is what they can change. */
+/*
+ * A library callee never replaces the user's own function, which is the one that the user can
+ * change.
+ */
 static void drop_callers(const struct slices *slices, struct contrast *contrast)
 {
 	struct excess *found = contrast->functions.items;
@@ -204,7 +210,7 @@ static void drop_callers(const struct slices *slices, struct contrast *contrast)
 		function_id callee = found[i].function;
 		function_id caller = slices->callers.items[callee];
 
-		/* Callers may form a ring. */
+		/* Callers may form a cycle. */
 		for (size_t step = 0; caller && caller != callee && step < count; step++) {
 			if (function_is_own(callee) || !function_is_own(caller))
 				passed_on[caller] = fmax(passed_on[caller], gain_of(&found[i]));

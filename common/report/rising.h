@@ -19,11 +19,11 @@ struct edges {
 	size_t capacity;
 };
 
-/* Set `edges`, which must outlast it, and zero the rest. */
+/* Set `edges`, which must outlive the struct, and zero the rest. */
 struct slices {
 	const struct edges *edges;
 	struct map weights; /* slice and function -> total weight; function 0 stands for all */
-	LIST(uint64_t) last_samples; /* by function: that was added to its total */
+	LIST(uint64_t) last_samples; /* by function: the last one added to its total */
 	uint64_t samples;
 	LIST(function_id) callers; /* by function: the heaviest */
 };
@@ -33,7 +33,7 @@ void slices_add(struct slices *slices, const struct sample *sample);
 void slices_finish(struct slices *slices, const struct summed_stacks *stacks, size_t skipped_roots);
 void slices_free(struct slices *slices);
 
-/* It has a name, and is neither the system's nor a language's library. */
+/* Whether the function has a name, and is neither the system's nor a language's library. */
 bool function_is_own(function_id id);
 
 /* Rates are weight a second, with callees. */

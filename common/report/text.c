@@ -108,7 +108,7 @@ void report_table(const struct view *view)
 	view_free(&shown);
 }
 
-/* Nothing in an indented block can end it, as a fence could be ended. */
+/* The text could end a fenced block, but cannot end an indented one. */
 void report_code(struct str lines)
 {
 	while (lines.size) {

@@ -18,7 +18,7 @@ static inline uint64_t address_strip(uint64_t address)
 struct bias {
 	bool leaf_plus_one;
 	bool callers_reduced;
-	/* Instructions are aligned to 4, which shows the bias whatever the other two say. */
+	/* Instructions are aligned to 4, which shows the bias whatever the other two fields say. */
 	bool arm64;
 };
 

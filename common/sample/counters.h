@@ -19,7 +19,9 @@ struct counter_sum {
 	double cycles;
 };
 
-/* Sums by key of instructions, cycles and the counter `name`. Zero it, and perhaps set that. */
+/*
+ * Sums by key of instructions, cycles and the counter `name`. Zero the struct; `name` is optional.
+ */
 struct counter_sums {
 	const char *name;
 	struct str found; /* its column's name, once a sample has had it */

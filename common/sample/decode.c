@@ -8,7 +8,7 @@
 #include "table/escape.h"
 
 enum {
-	/* Hashing a whole stack pays only if enough come again, so it rests when too few have. */
+	/* Hashing a whole stack pays only if stacks repeat, so it is paused when too few have. */
 	TRIAL_STACKS = 2048,
 	LEAST_HITS = TRIAL_STACKS / 3,
 	RESTING_STACKS = 16 * TRIAL_STACKS,
@@ -23,7 +23,7 @@ struct pending_frame {
 	const char *token; /* in `addrs`, after the image */
 };
 
-/* Stacks, frames and images are known again by their hashes alone. */
+/* Stacks, frames and images are recognised by their hashes alone. */
 struct stack_decoder {
 	struct memo frame_ids;
 	struct map image_numbers; /* label -> place in `images` + 1 */
@@ -127,7 +127,10 @@ static NOINLINE bool take_image(struct stack_decoder *decoder, struct str *item,
 	return true;
 }
 
-/* The commonest item is short, and has an image's number of one or two digits. Else gives NULL. */
+/*
+ * The commonest item is short, and has an image's number of one or two digits. Returns NULL for any
+ * other item.
+ */
 static inline const struct image *take_known_image(const struct stack_decoder *decoder,
 						   struct str *item)
 {
@@ -152,7 +155,10 @@ static inline uint64_t hash_token(struct str token, const struct image *image)
 	return hash_fold(word ^ hash_salt[0], (uintptr_t)image ^ hash_salt[3]);
 }
 
-/* Swift quotes names in pairs of these marks, so only an odd one parts off an image. */
+/*
+ * Swift quotes names in pairs of these marks, so only an unpaired mark separates an image from a
+ * name.
+ */
 static const struct image *cut_image(struct stack_decoder *decoder, struct str *name)
 {
 	size_t marks = 0;

@@ -18,7 +18,7 @@ void encode_image(struct buf *to, struct str name, struct uuid uuid)
 struct spelled_frame {
 	function_id function;
 	unsigned image : 24;
-	unsigned token_size : 8; /* more than `token` holds if it must be made each time */
+	unsigned token_size : 8; /* above the size of `token` if it is not cached */
 	char token[8];
 };
 

@@ -1,6 +1,6 @@
 /*
- * The `stack` and `addrs` fields. Both list frames from the root, parted by ';'. An item of `addrs`
- * is one of these, with UUID as 32 digits (or empty) and addresses in hexadecimal:
+ * The `stack` and `addrs` fields. Both list frames from the root, separated by ';'. An item of
+ * `addrs` is one of these, with UUID as 32 digits (or empty) and addresses in hexadecimal:
  *
  *	NAME@UUID+OFFSET	the first frame of an image in this row
  *	N+OFFSET		the Nth image that this row introduced
@@ -18,7 +18,7 @@
 
 void encode_stack(struct buf *to, const struct stack *stack);
 void encode_addrs(struct buf *to, const struct stack *stack);
-/* Starts fetching what those two will need. */
+/* Starts fetching the memory that those two functions will need. */
 void encode_prefetch(const struct stack *stack);
 
 /* NAME@UUID, which an image keeps ready. */
@@ -32,7 +32,7 @@ void stack_decoder_free(struct stack_decoder *decoder);
 /* This many bytes after each field must be readable. */
 enum { DECODE_SLACK = 72 };
 
-/* Sets all but the pc; the frames last until the next call. `addrs` may be empty. */
+/* Sets all but the pc; the frames are valid until the next call. `addrs` may be empty. */
 bool decode_stack(struct stack_decoder *decoder, struct str names, struct str addrs,
 		  struct stack *stack, struct error *error);
 

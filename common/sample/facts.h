@@ -49,11 +49,11 @@ const struct run_facts *run_facts_parse(const struct str fields[FACTS], struct s
  */
 bool is_covers_field(struct str field);
 
-/* Cuts the stretch of time to what also lies in that one. A `to` of 0 is no end. */
+/* Narrows the covered time to its overlap with the given range. A `to` of 0 means no end. */
 void run_facts_narrow(struct run_facts *facts, uint64_t from, uint64_t to);
-/* The length of that stretch, as far as the run goes; 0 if unknown. */
+/* The length of the covered time, up to the end of the run; 0 if unknown. */
 double run_facts_seconds(const struct run_facts *facts);
-/* What holds for the samples of both together. */
+/* Combines two sets of facts into those that hold for the samples of both. */
 const struct run_facts *run_facts_join(const struct run_facts *a, const struct run_facts *b);
 
 #endif

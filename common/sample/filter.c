@@ -6,7 +6,7 @@
 #include "base/program.h"
 #include "table/escape.h"
 
-/* Each keeps what has one of its words as a name or a number. */
+/* A selector keeps the samples whose name or number matches one of its words. */
 static const struct {
 	const char *option;
 	bool listed; /* its words are short, and may be joined by commas */
@@ -48,7 +48,7 @@ struct filter {
 	struct frame_filter *frames; /* or NULL */
 	struct intervals intervals;
 
-	const struct columns *columns; /* that the places are of */
+	const struct columns *columns; /* the header that the places refer to */
 	size_t times[TIME_COLUMNS];
 	const char *misfit;
 	uint64_t run_ns;
@@ -336,7 +336,7 @@ static bool meet_row(struct filter *filter, const struct row *row, struct error 
 	return !filter->misfit || fail(error, "%s does not apply to this table", filter->misfit);
 }
 
-/* Only by the selectors from that kind on. The event chooses among samples, and not among rows. */
+/* Applies only the selectors from that kind on, since the event selects samples and not rows. */
 static bool selects_row(struct filter *filter, const struct row *row, enum selector_kind first,
 			struct error *error)
 {

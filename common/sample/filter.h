@@ -31,17 +31,17 @@ const char *filter_option_for_samples(const struct filter_options *options);
 /* Whether any option is given that can leave something out. */
 bool filter_selects(const struct filter_options *options);
 
-/* The options must outlast the filter. NULL on an error. */
+/* The options must outlive the filter. NULL on an error. */
 struct filter *filter_new(const struct filter_options *options, struct error *error);
 void filter_free(struct filter *filter);
-/* Makes it as new. */
+/* Resets the filter to its initial state. */
 void filter_forget(struct filter *filter);
 
 /* Where the caller puts the intervals that --during stands for in the recording at hand. */
 struct intervals *filter_intervals(struct filter *filter);
 /* The sample_flags that the samples need, given those that the caller needs. */
 unsigned filter_sample_flags(const struct filter *filter, unsigned flags);
-/* Makes the facts say what the filter does. */
+/* Records in the facts what the filter does to the samples. */
 void filter_describe(const struct filter *filter, struct run_facts *facts);
 /* Whether the sample stays. It may lose frames. */
 bool filter_sample(struct filter *filter, struct sample *sample);
@@ -58,7 +58,10 @@ struct span {
 
 /* Whether such rows name a process. A table that does not is about the whole device. */
 bool rows_name_a_process(const struct columns *columns);
-/* The first option that such rows lack the columns for, or NULL. It passes over the processes. */
+/*
+ * The first option that such rows lack the columns for, or NULL. The options that select processes
+ * are not checked.
+ */
 const char *filter_misfit(const struct filter *filter, const struct columns *columns);
 /*
  * Whether the row stays. It is false with an error if an option cannot apply to the table, or a
@@ -66,7 +69,7 @@ const char *filter_misfit(const struct filter *filter, const struct columns *col
  */
 bool filter_row(struct filter *filter, const struct row *row, struct span *span,
 		struct error *error);
-/* The same for a table of the whole device, which --pid and --process pass by. */
+/* The same for a table of the whole device, to which --pid and --process do not apply. */
 bool filter_device_row(struct filter *filter, const struct row *row, struct span *span,
 		       struct error *error);
 
@@ -75,11 +78,14 @@ void filter_set_run_ns(struct filter *filter, uint64_t run_ns);
 /* What the rates of rows divide by: --duration, else the window as far as the run goes; or 0. */
 double filter_seconds(const struct filter *filter);
 
-/* These are asked after the rows, and fail with what was removed. This one if none is left. */
+/*
+ * Call these after the last row. Their errors say what was removed. This one fails if no row is
+ * left.
+ */
 bool filter_confirm(const struct filter *filter, struct error *error);
 /* The same, but an empty window is an answer if it is known to lie in the recording. */
 bool filter_confirm_loosely(const struct filter *filter, struct error *error);
-/* The same for samples alone, whatever rows are left. */
+/* The same, but fails if no sample is left, even if other rows are. */
 bool filter_confirm_samples(const struct filter *filter, struct error *error);
 
 #endif

@@ -21,7 +21,7 @@ static struct intern files;
 static struct intern labels; /* of images */
 static struct buf scratch;
 
-/* A lasting text as one frame of `stack` or `addrs` holds it. */
+/* The text escaped as a frame of `stack` or `addrs`. It is kept until the program ends. */
 static struct str without_semicolons(struct str text)
 {
 	if (!memchr(text.data, ';', text.size))

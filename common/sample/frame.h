@@ -22,7 +22,7 @@ const struct image *image_keep(struct str name, struct uuid uuid);
 
 /* Where a process had an image. */
 struct image_load {
-	struct str pid;	 /* lasting; empty if unknown */
+	struct str pid;	 /* kept until the program ends; empty if unknown */
 	struct str name; /* likewise */
 	struct uuid uuid;
 	uint64_t address;
@@ -53,7 +53,7 @@ enum frame_flags {
 
 /* It is small because a large profile visits its frames at random, many millions of times. */
 struct frame {
-	/* The address to look up (stack/bias.h): an offset in the image if there is one. */
+	/* The address to look up (sample/bias.h): an offset in the image if there is one. */
 	uint64_t address;
 	function_id function;
 	unsigned image : 24; /* its number, or 0 */
@@ -70,7 +70,9 @@ frame_id frame_renamed(frame_id id, struct str name);
 /* The same function at another address of its image, where the line is not known. */
 frame_id frame_moved(frame_id id, uint64_t address);
 
-/* All by number. Read them through the functions below, whose results move when a frame is added.
+/*
+ * All are indexed by number. Read them through the functions below. Adding a frame invalidates the
+ * pointers that those return.
  */
 struct frame_tables {
 	const struct image **images;
@@ -123,8 +125,8 @@ static inline uint32_t frame_line(frame_id id)
 }
 
 /*
- * Whether the file and line count for a frame that was not the innermost. A stream carries those
- * only from binaries, so those of the recording itself would make the answer depend on the route.
+ * Whether the file and line count for a frame that was not the innermost. A stream carries callers'
+ * lines only from binaries, so using the recording's own would make the answer depend on the route.
  */
 static inline bool frame_has_call_line(frame_id id)
 {
@@ -134,7 +136,7 @@ static inline bool frame_has_call_line(frame_id id)
 /* `file` is in stream form. */
 frame_id frame_with_call_line(frame_id id, struct str file, uint32_t line);
 
-/* The function of a raw name, which is demangled; and the one that only an address can name. */
+/* The function with a raw name, which gets demangled; and the function named after an address. */
 function_id function_named(const struct image *image, struct str raw);
 function_id function_unnamed(const struct image *image, uint64_t address);
 /* A function that stands for something else, such as "[no stack]" or a thread. */

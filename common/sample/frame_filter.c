@@ -75,7 +75,7 @@ static unsigned mark_frame(struct frame_filter *filter, const struct frame *fram
 	unsigned marks = JUDGED;
 
 	for (size_t kind = 0; kind < PATTERN_KINDS; kind++) {
-		/* What an unnamed frame is called is no name, and must not match. */
+		/* The made-up name of an unnamed frame must not match. */
 		bool unknown = kind == ONLY_IMAGE ? !frame->image && function_is_unnamed(function)
 						  : function_is_unnamed(function);
 

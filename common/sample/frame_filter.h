@@ -15,7 +15,7 @@ struct frame_options {
 /* The first option that is given, or NULL. */
 const char *frame_options_given(const struct frame_options *options);
 
-/* The options must outlast the filter. NULL on an error. */
+/* The options must outlive the filter. NULL on an error. */
 struct frame_filter *frame_filter_new(const struct frame_options *options, struct error *error);
 void frame_filter_free(struct frame_filter *filter);
 
@@ -23,7 +23,10 @@ void frame_filter_free(struct frame_filter *filter);
 bool frame_filter_apply(struct frame_filter *filter, struct sample *sample);
 /* How many samples --focus or --ignore removed. */
 uint64_t frame_filter_removed(const struct frame_filter *filter, enum pattern_kind kind);
-/* After the samples. Notes what names could not decide, and fails if no frame is left. */
+/*
+ * Call after the last sample. Warns if missing names kept the filter from deciding, and fails if no
+ * frame is left.
+ */
 bool frame_filter_confirm(const struct frame_filter *filter, struct error *error);
 
 #endif

@@ -4,10 +4,10 @@
 
 enum { REACH_NS = 1000000, MEMORY = 1024 * 1024 };
 
-/* Two years of them. Later times are junk, and would make the temporary file too long. */
+/* Enough slots for two years. Later times are junk, and would make the temporary file too long. */
 #define SLOTS (UINT64_C(1) << 36)
 
-/* Its frames follow. */
+/* The entry's frames follow it. */
 struct entry {
 	uint64_t earlier; /* the place + 1 of the entry that was added to its slot before */
 	uint64_t tid;

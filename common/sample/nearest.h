@@ -5,11 +5,11 @@
 #include "sample/sample.h"
 
 struct nearest *nearest_new(void);
-/* In any order. */
+/* Samples may be added in any order. */
 void nearest_add(struct nearest *nearest, const struct sample *sample);
 /*
  * The stack of the sample of the same thread that is nearest in time, within 1 ms; the earlier of
- * two. It is empty if there is none, and lasts until the next call.
+ * two. It is empty if there is none, and is valid until the next call.
  */
 struct stack nearest_find(struct nearest *nearest, const struct sample *sample);
 void nearest_free(struct nearest *nearest);

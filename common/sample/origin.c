@@ -1,6 +1,6 @@
 #include "sample/origin.h"
 
-/* Apple's, then those of Linux. A final '*' stands for any rest. */
+/* Apple's images, then those of Linux. A final '*' matches any ending. */
 static const char system_images[] =
 	"dyld kernel kernel.* mach_kernel com.apple.* libsystem_* libSystem.* libdyld.* libobjc* "
 	"libdispatch.* libswift* libc++* libunwind.* libxpc.* libcache.* libcompiler_rt.* "

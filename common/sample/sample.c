@@ -60,8 +60,10 @@ void sample_describe_leaf(struct sample *sample)
 		return;
 	}
 
-	/* Whoever wants the leaf writes the stack next. Its frames arrive while these look-ups
-	 * wait. */
+	/*
+	 * A caller that wants the leaf writes the stack next, so fetch its frames during these
+	 * look-ups.
+	 */
 	encode_prefetch(&sample->stack);
 
 	frame_id leaf = sample->stack.frames[sample->stack.depth - 1];

@@ -81,17 +81,17 @@ struct sample_row {
 	struct fields fields;
 };
 
-/* For what takes the rows of any table. The row lasts until the next call. */
+/* For code that takes the rows of any table. The row is valid until the next call. */
 const struct row *sample_as_row(const struct sample *sample, struct sample_row *room);
 void sample_row_free(struct sample_row *room);
 
-/* How many samples the row stands for, taking one that does not say for 1. */
+/* How many samples the row stands for, or 1 if the row has no count. */
 static inline uint64_t sample_count(const struct sample *sample)
 {
 	return sample->has_count ? sample->count : 1;
 }
 
-/* Also if the source does not say. */
+/* Also true if the source does not give the state. */
 static inline bool sample_is_running(const struct sample *sample)
 {
 	return str_eq(sample->fields[SAMPLE_STATE], STR("Running")) ||
@@ -114,13 +114,13 @@ static inline bool sample_is_of_v8(const struct sample *sample)
 
 enum unit event_unit(struct str event);
 
-/* Any input, as samples. One lasts until the next, and the caller may change it. */
+/* Any input, as samples. A sample is valid until the next is read, and the caller may change it. */
 struct sample_reader {
 	struct sample *(*next)(struct sample_reader *reader, struct error *error);
 	void (*close)(struct sample_reader *reader);
 };
 
-/* Where samples go. It may change one, and returns false on an error. */
+/* Where samples go. The function may change the sample, and returns false on an error. */
 struct sample_taker {
 	bool (*take)(void *state, struct sample *sample, struct error *error);
 	void *state;
@@ -128,7 +128,7 @@ struct sample_taker {
 
 enum sample_flags {
 	SAMPLES_WITH_STACKS = 1,
-	SAMPLES_WITH_CALL_LINES = 2, /* the frames of a stream get them, and not only the text */
+	SAMPLES_WITH_CALL_LINES = 2, /* decode a stream's stacks into frames */
 	SAMPLES_WITHOUT_LEAF = 4,    /* image, function, file and line will not be looked at */
 	SAMPLES_MAY_BE_NONE = 8,     /* a table without rows or stacks is no error */
 	SAMPLES_MAY_BE_SUMMED = 16,  /* those with one stack may come as one row, without a time */

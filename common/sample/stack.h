@@ -18,7 +18,7 @@ struct stack {
 	uint64_t pc; /* the true run-time address of the leaf, or 0 */
 	/*
 	 * Lets later stages cache their work: stacks with the same key have the same frames. It is
-	 * 0 for a stack that is unlikely to come again. See stack_key_space.
+	 * 0 for a stack that is unlikely to repeat. See stack_key_space.
 	 */
 	uint64_t key;
 };

@@ -91,7 +91,7 @@ const struct columns *sample_columns_guess(const struct fields *fields, bool las
 	return guessed;
 }
 
-/* A table of one's own may have a `weight` too. */
+/* A user's own table may have a `weight` too. */
 bool columns_are_of_samples(const struct columns *columns)
 {
 	const struct columns *known = sample_columns(STR("\t" LAST_COLUMNS));

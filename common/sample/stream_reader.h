@@ -12,7 +12,7 @@ bool columns_are_of_samples(const struct columns *columns);
 /* `flags` are sample_flags. */
 struct stream_reader *stream_reader_new(unsigned flags);
 void stream_reader_free(struct stream_reader *reader);
-/* The sample lasts as long as the row. NULL on an error. */
+/* The sample is valid as long as the row. NULL on an error. */
 struct sample *stream_reader_take(struct stream_reader *reader, const struct row *row,
 				  struct error *error);
 

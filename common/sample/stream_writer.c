@@ -6,7 +6,7 @@
 
 enum {
 	CACHE_MEMORY = 2 * 1024 * 1024,
-	/* Longer stacks seldom come again soon, and would push out those that do. */
+	/* Longer stacks seldom repeat soon, and would push those that do out of the cache. */
 	CACHED_TEXT = 1024,
 };
 

@@ -8,7 +8,7 @@
 struct sample_writer {
 	struct row_writer rows;
 	struct cache stacks; /* their text, by key */
-	/* Of the last sample, and the columns that they come to. */
+	/* The columns and facts of the last sample, and the output columns that they give. */
 	const struct columns *own_columns;
 	const struct run_facts *facts;
 	const struct columns *columns;

@@ -31,11 +31,11 @@ static inline bool table_is_result(enum table_kind kind)
 #define CPU_TABLES                                                       \
 	"time-profile cpu-profile counters-profile SamplingModeSamples " \
 	"time-sample " RAW_COUNTER_TABLES
-/* Those whose samples a timer took, those that may have counters, and those of sampled events. */
+/* Tables of timer samples, tables that may have counters, and tables of sampled events. */
 #define TIME_TABLES "time-profile time-sample kdebug-counters-with-time-sample"
 #define COUNTER_TABLES "counters-profile " RAW_COUNTER_TABLES
 #define EVENT_TABLES "SamplingModeSamples counters-profile kdebug-counters-with-pmi-sample"
-/* Intervals come ready in all but os-signpost, where they are pairs of events. */
+/* All have ready-made intervals except os-signpost, which has pairs of begin and end events. */
 #define SIGNPOST_TABLES "OSSignpostIntervals os-signpost-interval os-signpost region-of-interest"
 #define ALLOC_LIST_SCHEMA "allocations-list"
 /* An exported track without rows does not say what it is. */
@@ -55,13 +55,13 @@ struct known_table {
 	const char *detail;
 };
 
-/* It ends with one that has no marks. */
+/* The last entry has no marks. */
 extern const struct known_table known_tables[];
 
 enum table_kind table_kind_of(struct str schema);
 /*
  * For rows that do not name their schema: results, a header without rows, and rows that were cut to
- * fewer columns. NULL if the columns give nothing away.
+ * fewer columns. NULL if the columns do not identify a table.
  */
 const struct known_table *known_table_of_columns(const struct columns *columns);
 /* The tables that have the samples of an event. */
@@ -76,7 +76,7 @@ struct known_template {
 	bool is_profiler;     /* a run without samples is an error */
 };
 
-/* By its name or an alias, in any case. An unknown one has no name, and nothing set. */
+/* By its name or an alias, in any case. An unknown template gives a zeroed entry. */
 const struct known_template *known_template(struct str name);
 
 #endif

@@ -16,7 +16,7 @@ enum column_type {
 };
 
 struct columns {
-	struct str header; /* the names, parted by tabs */
+	struct str header; /* the names, separated by tabs */
 	size_t count;
 	const struct str *names;
 	const char *types;

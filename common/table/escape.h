@@ -12,12 +12,15 @@
 void escape_add(struct buf *to, struct str raw);
 /* Whether escape_add would add the text as it is. */
 bool escape_is_plain(struct str raw);
-/* As escape_add, to a text that lasts as long as the program. */
+/* As escape_add, but returns a copy that is kept until the program ends. */
 struct str escape_keep(struct str raw);
 /* Adds what the stream form stands for. */
 void unescape_add(struct buf *to, struct str text);
 
-/* Whether all is printable ASCII other than these two. It is quick for short texts as for long. */
+/*
+ * Whether the text is all printable ASCII and has neither of the two characters. Fast at any
+ * length.
+ */
 static ALWAYS_INLINE bool is_plain_ascii(struct str text, char one, char other)
 {
 	typedef signed char block __attribute__((vector_size(16)));

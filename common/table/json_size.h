@@ -1,4 +1,7 @@
-/* A parsed JSON value takes a hundred times the room of its text, so a line is looked at first. */
+/*
+ * A parsed JSON value takes a hundred times the room of its text, so a line is checked before it is
+ * parsed.
+ */
 #ifndef XT_TABLE_JSON_SIZE_H
 #define XT_TABLE_JSON_SIZE_H
 

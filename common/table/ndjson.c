@@ -7,7 +7,7 @@
 #include "base/utf8.h"
 #include "table/escape.h"
 
-/* Nothing of jansson's outlives a row, so it allocates from an arena. */
+/* No jansson value outlives its row, so jansson allocates from an arena. */
 static struct arena row_memory;
 
 static void *row_alloc(size_t size)

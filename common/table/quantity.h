@@ -10,7 +10,7 @@
 __extension__ typedef __int128 amount;
 
 #define AMOUNT_ONE ((amount)1000000000)
-/* What is not known. It is below all others. */
+/* An unknown amount. It is less than every other amount. */
 #define AMOUNT_NONE (-((amount)1 << 126))
 
 /* In these two, NAN and AMOUNT_NONE stand for each other. */

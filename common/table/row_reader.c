@@ -23,7 +23,7 @@ struct row_reader {
 	struct fields fields;
 	struct ndjson_row json;
 
-	const struct columns *header; /* the one in force */
+	const struct columns *header; /* the header that applies now */
 	LIST(const struct columns *) headers;
 
 	struct saved_form form; /* of the last header that was read */
@@ -174,7 +174,7 @@ static bool clean_header(struct row_reader *rows, struct str line, struct error 
 	return true;
 }
 
-/* Gives the next line as xt wrote it, whatever has saved it since. */
+/* Gives the next line as xt wrote it, undoing what a spreadsheet or an editor did to it. */
 static bool read_line(struct row_reader *rows, struct str *line, struct error *error)
 {
 	if (!reader_line(rows->reader, line, &rows->unterminated, error) ||
@@ -231,7 +231,9 @@ static bool hold_the_rest(struct row_reader *rows, struct str line, struct error
 	return !error->message;
 }
 
-/* For a row that the header in force does not fit: sort may have separated it from its own. */
+/*
+ * For a row that does not fit the current header: sort may have moved it away from its own header.
+ */
 static const struct columns *find_columns(struct row_reader *rows, struct error *error)
 {
 	const struct columns *found = NULL;

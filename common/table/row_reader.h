@@ -8,7 +8,7 @@
 #include "base/reader.h"
 #include "table/columns.h"
 
-/* It lasts until the next row. READER_SLACK bytes after the line may be read. */
+/* Valid until the next row is read. READER_SLACK bytes after the line may be read. */
 struct row {
 	const struct columns *columns;
 	struct str *fields;
@@ -24,7 +24,7 @@ static inline struct str row_field(const struct row *row, size_t place)
 
 /*
  * Names the columns of a row that has no header, or returns NULL. Until `last_resort` is set, a
- * header may still turn up, so it should answer only if that header could not say otherwise.
+ * header may still turn up, so the function should answer only if no header could contradict it.
  */
 typedef const struct columns *columns_guess(const struct fields *fields, bool last_resort);
 
@@ -34,8 +34,8 @@ void row_reader_free(struct row_reader *rows);
 
 bool row_next(struct row_reader *rows, struct row *row, struct error *error);
 /*
- * After a TSV row: takes the lines at hand for as long as they can only be more rows under the same
- * header, without looking inside them. It is for a stage that has nothing to do to rows.
+ * After a TSV row: takes the buffered lines for as long as they can only be more rows under the
+ * same header, without looking inside them. It is for a stage that has nothing to do to rows.
  */
 struct str row_reader_take_plain(struct row_reader *rows);
 /* The last header seen, or NULL: all there is to know about a stream without rows. */

@@ -1,6 +1,7 @@
 /*
  * Writes a stream to standard output. Between row_begin and row_end the caller adds the row to
- * `output` as TSV; the writer sees to headers, NDJSON, and the error line if the program dies.
+ * `output` as TSV; the writer takes care of headers, NDJSON, and the error line if the program
+ * dies.
  */
 #ifndef XT_TABLE_ROW_WRITER_H
 #define XT_TABLE_ROW_WRITER_H

@@ -5,7 +5,7 @@
 /* A header that has all the names of one entry is xt's. The first such entry applies. */
 static const struct own_header {
 	const char *names;
-	bool has_counters; /* whose names have capitals of their own */
+	bool has_counters; /* names of counters keep their capitals */
 } own_headers[] = {
 	{"weight event stack", true},
 	{"schema"},

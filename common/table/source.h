@@ -20,13 +20,14 @@ struct actor {
 	struct str thread;
 };
 
-/* The one lasting copy of an actor. */
+/* Returns the one shared copy of an actor, which is kept until the program ends. */
 const struct actor *actor_keep(struct actor actor);
 
 enum cell_kind {
 	CELL_NONE, /* not measured */
 	CELL_NUMBER,
-	CELL_TEXT, /* also negative and fractional numbers, and lists of numbers parted by spaces */
+	/* Also negative and fractional numbers, and lists of numbers separated by spaces. */
+	CELL_TEXT,
 	CELL_CORE,
 	CELL_PROCESS,
 	CELL_THREAD,
@@ -38,7 +39,10 @@ struct stack;
 struct cell {
 	enum cell_kind kind;
 	char cluster; /* of a core: 'E', 'P', 'S', or 0 if unknown */
-	/* In a column of type "any": the engineering type of this value. It must be lasting. */
+	/*
+	 * In a column of type "any": the engineering type of this value. The text must be kept
+	 * until the program ends.
+	 */
 	const char *type;
 	union {
 		uint64_t number; /* also of a core */
@@ -48,13 +52,15 @@ struct cell {
 	};
 };
 
-/* The names must be lasting (str_keep). */
+/* The names must be kept until the program ends (str_keep). */
 struct source_column {
 	struct str mnemonic;
 	struct str type; /* as exports spell it: "thread", "weight", "kperf-bt"; may be empty */
 };
 
-/* What the settings of a table say of its samples. All is lasting; what is unknown is empty or 0.
+/*
+ * What the settings of a table say of its samples. The texts are kept until the program ends; what
+ * is unknown is empty or 0.
  */
 struct sampling {
 	uint64_t interval_ns; /* of the timer that triggers them */
@@ -67,7 +73,7 @@ struct sampling {
 struct sampling sampling_of(const struct toc_table *table);
 
 struct source {
-	struct str schema; /* lasting */
+	struct str schema; /* kept until the program ends */
 	const struct source_column *columns;
 	size_t column_count;
 	/* Rows are attributes, so later ones may add columns. */
@@ -86,7 +92,7 @@ struct source {
 	unsigned part;
 	unsigned document;
 
-	/* One per column. They and what they point to last until the next row. */
+	/* One per column. They and what they point to are valid until the next row. */
 	const struct cell *cells;
 
 	bool (*next)(struct source *source, struct error *error);

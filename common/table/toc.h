@@ -1,7 +1,7 @@
 /*
- * What a recording holds, whether a bundle, xctrace or export XML told us. Texts are in stream
- * form and lasting (escape_keep); what is unknown is empty. There is no place for the recorded
- * environment or command line, so they cannot be printed.
+ * What a recording holds, whether a bundle, xctrace or export XML told us. Texts are in stream form
+ * and kept until the program ends (escape_keep); what is unknown is empty. There is no place for
+ * the recorded environment or command line, so they cannot be printed.
  */
 #ifndef XT_TABLE_TOC_H
 #define XT_TABLE_TOC_H
@@ -30,7 +30,7 @@ struct toc_process {
 
 struct toc_setting {
 	struct str name;
-	struct str value; /* a list is parted by spaces, with items perhaps in double quotes */
+	struct str value; /* a list is separated by spaces, with items perhaps in double quotes */
 };
 
 /* A schema can have several of these in one run. */
@@ -57,12 +57,17 @@ struct toc {
 	LIST(struct toc_run) runs;
 };
 
-/* The run of that number, added if new. Like the tables, it moves when another is added. */
+/*
+ * The run of that number, added if new. Adding a run or a table invalidates pointers to the others.
+ */
 struct toc_run *toc_run(struct toc *toc, uint64_t number);
 struct toc_table *toc_add_table(struct toc_run *run, struct str schema);
 /* Adds the detail of a track (Allocations, Leaks), under a schema name of xt's making. */
 struct toc_table *toc_add_detail(struct toc_run *run, struct str track, struct str detail);
-/* The same for an export, which shows only the attributes of a row: NULL if none gives it away. */
+/*
+ * The same for an export, which shows only the attributes of a row: NULL if no attribute identifies
+ * the detail.
+ */
 struct toc_table *toc_add_detail_with(struct toc_run *run, struct str attribute);
 /* The same for a name that a user gave: NULL if it is not one of the well-known details. */
 struct toc_table *toc_add_detail_named(struct toc_run *run, struct str name);
@@ -74,11 +79,11 @@ struct str toc_setting(const struct toc_table *table, const char *name);
 void toc_copy_settings(struct toc_table *to, const struct toc_table *from);
 /* Removes the first item from a setting that is a list, and returns it. */
 struct str toc_next_item(struct str *list);
-/* All but its processes and tables. */
+/* Copies everything but the run's processes and tables. */
 void toc_copy_facts(struct toc_run *to, const struct toc_run *from);
 /* NULL if there is none of that number. */
 const struct toc_run *toc_find_run(const struct toc *toc, uint64_t number);
-/* Adds the runs of another, without their processes. */
+/* Adds the runs of another table of contents, without their processes. */
 void toc_add_tables_of(struct toc *toc, const struct toc *other);
 void toc_free(struct toc *toc);
 

@@ -16,8 +16,8 @@ static const struct named_unit {
 	const char *name;
 	struct scale scale;
 	const char *words; /* that end the name of a column in this unit */
-	const char *shown; /* after a number for people, if it is one of their steps */
-	double fits_from;  /* a figure of a summary takes it from this raw value on */
+	const char *shown; /* follows a number for people, if they are shown this unit */
+	double fits_from;  /* a summary uses this unit from this raw value up */
 } units[] = {
 	{"%", {DIMENSION_PERCENT, 1}, "pct"},
 	{"count", {DIMENSION_COUNT, 1}, "count samples", ""},

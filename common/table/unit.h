@@ -36,7 +36,7 @@ struct scale {
 struct scale scale_of_unit(struct str unit);
 /* The unit that the name of a column or figure ends in, as "first_frame_ms" does; or empty. */
 struct str unit_of_name(struct str name);
-/* That of the raw values of a column of a view. */
+/* The unit of the raw values of a column of a view. */
 struct str unit_name(enum unit unit);
 /* For people: the larger unit that suits a figure of this size in "ns" or "bytes", else the same.
  */

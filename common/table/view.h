@@ -24,7 +24,7 @@ struct view_options {
 /* --format, --json and --color. */
 extern const struct option view_option_table[];
 
-/* What the options and standard output come to: never FORMAT_AUTO. */
+/* The format to use, given the options and what standard output is. Never FORMAT_AUTO. */
 enum view_format view_format(const struct view_options *options);
 static inline bool format_is_for_people(enum view_format format)
 {
@@ -87,7 +87,10 @@ void view_copy(struct view *view, struct str text, struct number number);
 amount rounded_percent(uint64_t part, uint64_t whole);
 /* Empty if the whole is 0. */
 void view_percent(struct view *view, uint64_t part, uint64_t whole);
-/* Gives the last cell one of the colours of table/terminal.h, or with NULL that of its column. */
+/*
+ * Gives the last cell one of the colours of table/terminal.h, or with NULL the colour of its
+ * column.
+ */
 void view_color(struct view *view, const char *color);
 
 /* Adds a cell as people read it. */
@@ -108,14 +111,15 @@ static inline struct number view_value(const struct view *view, size_t row, size
 	return view->numbers.items[row * view->columns.count + column];
 }
 
-/* Its place, or NO_COLUMN. */
+/* The index of the column, or NO_COLUMN. */
 size_t view_find(const struct view *view, struct str name);
 /* Adds a last column that has the same text in every row. */
 void view_add_constant(struct view *view, const char *name, enum unit unit, struct str text);
 
 /*
- * The column `cut` says that rows were left out. It names the column in which none of them is above
- * any that is there, or is CUT_OTHER; or it is CUT_NONE.
+ * The column `cut` says that rows were left out. Its value names the column by which no omitted row
+ * is greater than a shown row. It is CUT_OTHER if there is no such column, and CUT_NONE if nothing
+ * was left out.
  */
 #define CUT_NONE "none"
 #define CUT_OTHER "other"

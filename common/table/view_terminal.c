@@ -74,7 +74,9 @@ static size_t measure(struct layout *layout, int thrift)
 	return total;
 }
 
-/* Takes up to `excess` cells from the widest texts of that dimness, and returns what is still over.
+/*
+ * Takes up to `excess` cells from the widest texts of that dimness, and returns the excess that
+ * remains.
  */
 static size_t narrow(struct layout *layout, size_t excess, bool dim, size_t least)
 {
@@ -132,7 +134,9 @@ static size_t print_bar(struct layout *layout, struct str percent)
 	return used;
 }
 
-/* How much of its start a name keeps when cut. With parameters it says most there, and else last.
+/*
+ * How much of its start a name keeps when cut. A name with parameters says most at its start, and
+ * any other at its end.
  */
 static size_t head_of(const struct view_column *column, struct str text, size_t width)
 {
