@@ -146,7 +146,7 @@ static bool wanders(const struct field *field)
 	return figures.travel > 2.5 * (figures.most.value - figures.least.value);
 }
 
-/* A derived field is always reported, since the user asked for it. */
+/* The user asked for a derived field, so it is never dismissed as a running total. */
 static enum course course_of(const struct field *field)
 {
 	return field->endpoint == DERIVED ? COURSE_FALLS : field_figures(field).course;
