@@ -3,7 +3,6 @@
 #include "aggregate/name_fit.h"
 #include "base/intern.h"
 #include "base/map.h"
-#include "base/number.h"
 #include "table/escape.h"
 
 /* Any other column is a grouping by itself. */
@@ -11,8 +10,8 @@ static const struct grouping {
 	const char *name;
 	const char *columns;
 	size_t label_fields;
-	bool every_frame;	      /* has a key of its own, so that total differs from self */
-	const char *portable_columns; /* if they are others */
+	bool every_frame;	      /* each frame has a key, so total differs from self */
+	const char *portable_columns; /* NULL if they are the same */
 } groupings[] = {
 	{"function", "function\timage", 1, true},
 	{"image", "image", 1, true},
@@ -23,16 +22,16 @@ static const struct grouping {
 	{"core", "core\tcluster", 2, false},
 };
 
-struct slot {
+struct key_sums {
 	struct tally tally;
-	uint64_t last_sample; /* that was added to the total */
+	uint64_t last_sample; /* the last one added to the total */
 };
 
 /*
- * How far the squares are from what they would be if all samples weighed as much as the first.
- * In a time profile they all do, so that keeping these costs nothing.
+ * How far the squares are from what they would be if all samples weighed as much as the first. In a
+ * time profile they all do, so keeping these sums costs nothing.
  */
-struct excess {
+struct extra_squares {
 	double self;
 	double total;
 };
@@ -43,7 +42,7 @@ struct ranking {
 	bool by_image;
 	struct intern keys;
 	uint32_t last_key;
-	LIST(struct slot) slots; /* by key */
+	LIST(struct key_sums) slots; /* by key */
 	struct counter_sums counters;
 	uint32_t *frame_keys; /* by frame: its key + 1 */
 	size_t frame_capacity;
@@ -52,9 +51,9 @@ struct ranking {
 
 	/* These are only for a portable ranking. */
 	double first_weight;
-	LIST(struct excess) excesses; /* by key */
-	LIST(uint32_t) pools;	      /* by key: that of its UNNAMED + 1, or 0 */
-	LIST(uint32_t) key_images;    /* by key: the number of an image that it is in */
+	LIST(struct extra_squares) excesses; /* by key */
+	LIST(uint32_t) pools;		     /* by key: that of its UNNAMED + 1, or 0 */
+	LIST(uint32_t) key_images;	     /* by key: the number of an image that it is in */
 	LIST(struct image_use) images;
 	bool has_pools;
 
@@ -215,7 +214,7 @@ static inline double excess_of(const struct ranking *ranking, const struct sampl
 
 static inline void add_to_total(struct ranking *ranking, uint32_t key, uint64_t weight)
 {
-	struct slot *slot = &ranking->slots.items[key];
+	struct key_sums *slot = &ranking->slots.items[key];
 
 	/* Multiplied, as a branch here would wait for memory. */
 	slot->tally.total += weight * (slot->last_sample != ranking->samples);
@@ -331,7 +330,7 @@ static bool is_candidate(struct ranking *ranking, function_id id)
 	return *known != NAME_UNFIT + 1;
 }
 
-/* Which candidate is meant shows only at the end, so its name leads the key until then. */
+/* Which candidate is meant is known only at the end, so until then the key starts with its name. */
 static uint32_t edge_key(struct ranking *ranking, function_id candidate, function_id neighbour)
 {
 	uint64_t edge = (uint64_t)candidate << 32 | neighbour;
@@ -437,7 +436,7 @@ static bool settle_subject(struct ranking *ranking, struct error *error)
 static void finish_portable(struct ranking *ranking, size_t key)
 {
 	struct ranked *row = &ranking->rows.items[key];
-	struct excess excess = ranking->excesses.items[key];
+	struct extra_squares excess = ranking->excesses.items[key];
 	uint32_t image = ranking->key_images.items[key];
 
 	row->self_squares = (double)row->tally.self * ranking->first_weight + excess.self;
@@ -518,67 +517,4 @@ struct str thread_pool_of(struct str name)
 	       strchr("0123456789 -_#:./", stem.data[stem.size - 1]))
 		stem.size--;
 	return stem.size ? stem : STR("[unnamed]");
-}
-
-const char *ranking_order_name(enum ranking_order order)
-{
-	static const char *const names[] = {"self", "total", "samples"};
-
-	return names[order];
-}
-
-enum ranking_order ranking_order_of(const char *name)
-{
-	enum ranking_order order = BY_SELF;
-
-	while (order < BY_COUNTER && strcmp(name, ranking_order_name(order)) != 0)
-		order++;
-	return order;
-}
-
-static int compare_by_self(const void *first, const void *second)
-{
-	const struct ranked *a = first;
-	const struct ranked *b = second;
-
-	if (a->tally.self != b->tally.self)
-		return COMPARE(b->tally.self, a->tally.self);
-	if (a->tally.total != b->tally.total)
-		return COMPARE(b->tally.total, a->tally.total);
-	return str_compare(a->key, b->key);
-}
-
-static int compare_by_total(const void *first, const void *second)
-{
-	const struct ranked *a = first;
-	const struct ranked *b = second;
-
-	return a->tally.total != b->tally.total ? COMPARE(b->tally.total, a->tally.total)
-						: compare_by_self(a, b);
-}
-
-static int compare_by_samples(const void *first, const void *second)
-{
-	const struct ranked *a = first;
-	const struct ranked *b = second;
-
-	return a->tally.samples != b->tally.samples ? COMPARE(b->tally.samples, a->tally.samples)
-						    : compare_by_self(a, b);
-}
-
-static int compare_by_counter(const void *first, const void *second)
-{
-	const struct ranked *a = first;
-	const struct ranked *b = second;
-
-	return a->counter.value != b->counter.value ? COMPARE(b->counter.value, a->counter.value)
-						    : compare_by_self(a, b);
-}
-
-void ranked_sort(struct ranked_list *rows, enum ranking_order order)
-{
-	static int (*const compare[])(const void *, const void *) = {
-		compare_by_self, compare_by_total, compare_by_samples, compare_by_counter};
-
-	sort_array(rows->items, rows->count, sizeof(*rows->items), compare[order]);
 }

@@ -20,7 +20,7 @@ struct figure {
 	struct str item;
 	enum standing standing;
 	bool is_of_one_row; /* as the worst hang is */
-	bool is_dull;	    /* people are spared it */
+	bool is_dull;	    /* left out of tables for people */
 };
 
 /* A zeroed one is empty. */
@@ -32,8 +32,8 @@ struct sheet {
 };
 
 /*
- * The ending of the name gives the unit. A value in milliseconds is passed as nanoseconds. One that
- * is not known gives no figure.
+ * The ending of the name gives the unit. A value in milliseconds is passed as nanoseconds. An
+ * unknown value gives no figure.
  */
 void sheet_add(struct sheet *sheet, const char *name, double value, struct str item);
 void sheet_add_exact(struct sheet *sheet, const char *name, amount value, struct str item);
@@ -46,6 +46,8 @@ struct sheet_look {
 };
 
 bool figure_is_shown(const struct figure *figure, const struct sheet_look *look);
+/* Adds a unit as it follows a number in a sentence: " ms", "%" or " a second". */
+void figure_add_unit(struct buf *to, struct str unit);
 /* Adds its value and unit, such as "12.5 ms". */
 void figure_describe(struct buf *to, const struct figure *figure);
 /* Adds rows of `metric value unit item`, and those columns if the view has none. */

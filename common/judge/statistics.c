@@ -95,7 +95,7 @@ struct side {
 	double worth; /* what one sample adds to the pooled figure; 0 if they were not counted */
 };
 
-static struct side side_of(const struct exposure *runs, const struct run_sum *amounts, size_t count)
+static struct side side_of(const struct exposure *runs, const struct run_sum *sums, size_t count)
 {
 	struct side side = {0};
 	double squares = 0;
@@ -105,16 +105,19 @@ static struct side side_of(const struct exposure *runs, const struct run_sum *am
 	for (size_t i = 0; i < count; i++) {
 		double divisor = runs[i].divisor * (double)count;
 
-		side.mean += amounts[i].sum / runs[i].divisor;
-		squares += amounts[i].squares / (divisor * divisor);
+		side.mean += sums[i].sum / runs[i].divisor;
+		squares += sums[i].squares / (divisor * divisor);
 		grain = fmax(grain, runs[i].grain / divisor);
 		counted &= runs[i].grain > 0;
 	}
 	side.mean /= (double)count;
 	for (size_t i = 0; i < count && count > 1; i++)
-		side.deviations += pow(amounts[i].sum / runs[i].divisor - side.mean, 2);
+		side.deviations += pow(sums[i].sum / runs[i].divisor - side.mean, 2);
 	if (counted) {
-		/* A few samples may all happen to be light, so one that is typical joins them. */
+		/*
+		 * A few samples may all happen to be light, so one sample of typical weight is
+		 * added.
+		 */
 		side.worth = (squares + grain * grain) / (side.mean + grain);
 		side.count = side.mean / side.worth;
 	}
@@ -140,7 +143,7 @@ static double least_ratio(double over, double under)
 	return over / (under + 1) * root * root * root;
 }
 
-/* If nothing changed, each of the samples of both sides fell to one of them by a biased coin. */
+/* If nothing changed, each sample fell to one side or the other as if by a biased coin. */
 static void test_sampling(struct change *change, struct side before, struct side after)
 {
 	double count = before.count + after.count;
@@ -181,17 +184,17 @@ static struct spread spread_of(const struct design *design, struct side before, 
 		(before.mean * before.worth * firsts + after.mean * after.worth * seconds) / 2};
 }
 
-void design_learn(struct design *design, const struct run_sum *amounts, size_t stride, size_t count)
+void design_learn(struct design *design, const struct run_sum *sums, size_t stride, size_t count)
 {
 	size_t first = design->before;
 	double whole = 0;
 	double squares = 0;
 	double excess = 0;
 
-	for (size_t i = 0; i < count && design->count > 2; i++, amounts += stride) {
+	for (size_t i = 0; i < count && design->count > 2; i++, sums += stride) {
 		struct spread spread = spread_of(
-			design, side_of(design->runs, amounts, first),
-			side_of(design->runs + first, amounts + first, design->count - first));
+			design, side_of(design->runs, sums, first),
+			side_of(design->runs + first, sums + first, design->count - first));
 
 		if (spread.square > 0) {
 			whole += sqrt(spread.square);
@@ -201,7 +204,10 @@ void design_learn(struct design *design, const struct run_sum *amounts, size_t s
 	}
 	if (whole > 0) {
 		design->usual_spread = fmax(0, excess / whole);
-		/* A part that is nearly the whole has only itself to learn from. */
+		/*
+		 * A part that is nearly the whole has no other parts from which to estimate its
+		 * variance.
+		 */
 		design->usual_freedom =
 			fmin(MOST_BORROWED_FREEDOM,
 			     (whole * whole / squares - 1) * ((double)design->count - 2));
@@ -226,7 +232,9 @@ static double spread_p(const struct design *design, struct spread spread, double
 	return fmin(alone, student_p(difference / sqrt(variance * scale), freedom));
 }
 
-/* Student's test. Runs that happen to agree cannot make up for few samples, so it only adds doubt.
+/*
+ * Student's test. Runs that happen to agree cannot make up for few samples, so this test can only
+ * raise p.
  */
 static void test_spread(struct change *change, const struct design *design, struct spread spread)
 {
@@ -253,34 +261,34 @@ static void test_spread(struct change *change, const struct design *design, stru
 	}
 }
 
-static struct run_sum mean_of(const struct run_sum *amounts, size_t count)
+static struct run_sum mean_of(const struct run_sum *sums, size_t count)
 {
-	struct run_sum mean = amounts[0];
+	struct run_sum mean = sums[0];
 
 	for (size_t i = 1; i < count; i++)
-		run_sum_add(&mean, amounts[i]);
+		run_sum_add(&mean, sums[i]);
 	mean.sum /= (double)count;
 	if (count > 1 && mean.exact != AMOUNT_NONE)
 		mean.exact /= count;
 	return mean;
 }
 
-struct change change_plain(const struct design *design, const struct run_sum *amounts)
+struct change change_plain(const struct design *design, const struct run_sum *sums)
 {
-	struct run_sum before = mean_of(amounts, design->before);
-	struct run_sum after = mean_of(amounts + design->before, design->count - design->before);
+	struct run_sum before = mean_of(sums, design->before);
+	struct run_sum after = mean_of(sums + design->before, design->count - design->before);
 	bool is_exact = before.exact != AMOUNT_NONE && after.exact != AMOUNT_NONE;
 
 	return (struct change){before.sum, after.sum,	 NAN,	   NAN,
 			       NAN,	   VERDICT_NONE, is_exact, {before.exact, after.exact}};
 }
 
-struct change change_measure(const struct design *design, const struct run_sum *amounts)
+struct change change_measure(const struct design *design, const struct run_sum *sums)
 {
 	size_t first = design->before;
-	struct side before = side_of(design->runs, amounts, first);
-	struct side after = side_of(design->runs + first, amounts + first, design->count - first);
-	struct change change = change_plain(design, amounts);
+	struct side before = side_of(design->runs, sums, first);
+	struct side after = side_of(design->runs + first, sums + first, design->count - first);
+	struct change change = change_plain(design, sums);
 
 	change.before = before.mean;
 	change.after = after.mean;
@@ -330,7 +338,7 @@ static int compare_candidates(const void *a, const void *b)
 	return COMPARE(((const struct candidate *)a)->p, ((const struct candidate *)b)->p);
 }
 
-/* Both sides count alike, so that it says nothing of whether they differ. */
+/* Both sides count alike, so that the weight does not depend on whether they differ. */
 static double size_of(const struct change *change)
 {
 	return isnan(change->p) ? 0 : fabs(change->before) + fabs(change->after);

@@ -3,10 +3,47 @@
 #include <math.h>
 #include <zlib.h>
 
+#include "base/buf.h"
 #include "base/intern.h"
 #include "base/program.h"
-#include "render/protobuf.h"
 #include "table/escape.h"
+
+/* The wire format of protocol buffers: each call adds one field to a message. */
+
+/* A number without a field, as packed lists hold them. */
+static void protobuf_varint(struct buf *to, uint64_t value)
+{
+	char *at = buf_reserve(to, 10);
+
+	for (; value >= 0x80; value >>= 7)
+		*at++ = (char)(value | 0x80);
+	*at++ = (char)value;
+	buf_commit(to, at);
+}
+
+/* 0 is every field's default, and is left out. */
+static void protobuf_number(struct buf *to, unsigned field, uint64_t value)
+{
+	if (value) {
+		protobuf_varint(to, field << 3);
+		protobuf_varint(to, value);
+	}
+}
+
+/* A string, or fields that are already encoded. */
+static void protobuf_bytes(struct buf *to, unsigned field, struct str bytes)
+{
+	protobuf_varint(to, field << 3 | 2);
+	protobuf_varint(to, bytes.size);
+	buf_add(to, bytes);
+}
+
+/* Moves a message or a packed list into its parent, which leaves `part` empty for the next. */
+static void protobuf_nest(struct buf *to, unsigned field, struct buf *part)
+{
+	protobuf_bytes(to, field, buf_str(part));
+	part->size = 0;
+}
 
 /* The field numbers of profile.proto. */
 enum {
@@ -35,7 +72,7 @@ enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
 enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4 };
 
-/* Stacks of a deep recursion take the square of its depth. */
+/* Stacks of a deep recursion take memory in the square of the depth. */
 enum { DEEP = 2000, MOST_DEEP_FRAMES = 100000000 };
 
 static const enum sample_column labelled[] = {SAMPLE_PROCESS, SAMPLE_PID, SAMPLE_THREAD,
@@ -60,7 +97,7 @@ struct mapping {
 	uint32_t build_id;
 };
 
-struct sums {
+struct stack_sums {
 	uint64_t samples;
 	uint64_t weight;
 };
@@ -69,7 +106,7 @@ struct pprof {
 	bool all_caller_lines;
 	struct intern strings; /* in stream form */
 	struct intern stacks;  /* struct stack_key */
-	LIST(struct sums) sums;
+	LIST(struct stack_sums) sums;
 	struct stack_key last;
 	size_t deep_frames;
 	struct buf key;
@@ -136,7 +173,7 @@ static bool add(void *state, const struct sample *sample, struct error *error)
 	uint32_t number = intern_add(&pprof->stacks, buf_str(&pprof->key));
 
 	if (number == pprof->sums.count) {
-		LIST_PUSH(pprof->sums, (struct sums){0});
+		LIST_PUSH(pprof->sums, (struct stack_sums){0});
 		pprof->deep_frames += depth > DEEP ? depth : 0;
 	}
 	pprof->sums.items[number].samples += sample->count;
@@ -336,7 +373,10 @@ static const struct mapping *mapping_at(const struct pprof *pprof, size_t number
 	return (const void *)pprof->mappings.items[number].data;
 }
 
-/* pprof takes the first for the program, so they start at the one that is named as the process. */
+/*
+ * pprof takes the first mapping for the program, so start with the image that is named like the
+ * process.
+ */
 static void write_mappings(struct pprof *pprof)
 {
 	size_t count = pprof->mappings.count;
@@ -352,7 +392,7 @@ static void write_mappings(struct pprof *pprof)
 		protobuf_number(&pprof->part, MAPPING_FILE, mapping_at(pprof, number)->name);
 		protobuf_number(&pprof->part, MAPPING_BUILD_ID,
 				mapping_at(pprof, number)->build_id);
-		/* Or else pprof would take names from any local binary of that name. */
+		/* Otherwise pprof would take names from any local binary of that name. */
 		for (unsigned has = MAPPING_HAS_FUNCTIONS; has <= MAPPING_HAS_INLINE_FRAMES; has++)
 			protobuf_number(&pprof->part, has, true);
 		write_entry(pprof, PROFILE_MAPPING, &pprof->part);

@@ -8,7 +8,7 @@
 #include "table/escape.h"
 
 enum {
-	/* Hashing a whole stack pays only if enough come again, so it rests when too few have. */
+	/* Hashing a whole stack pays only if stacks repeat, so it is paused when too few have. */
 	TRIAL_STACKS = 2048,
 	LEAST_HITS = TRIAL_STACKS / 3,
 	RESTING_STACKS = 16 * TRIAL_STACKS,
@@ -16,14 +16,14 @@ enum {
 };
 
 /* One frame of the row, between the pass that hashes and the pass that looks up. */
-struct item {
+struct pending_frame {
 	uint64_t key;
 	const struct image *image;
 	const char *name;
 	const char *token; /* in `addrs`, after the image */
 };
 
-/* Stacks, frames and images are known again by their hashes alone. */
+/* Stacks, frames and images are recognised by their hashes alone. */
 struct stack_decoder {
 	struct memo frame_ids;
 	struct map image_numbers; /* label -> place in `images` + 1 */
@@ -35,7 +35,7 @@ struct stack_decoder {
 	size_t resting;
 	bool names_hold_images;
 
-	LIST(struct item) items;
+	LIST(struct pending_frame) items;
 	struct frames frames;
 	struct buf scratch;
 };
@@ -127,7 +127,10 @@ static NOINLINE bool take_image(struct stack_decoder *decoder, struct str *item,
 	return true;
 }
 
-/* The commonest item is short, and has an image's number of one or two digits. Else gives NULL. */
+/*
+ * The commonest item is short, and has an image's number of one or two digits. Returns NULL for any
+ * other item.
+ */
 static inline const struct image *take_known_image(const struct stack_decoder *decoder,
 						   struct str *item)
 {
@@ -152,7 +155,10 @@ static inline uint64_t hash_token(struct str token, const struct image *image)
 	return hash_fold(word ^ hash_salt[0], (uintptr_t)image ^ hash_salt[3]);
 }
 
-/* Swift quotes names in pairs of these marks, so only an odd one parts off an image. */
+/*
+ * Swift quotes names in pairs of these marks, so only an unpaired mark separates an image from a
+ * name.
+ */
 static const struct image *cut_image(struct stack_decoder *decoder, struct str *name)
 {
 	size_t marks = 0;
@@ -165,7 +171,7 @@ static const struct image *cut_image(struct stack_decoder *decoder, struct str *
 }
 
 /* `token` is an item of `addrs` from its '+' on. Returns 0 if it is malformed. */
-static NOINLINE frame_id new_frame(struct stack_decoder *decoder, const struct item *item,
+static NOINLINE frame_id new_frame(struct stack_decoder *decoder, const struct pending_frame *item,
 				   struct str token, struct str name)
 {
 	unsigned flags = 0;
@@ -213,7 +219,7 @@ static bool hash_frames(struct stack_decoder *decoder, struct str names, struct 
 		address += token.size;
 		GROW(decoder->items.items, decoder->items.capacity, count);
 
-		struct item *item = &decoder->items.items[count - 1];
+		struct pending_frame *item = &decoder->items.items[count - 1];
 
 		item->image = take_known_image(decoder, &token);
 		if (!item->image) {
@@ -246,7 +252,7 @@ static bool decode_frames(struct stack_decoder *decoder, struct str names, struc
 	if (!hash_frames(decoder, names, addrs))
 		return false;
 
-	const struct item *items = decoder->items.items;
+	const struct pending_frame *items = decoder->items.items;
 	const size_t depth = decoder->items.count;
 
 	GROW(decoder->frames.items, decoder->frames.capacity, depth);

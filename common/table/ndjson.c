@@ -3,12 +3,11 @@
 #include <jansson.h>
 
 #include "base/number.h"
-#include "base/program.h"
 #include "base/reader.h"
 #include "base/utf8.h"
 #include "table/escape.h"
 
-/* Nothing of jansson's outlives a row, so it allocates from an arena. */
+/* No jansson value outlives its row, so jansson allocates from an arena. */
 static struct arena row_memory;
 
 static void *row_alloc(size_t size)
