@@ -114,9 +114,8 @@ static struct judgements judge(const struct rules *rules, const char *path,
 
 	struct audit *audit = audit_new(rules, &results, categories, false, &error);
 
-	if (!error.message && results_read(&results, &error) && options->rules &&
-	    !results.census.samples)
-		fail(&error, "--rules sorts samples into categories, and none were read");
+	if (!error.message && audit_confirm_options(audit, &error))
+		results_read(&results, &error);
 	recording_die_on(recording, &error);
 	if (results.needs_samples)
 		totals_warn(profile_totals(&results.profile), true);

@@ -209,6 +209,7 @@ static int compare_all(const struct plan *plan, struct options *options)
 	const struct run *after = plan->runs + plan->before;
 	struct view view = {0};
 	bool by_scenario = plan->runs->kind == TABLE_OF_POWER;
+	size_t rows = 0;
 	int status = STATUS_OK;
 
 	options->gate.inclusive = options->look.order == BY_TOTAL && plan->runs->ranking;
@@ -231,12 +232,15 @@ static int compare_all(const struct plan *plan, struct options *options)
 		options->look.label = count > 1 ? after[i].label : NULL;
 		if (i && options->look.for_people)
 			buf_add_char(&output, '\n');
+		rows += outcomes[i].comparison->rows.count;
 		show(&view, outcomes[i].comparison, buf_str(&sides), options);
 		buf_free(&sides);
 	}
 	if (by_scenario)
 		show_scenarios(plan, options);
-	else if (!options->look.for_people)
+	if (!options->look.for_people && view_rows(&view) < rows)
+		view_add_constant(&view, "cut", UNIT_TEXT, STR(CUT_OTHER));
+	if (!by_scenario && !options->look.for_people)
 		view_print(&view, &options->view);
 	view_free(&view);
 	output_flush();

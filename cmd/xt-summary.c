@@ -51,8 +51,10 @@ int main(int argc, char **argv)
 	    (options.summary.value && !*options.summary.value))
 		die("--by and --value need the name of a column");
 
-	if (options.rules && summary_is_custom(&options.summary))
-		die("--by and --value sum up columns, so they do not go with --rules");
+	if ((options.rules || options.query.filter.duration.given) &&
+	    summary_is_custom(&options.summary))
+		die("--by and --value sum up columns, so they do not go with --rules or "
+		    "--duration");
 	options.summary.categories = categories_given(options.rules);
 	query_start(&options.query);
 
@@ -70,10 +72,7 @@ int main(int argc, char **argv)
 	figures_view(&view, sheet->figures.items, sheet->figures.count,
 		     &(struct sheet_look){format_is_for_people(format), .single_rows = true});
 	if (!view_rows(&view))
-		die(results.profile.events.count ? "samples of the Allocations List lack its other "
-						   "columns; give the list "
-						   "itself, or xt-export's rows"
-						 : "nothing was measured");
+		die("nothing was measured");
 	view_print(&view, &options.view);
 	view_free(&view);
 	results_free(&results);

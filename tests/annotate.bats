@@ -299,6 +299,6 @@ every_function() {
 		grep -q $'\033\\[31m' colored
 		sed $'s/\033\\[[0-9]*m//g' colored | diff - listing
 	done
-	same "$(demo | sed -n 1p)" 'address|samples|weight|pct|instruction|function|file|line|inlined_into'
+	same "$(demo | sed -n 1p)" 'address|samples|weight|pct|instruction|function|file|line|inlined_into|event'
 	demo --json | jq -r '[.address, .samples, .instruction] | @tsv' | diff - <(demo | columns address samples instruction)
 }

@@ -66,10 +66,10 @@ figure() {
 	done
 	for rule in 'sum(self) < 90ns' 'total_pct < 60' 'self_pct > 25' 'image=app: self_pct < 90' \
 		'optional function=c: self_pct < 1'; do
-		refuses 'left out rows' xt-check "$rule" cut.tsv
+		refuses 'rows that were left out' xt-check "$rule" cut.tsv
 		run -1 xt-check "$rule" <(xt-top 0 in.tsv)
 	done
-	refuses 'left out rows' xt-check 'self_pct < 40' <(xt-top --filter b in.tsv)
+	refuses 'rows that were left out' xt-check 'self_pct < 40' <(xt-top --filter b in.tsv)
 	refuses 'only some of the rows' xt-compare cut.tsv <(xt-top 0 in.tsv)
 }
 
@@ -78,7 +78,7 @@ figure() {
 	xt-summary 2 in.tsv >cut.tsv
 	same "$(columns metric value item <cut.tsv | grep ^cut_max)" 'cut_max|20|cpu_self_pct'
 	xt-check 'cpu_self_pct < 50' cut.tsv
-	refuses 'left out rows' xt-check 'sum(cpu_self_pct) < 80' cut.tsv
+	refuses 'rows that were left out' xt-check 'sum(cpu_self_pct) < 80' cut.tsv
 	run -1 xt-check 'sum(cpu_self_pct) < 80' in.tsv
 }
 
@@ -88,7 +88,8 @@ figure() {
 		refuses 'before they had these names' xt-symbolize --binary "$demo" <(xt-samples $filter "$trace")
 	done
 	xt-samples --binary "$demo" --hide clamp "$trace" >hidden.tsv
-	refuses 'before they had these names' xt-top --binary "$demo" hidden.tsv
+	xt-top --binary "$demo" hidden.tsv | diff - <(xt-top hidden.tsv)
+	refuses 'before they had these names' xt-annotate --binary "$demo" <(xt-samples --ignore clamp "$trace")
 	[ "$(grep -c clamp hidden.tsv)" = 0 ]
 	xt-samples --only-image demo "$trace" | xt-symbolize --binary "$demo" |
 		diff - <(xt-samples --only-image demo --binary "$demo" "$trace")
@@ -123,7 +124,7 @@ figure() {
 	done
 	run -1 xt-check 'thread=worker: self_pct < 50' <(xt-top 0 --by thread in.tsv)
 	run -1 xt-check 'image=app: self_pct < 50' <(xt-top 0 in.tsv)
-	refuses 'totals of functions overlap' xt-check 'image=app: total_pct < 50' <(xt-top 0 in.tsv)
+	refuses 'do not add up' xt-check 'image=app: total_pct < 50' <(xt-top 0 in.tsv)
 	xt-check 'image=app, function!=: self_pct < 50' in.tsv
 }
 
@@ -245,4 +246,48 @@ figure() {
 	{ cat large.xml && toc 4 'Time limit reached'; } >described.xml
 	same "$(xt-samples described.xml | columns run_end | uniq)" time-limit
 	contains "$(xt-compare described.xml described.xml 2>&1)" 'time limit'
+}
+
+@test "sums, timelines and annotations of cycles are not taken for time either" {
+	xt-samples --binary "$DATA/demo" "$DATA/demo.trace" >time.tsv
+	with event cycles <time.tsv >cycles.tsv
+	refuses 'is a count' xt-check 'sum < 700s' <(xt-summary --value weight cycles.tsv)
+	refuses 'never added' xt-summary --value weight <(cat time.tsv cycles.tsv)
+	refuses 'is a count' xt-check 'weight < 700s' <(xt-annotate --binary "$DATA/demo" cycles.tsv)
+	refuses 'unlike events' xt-compare <(xt-timeline time.tsv) <(xt-timeline cycles.tsv)
+}
+
+@test "every program that leaves out rows says so" {
+	local left='rows that were left out'
+	xt-samples --binary "$DATA/demo" "$DATA/demo.trace" >in.tsv
+	refuses "$left" xt-check 'after < 9G' <(xt-compare 1 in.tsv in.tsv)
+	refuses "$left" xt-check 'sum(samples) < 1400' <(xt-annotate --binary "$DATA/demo" --min-pct 5 in.tsv)
+	refuses 'only some of the rows' xt-summary --value self <(xt-top 3 in.tsv)
+	refuses "$left" xt-check 'sum(self) < 9s' <(xt-top 3 in.tsv | with note x)
+	printf 'cut\tprice\nideal\t5\n' | xt-check 'sum(price) < 6'
+}
+
+@test "lines and calls give a group's self, and never its total" {
+	xt-samples --binary "$DATA/demo" "$DATA/demo.trace" >in.tsv
+	for by in '--by line' '--tree --min-pct 0'; do
+		# shellcheck disable=SC2086 # several words
+		xt-top 0 $by in.tsv >rows
+		refuses 'do not add up' xt-check 'function=blur: total_pct < 50' rows
+		xt-check 'image=demo: self_pct < 95' rows | diff - <(xt-check 'image=demo: self_pct < 95' in.tsv)
+	done
+}
+
+@test "an optional rule is not left out for want of a column of the ranking" {
+	refuses 'there is no column thread' xt-check 'optional thread=a: self_pct < 1' 'self_pct < 101' <(samples '1 a' | xt-top 0)
+	samples '1 a' | xt-check 'optional thread=a: self_pct < 1' 'self_pct < 101'
+}
+
+@test "a rule on a column finds its table among those of an export or a stream" {
+	local rules=('self_pct < 99' 'hang_count == 0' 'duration < 150ms' 'sum(weight) == 2s')
+	{ demo_export && hangs 100 200; } >both.xml
+	run -1 --separate-stderr xt-check "${rules[@]}" both.xml
+	same "$(columns result <<<"$output")" pass pass fail pass
+	{ demo_export | xt-export && hangs 100 200 | xt-export; } >both.tsv
+	same "$(xt-check "${rules[@]}" both.tsv | columns result)" pass pass fail pass
+	refuses 'no rule needs one' xt-check --duration 3s 'self_pct < 99' both.xml
 }

@@ -112,7 +112,8 @@ recording_with() {
 	same "$(xt-samples --during load signposts.xml | columns function)" f2 f4
 	refuses 'no interval is called "save"; it has load, all' xt-samples --during save signposts.xml
 	refuses 'hangs were not recorded' xt-samples --during hangs signposts.xml
-	xt-samples --during load <signposts.xml | diff - <(xt-samples --during load signposts.xml)
+	xt-samples --during load signposts.xml >direct
+	xt-samples --during load <signposts.xml | diff - direct
 	refuses 'the stage that reads the bundle' xt-samples --during load <(xt-samples signposts.xml)
 
 	recording_with potential-hangs "$columns process:process" \

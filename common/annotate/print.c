@@ -46,18 +46,23 @@ static void print_rows(const struct page *page, const struct view_options *optio
 		{STR_INIT("inlined_into"), UNIT_TEXT},
 	};
 	struct view view = {0};
+	size_t rows = 0;
 
 	for (size_t i = 0; i < COUNT_OF(columns); i++)
 		view_column(&view, columns[i].name, columns[i].unit, 0);
 	for (size_t i = 0; i < page->annotation->listings.count; i++) {
 		const struct listing *listing = &page->annotation->listings.items[i];
 
+		rows += listing->rows.count;
 		for (size_t at = 0; at < listing->rows.count; at++)
 			if (page->min_pct < 0 || page_is_hot(page, listing->rows.items[at].heat))
 				add_row(&view, page, &listing->rows.items[at]);
 	}
 	if (!view_rows(&view))
 		die("--min-pct removed every instruction; give a smaller share");
+	if (view_rows(&view) < rows)
+		view_add_constant(&view, "cut", UNIT_TEXT, STR(CUT_OTHER));
+	view_add_constant(&view, "event", UNIT_TEXT, page->totals->event);
 	view_print(&view, options);
 	view_free(&view);
 }

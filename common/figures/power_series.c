@@ -34,6 +34,8 @@ size_t power_series_view(struct power *power, struct view *view, size_t limit,
 		if (is_in_series(power, i))
 			view_column(view, str_of(power_figures[i].series_name),
 				    power_figures[i].unit, 0);
+	if (shown < power->process_count)
+		view_column(view, STR("cut"), UNIT_TEXT, 0);
 
 	struct power_point next;
 
@@ -58,6 +60,8 @@ size_t power_series_view(struct power *power, struct view *view, size_t limit,
 			if (has)
 				more = points_next(power->points, &next);
 		}
+		if (shown < power->process_count)
+			view_text(view, STR(CUT_OTHER));
 		view_print_part(view, options);
 	}
 	free(ranks);

@@ -42,6 +42,7 @@ static bool take_row(void *state, const struct row_table *table, const struct ro
 	bool is_sample = table->kind == TABLE_SAMPLES;
 
 	results->met_rows |= !is_sample;
+	results->has_sample_rows |= is_sample;
 	if (results->reading & FOR_SUMMARY && (!is_sample || is_custom(results)) &&
 	    !summary_add(results->summary, table, row, error))
 		return false;
@@ -110,8 +111,8 @@ static void read_family(struct results *results, const struct family *family, st
 {
 	bool is_cpu = family->kind == FAMILY_SAMPLES;
 
-	if (read_table(results, is_cpu ? FOR_PROFILE : FOR_SUMMARY, is_cpu ? NULL : schema.data,
-		       error))
+	if (read_table(results, is_cpu ? FOR_PROFILE | (results->row ? FOR_ROWS : 0U) : FOR_SUMMARY,
+		       is_cpu ? NULL : schema.data, error))
 		return;
 	if (is_cpu && results->needs_samples)
 		return;
@@ -182,6 +183,28 @@ static void read_families(struct results *results, struct error *error)
 	buf_free(&met);
 }
 
+/* Whoever joined tables in an export means them all, as in a stream. A bundle has too many. */
+static void read_rows_of_export(struct results *results, struct error *error)
+{
+	struct intern done = {0};
+
+	for (size_t i = 0; !error->message; i++) {
+		const struct toc_run *run = recording_run(results->recording, error);
+
+		if (!run || i == run->tables.count)
+			break;
+
+		struct str schema = run->tables.items[i].schema;
+		bool is_cpu = table_kind_of(schema) == TABLE_SAMPLES;
+		size_t known = done.count;
+
+		if (intern_add(&done, is_cpu ? STR("") : schema) == known &&
+		    !(is_cpu && results->has_sample_rows))
+			read_table(results, FOR_ROWS, is_cpu ? NULL : schema.data, error);
+	}
+	intern_free(&done);
+}
+
 static void read_tables(struct results *results, unsigned wanted, struct error *error)
 {
 	if (wanted & FOR_SUMMARY)
@@ -190,7 +213,11 @@ static void read_tables(struct results *results, unsigned wanted, struct error *
 		recording_run(results->recording, error);
 	if (results->wants_samples && !results->census.samples && !error->message)
 		read_table(results, FOR_PROFILE, NULL, error);
-	if (wanted & FOR_ROWS && !error->message)
+	if (!(wanted & FOR_ROWS) || error->message)
+		return;
+	if (results->recording->export && results->wants_all_rows)
+		read_rows_of_export(results, error);
+	else if (!results->has_sample_rows)
 		read_table(results, FOR_ROWS, NULL, error);
 }
 
@@ -226,6 +253,11 @@ bool results_read(struct results *results, struct error *error)
 		return false;
 	if (results->profile.events.count && !profile_finish(&results->profile, query, error))
 		return false;
+	if (results->summary && !results->wants_samples && results->leniency != SKIPS_UNREADABLE &&
+	    results->profile.events.count && profile_totals(&results->profile)->facts->of_blocks)
+		return fail(error,
+			    "samples of the Allocations List lack its other columns; give the "
+			    "list itself, or xt-export's rows");
 	if (results->wants_samples || results->leniency == SKIPS_UNREADABLE)
 		profile_note_event(&results->profile);
 	return !results->summary || summary_finish(results->summary, error);

@@ -26,12 +26,14 @@ struct results {
 	/* If set, it gets the rows that the filter keeps. */
 	bool (*row)(void *state, const struct row *row, struct error *error);
 	void *state;
+	bool wants_all_rows; /* of an export, those of every table */
 
 	struct filter *filter;
 	struct filter *row_filter;
 	struct census census;
 	unsigned reading; /* what the table at hand is for */
 	bool met_rows;
+	bool has_sample_rows; /* they have been passed on */
 	struct sample_row room;
 };
 

@@ -104,10 +104,10 @@ void figures_view(struct view *view, const struct figure *figures, size_t count,
 		} else if (is_wanted(figure, look) && !look->for_people) {
 			uint32_t number = intern_add(&cut_names, figure->name);
 
-			if (number == cuts.count)
+			if (number >= cuts.count)
 				LIST_PUSH(cuts, (struct figure){STR(CUT_METRIC), figure->value,
 								figure->unit, figure->name});
-			if (figure->value > cuts.items[number].value)
+			else if (figure->value > cuts.items[number].value)
 				cuts.items[number].value = figure->value;
 		}
 	}

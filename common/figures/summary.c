@@ -18,6 +18,9 @@ struct summary_work {
 	struct power *power;
 	size_t last_part;
 	const struct columns *columns; /* of the last row */
+	size_t event_at;	       /* set if --value is a weight, whose unit the event gives */
+	struct str event;
+	size_t cut_at;
 };
 
 struct summary *summary_new(const struct summary_options *options, const char *name,
@@ -130,11 +133,31 @@ static NOINLINE void meet_table(struct summary *summary, const struct row_table 
 		summary->has_several ? filter_misfit(work->filter, row->columns) : NULL;
 
 	work->columns = row->columns;
+	work->cut_at = columns_find(row->columns, STR("cut"));
+	work->event_at = str_has_word(STR("weight self total"), str_of(summary->options.value)) &&
+					 !str_is(str_of(summary->options.by), "event")
+				 ? columns_find(row->columns, STR("event"))
+				 : NO_COLUMN;
 	part->has_rows |= row->fields != NULL;
 	if (misfit && !part->is_left_out)
 		note("%s: left out %.*s, to which %s does not apply", work->context.name,
 		     STR_ARG(part->schema), misfit);
 	part->is_left_out |= misfit != NULL;
+}
+
+static bool check_result(struct summary *summary, const struct row *row, struct error *error)
+{
+	struct summary_work *work = summary->work;
+	struct str event = row_field(row, work->event_at);
+
+	if (work->event_at != NO_COLUMN && !work->event.data) {
+		work->event = str_keep(event);
+		summary->sheet.next.unit = unit_name(event_unit(event));
+	}
+	if (work->event_at != NO_COLUMN && !str_eq(event, work->event))
+		return fail(error, "unlike events are never added; give --event, or --by event");
+	return !says_rows_were_cut(row_field(row, work->cut_at), row->columns) ||
+	       fail(error, "these are only some of the rows; give 0 for all, as in xt-top 0");
 }
 
 static bool add_empty(struct summary *summary, const struct summary_part *part,
@@ -167,8 +190,8 @@ bool summary_add(struct summary *summary, const struct row_table *table, const s
 
 	if (!row->fields)
 		return add_empty(summary, part, table, row, error);
-	if (part->is_left_out)
-		return true;
+	if (part->is_left_out || (!part->family && !check_result(summary, row, error)))
+		return !error->message;
 	return part->digest ? digest_add(part->digest, row, error)
 			    : power_add(work->power, row, error);
 }

@@ -51,8 +51,9 @@ static struct export_pass *start_pass(struct export_file *file, struct reader *r
 	struct export_pass *pass = NEW(struct export_pass);
 
 	*pass = (struct export_pass){file, reader, .run = run, .schema = schema};
-	toc_add_tables_of(&pass->contents.described,
-			  file->knowledge ? &file->contents.described : file->described);
+	toc_add_tables_of(&pass->contents.described, file->knowledge == ALL_TABLES
+							     ? &file->contents.described
+							     : file->described);
 	pass->source = export_read(reader, (struct export_choice){accepts_node, pass, file->name},
 				   &pass->contents, error);
 	return pass;

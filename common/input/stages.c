@@ -7,6 +7,10 @@
 #include "input/during.h"
 #include "sample/counters.h"
 
+#define LOST_WAITING                                                                             \
+	"an earlier stage left out the threads that were not running; give --all-states to the " \
+	"stage that reads the recording"
+
 /* What the facts of the last sample became. */
 struct facts_memo {
 	const struct run_facts *from;
@@ -23,10 +27,11 @@ struct stages {
 	struct run_facts run;
 	struct counter_names *counter_names; /* or NULL */
 	struct namer *namer;		     /* or NULL */
+	bool skipped_names;		     /* the consumer adds them itself, after the filters */
 	struct facts_memo facts;
 	bool drops_waiting; /* of samples with those facts */
 	bool lost_waiting;  /* --all-states met rows that an earlier stage had narrowed */
-	bool met_waiting;
+	bool met_waiting;   /* so those rows were all there, unless they say otherwise */
 	uint64_t waiting;
 
 	/* For --metric. */
@@ -103,6 +108,8 @@ static inline bool take_named(void *state, struct sample *sample, struct error *
 	    !sample->facts->schema.size) {
 		stages->lost_waiting |= sample->fields[SAMPLE_STATE].size > 0;
 		stages->met_waiting |= !sample_is_running(sample);
+		if (stages->lost_waiting && stages->facts.from->ns)
+			return fail(error, LOST_WAITING);
 	}
 	if (stages->drops_waiting && UNLIKELY(!sample_is_running(sample))) {
 		stages->waiting = add_capped(stages->waiting, sample->count ? sample->count : 1);
@@ -123,6 +130,8 @@ bool stages_add(struct stages *stages, struct sample *sample, struct error *erro
 	if (UNLIKELY(stages->counter_names) &&
 	    !(sample = counter_names_apply(stages->counter_names, sample, error)))
 		return false;
+	if (UNLIKELY(stages->skipped_names) && sample->facts->filtered && !sample->facts->named)
+		return fail(error, NAMES_TOO_LATE);
 	return stages->namer ? namer_add(stages->namer, sample, error)
 			     : take_named(stages, sample, error);
 }
@@ -150,6 +159,7 @@ struct stages *stages_new(struct recording *recording, const struct toc_run *run
 		stages->namer = query->namer;
 		stages->flags |= SAMPLES_WITH_STACKS | SAMPLES_WITH_CALL_LINES;
 	}
+	stages->skipped_names = !stages->namer && consumer->skips_names && !consumer->keeps_schema;
 	if (query->filter.during && !error->message)
 		during_read(recording, filter_intervals(filter), error);
 	return stages;
@@ -174,8 +184,7 @@ void stages_close(struct stages *stages, struct error *error)
 	if (stages->namer && !error->message)
 		namer_end(stages->namer, error);
 	if (stages->lost_waiting && !stages->met_waiting)
-		fail(error, "an earlier stage left out the threads that were not running; give "
-			    "--all-states to the stage that reads the recording");
+		fail(error, LOST_WAITING);
 	stages->census->waiting = add_capped(stages->census->waiting, stages->waiting);
 	if (stages->waiting && stages->census->waiting < stages->census->samples && !error->message)
 		note("%s: left out %" PRIu64 " sample%s of threads that were not running; "

@@ -103,6 +103,7 @@ static size_t want_source(struct audit *audit, const struct rule *rule, const st
 		return OF_FIGURES;
 	}
 	results->row = take_row;
+	results->wants_all_rows = true;
 	results->state = audit->budget;
 	return OF_ROWS;
 }
@@ -129,6 +130,17 @@ struct audit *audit_new(const struct rules *rules, struct results *results,
 			     rule_selects_by(head, "field") ? "snapshots" : "a recording");
 	}
 	return audit;
+}
+
+bool audit_confirm_options(const struct audit *audit, struct error *error)
+{
+	if (audit->has_figures)
+		return true;
+	if (audit->given && intern_find(&audit->groupings, STR("category")) == INTERN_ABSENT)
+		return fail(error,
+			    "--rules sorts samples into categories, and no rule ranks those");
+	return !audit->results->recording->query->filter.duration.given ||
+	       fail(error, "--duration is for the rates of a summary, and no rule needs one");
 }
 
 void audit_free(struct audit *audit)

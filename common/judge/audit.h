@@ -15,6 +15,8 @@
  */
 struct audit *audit_new(const struct rules *rules, struct results *results,
 			struct categories *given, bool has_fields, struct error *error);
+/* Fails if no rule has a use for --rules or for --duration, where that is given. */
+bool audit_confirm_options(const struct audit *audit, struct error *error);
 void audit_free(struct audit *audit);
 
 /* `fields` is the view of snapshots_view_fields if there are any, else NULL. */

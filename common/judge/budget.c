@@ -231,8 +231,7 @@ static void notice_cut(struct finding *finding, const struct rule *rule, struct 
 
 	ranked_by.size -=
 		finding->at.is_ranking && str_ends(ranked_by, "_pct") ? strlen("_pct") : 0;
-	if (cut.size && !str_is(cut, CUT_NONE) &&
-	    (finding->at.is_ranking || finding->at.cut + 1 == row->columns->count)) {
+	if (says_rows_were_cut(cut, row->columns)) {
 		finding->is_cut = true;
 		finding->cut_bound = str_eq(cut, ranked_by) && (!finding->is_about_groups ||
 								groups_are_rows(finding, rule))
@@ -269,7 +268,10 @@ static bool add_row(struct budget *budget, size_t source, struct judged_row judg
 			intern_add(&budget->metrics, metric);
 		if (!finding->is_cut)
 			notice_cut(finding, rule, judged);
+		/* Each table of a recording has columns of its own, so it lacks none. */
 		if (finding->place == NO_COLUMN && !finding->unmeasured &&
+		    !finding->at.is_exported &&
+		    columns_find(row->columns, STR("addrs")) == NO_COLUMN &&
 		    !rule_missing_column(rule, row->columns).size && rule_selects(rule, row))
 			finding->unmeasured = row->number;
 		if (finding->place == NO_COLUMN ||
@@ -313,6 +315,19 @@ bool budget_add_view(struct budget *budget, size_t source, const struct view *vi
 	return end_table(budget, error);
 }
 
+static const char *hint_for(const struct rule *rule, const struct finding *finding)
+{
+	if (str_starts(rule->subject, "waiting_"))
+		return "; --all-states gives it";
+	if (finding->at.is_ranking)
+		return "; to narrow a ranking by another column, use the query, such as --thread";
+	if (*signposts_hint(finding->columns))
+		return signposts_hint(finding->columns);
+	return finding->at.is_exported || columns_find(finding->columns, STR("addrs")) != NO_COLUMN
+		       ? "; --table chooses another table"
+		       : "";
+}
+
 static bool explain_nothing(const struct budget *budget, const struct rule *rule,
 			    const struct finding *finding, struct error *error)
 {
@@ -333,8 +348,7 @@ static bool explain_nothing(const struct budget *budget, const struct rule *rule
 	else
 		fail(error, "there is no %s %.*s, only %s%s", of_metrics ? "metric" : "column",
 		     STR_ARG(missing.size ? missing : rule->subject), buf_cstr(&known),
-		     str_starts(rule->subject, "waiting_") ? "; --all-states gives it"
-							   : signposts_hint(finding->columns));
+		     hint_for(rule, finding));
 	error_prefix(error, "'%.*s'", STR_ARG(rule->text));
 	buf_free(&known);
 	return false;
@@ -370,13 +384,21 @@ bool budget_finish(struct budget *budget, struct judgements *judgements, struct 
 		    rule_missing_column(&budget->rules->items[first], finding->columns).size)
 			first = i;
 		if (!judged && cut_may_matter(rule, finding))
-			return fail(error,
-				    "'%.*s': an earlier stage left out rows that this rule may be "
-				    "about; give it 0 for all rows, as in xt-top 0 or xt-summary 0",
-				    STR_ARG(rule->text));
+			return fail(
+				error,
+				"'%.*s': this rule may be about rows that were left out; give the "
+				"recording, or list all rows with 0 and without --filter or "
+				"--min-pct; "
+				"a summary has only the worst single rows, so judge their table's "
+				"column",
+				STR_ARG(rule->text));
 		if (judged || (!finding->rows && has_fallback))
 			continue;
-		if (!finding->rows && rule->is_optional) {
+		/* A ranking without the column to select by cannot say that there is no such row.
+		 */
+		if (!finding->rows && rule->is_optional &&
+		    (finding->met_columns || !finding->at.is_ranking ||
+		     !rule_is_of_ranking(rule))) {
 			note("left out '%.*s', as no row has it", STR_ARG(rule->text));
 			continue;
 		}

@@ -23,24 +23,25 @@ static enum table_kind result_kind(enum table_kind kind, const char *by)
 	return !by || by_category ? TABLE_OF_ALLOCS : TABLE_OF_OTHER;
 }
 
-/* Columns that say what the rows are, and measure nothing. */
-static bool is_description(const struct run *run, const struct row *row, size_t place)
+/* The columns from `cut` on say what the rows are, and measure nothing. */
+static size_t count_measures(const struct row *row)
 {
 	size_t cut = columns_find(row->columns, STR("cut"));
+	bool describes = cut != NO_COLUMN && (str_is(row->fields[cut], CUT_NONE) ||
+					      says_rows_were_cut(row->fields[cut], row->columns));
 
-	return cut != NO_COLUMN && run->kind != TABLE_OF_OTHER && place >= cut;
+	return describes ? cut : row->columns->count;
 }
 
 static bool check_description(struct run *run, const struct row *row, struct error *error)
 {
-	size_t cut = columns_find(row->columns, STR("cut"));
 	size_t event = columns_find(row->columns, STR("event"));
 
-	if (!is_description(run, row, cut))
-		return true;
-	if (event != NO_COLUMN)
+	if (event != NO_COLUMN && (columns_find(row->columns, STR("self")) != NO_COLUMN ||
+				   columns_find(row->columns, STR("weight")) != NO_COLUMN))
 		run->totals.event = str_keep(row->fields[event]);
-	return str_is(row->fields[cut], CUT_NONE) ||
+	return !says_rows_were_cut(row_field(row, columns_find(row->columns, STR("cut"))),
+				   row->columns) ||
 	       fail(error,
 		    "these are only some of the rows, so what is missing cannot be told from "
 		    "what is gone; give 0 for all rows, as in xt-top 0, or give the recording");
@@ -56,9 +57,8 @@ static bool take_row(void *state, const struct row *row, struct error *error)
 			    row->number);
 	if (!run->columns && !check_description(run, row, error))
 		return false;
-	for (size_t i = 0; i < row->columns->count &&
-			   (run->columns ? i < view->columns.count : !is_description(run, row, i));
-	     i++) {
+	for (size_t i = 0, count = run->columns ? view->columns.count : count_measures(row);
+	     i < count; i++) {
 		if (str_starts(row->fields[i], "[{\""))
 			return fail(error,
 				    "line %" PRIu64 ": %.*s holds a list of objects, so this is no "

@@ -78,13 +78,12 @@ bool rule_names_one_row(const struct rule *rule, const struct columns *columns)
 	return false;
 }
 
-/* The rows of a tree are calls, which do not add up. */
 bool rule_is_about_groups(const struct rule *rule, const struct columns *columns)
 {
 	const struct known_table *known = known_table_of_columns(columns);
 
 	return rule->selectors.count && rule_is_of_ranking(rule) && known &&
-	       known->kind == TABLE_OF_RANKING && columns_find(columns, STR("depth")) == NO_COLUMN;
+	       known->kind == TABLE_OF_RANKING;
 }
 
 /* Functions of one name in two images stay apart. */
@@ -113,6 +112,15 @@ static amount value_of(struct judged_row row, const char *column)
 	return judged_value(row, columns_find(row.row->columns, str_of(column)));
 }
 
+/* Totals of functions overlap, and those of lines and of calls are not a function's. */
+static bool has_totals_of_groups(const struct rule *rule, const struct columns *columns)
+{
+	return columns_find(columns, STR("function")) == NO_COLUMN ||
+	       (rule_selects_by(rule, "function") &&
+		columns_find(columns, STR("line")) == NO_COLUMN &&
+		columns_find(columns, STR("depth")) == NO_COLUMN);
+}
+
 void group_sums_add(struct group_sums *groups, const struct rule *rule, struct judged_row row,
 		    amount value)
 {
@@ -135,11 +143,8 @@ void group_sums_add(struct group_sums *groups, const struct rule *rule, struct j
 		group->whole = AMOUNT_NONE;
 	else
 		group->weight += self;
-	/* Even one function's total is not that of its image. */
-	if (str_starts(rule->subject, "total"))
-		group->overlaps |= (columns_find(row.row->columns, STR("function")) != NO_COLUMN &&
-				    !rule_selects_by(rule, "function") &&
-				    !rule_selects_by(rule, "file") && !rule_selects_by(rule, "pc"));
+	group->overlaps =
+		str_starts(rule->subject, "total") && !has_totals_of_groups(rule, row.row->columns);
 }
 
 bool group_sum_value(const struct group_sum *group, const struct rule *rule, amount *value,
@@ -147,10 +152,11 @@ bool group_sum_value(const struct group_sum *group, const struct rule *rule, amo
 {
 	*value = group->value;
 	if (group->overlaps)
-		return fail(error,
-			    "the totals of functions overlap, so they do not add up to that of "
-			    "%.*s; give the profile itself, or rank it with --by",
-			    STR_ARG(group->where));
+		return fail(
+			error,
+			"the totals of these rows do not add up to that of %.*s; judge self, or "
+			"give the profile and select by one column",
+			STR_ARG(group->where));
 	if (group->rows > 1 && str_ends(rule->subject, "_pct") && group->whole > 0)
 		*value = rounded_percent((uint64_t)(group->weight / AMOUNT_ONE),
 					 (uint64_t)(group->whole / AMOUNT_ONE));

@@ -145,7 +145,7 @@ static bool join_cell(struct table_join *join, size_t run, struct str key, size_
 	size_t runs = join->design.count;
 	size_t at = row * runs + run;
 
-	if (row == join->columns.count) {
+	while (join->columns.count <= row) {
 		LIST_PUSH(join->columns, column);
 		for (size_t i = 0; i < runs; i++) {
 			LIST_PUSH(join->cells, join->additive

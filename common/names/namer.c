@@ -288,18 +288,36 @@ static bool comes_too_late(const struct namer *namer, const struct sample *sampl
 	return facts->filtered && (namer->wasm || !has_same_functions(before, &sample->stack));
 }
 
+/* Whether an earlier stage has named all that these binaries could, before it filtered. */
+static bool is_named_already(const struct namer *namer, const struct sample *sample)
+{
+	if (!sample->facts->named || !sample->facts->filtered || namer->wasm ||
+	    !namer->given.finder)
+		return false;
+	for (size_t i = 0; i < sample->stack.depth; i++) {
+		const struct image *image = frame_image(frame_at(sample->stack.frames[i]));
+
+		if (frame_is_unnamed(sample->stack.frames[i]) &&
+		    (image ? finder_by_uuid(namer->given.finder, image->uuid) != NULL
+			   : namer->given.placement.images.count > 0))
+			return false;
+	}
+	return true;
+}
+
 bool namer_add(struct namer *namer, struct sample *sample, struct error *error)
 {
 	struct symbolizer *symbolizers[] = {namer->kept.symbolizer, namer->given.symbolizer};
 	const struct run_facts *facts = sample->facts;
 	struct stack before = sample->stack;
 
+	if (UNLIKELY(is_named_already(namer, sample)))
+		return namer->next.take(namer->next.state, sample, error);
 	for (size_t i = 0; i < COUNT_OF(symbolizers); i++)
 		if (symbolizers[i] && !symbolizer_apply(symbolizers[i], sample, error))
 			return false;
 	if (UNLIKELY(comes_too_late(namer, sample, &before)))
-		return fail(error, "an earlier stage filtered these stacks before they had these "
-				   "names; add the names in that stage or before it");
+		return fail(error, NAMES_TOO_LATE);
 	if (UNLIKELY(facts != namer->facts)) {
 		struct run_facts named = *facts;
 

@@ -18,6 +18,11 @@ struct name_sources {
 	bool are_optional;
 };
 
+#define NAMES_TOO_LATE                                                                          \
+	"an earlier stage filtered these stacks before they had these names; add the names in " \
+	"that "                                                                                 \
+	"stage or before it"
+
 /* The first option that is given, or NULL. */
 const char *name_sources_given(const struct name_sources *sources);
 

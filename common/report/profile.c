@@ -188,7 +188,8 @@ static void sum_pools(struct report_cpu *cpu, const struct ranked_list *threads)
 		uint32_t number = intern_add(&names, buf_str(&key));
 
 		GROW(pools->items, pools->capacity, number + 1);
-		GROW(sizes.items, sizes.capacity, number + 1);
+		while (number >= sizes.count)
+			LIST_PUSH(sizes, 0);
 		sizes.items[number]++;
 		pools->items[number].tally.self += tally.self;
 		pools->items[number].tally.total += tally.total;

@@ -261,6 +261,12 @@ size_t view_find(const struct view *view, struct str name)
 	return NO_COLUMN;
 }
 
+bool says_rows_were_cut(struct str field, const struct columns *columns)
+{
+	return str_is(field, CUT_OTHER) ||
+	       (field.size && columns_find(columns, field) != NO_COLUMN);
+}
+
 void view_add_constant(struct view *view, const char *name, enum unit unit, struct str text)
 {
 	struct view old = *view;

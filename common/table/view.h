@@ -124,6 +124,9 @@ void view_add_constant(struct view *view, const char *name, enum unit unit, stru
 #define CUT_NONE "none"
 #define CUT_OTHER "other"
 
+/* Whether that field of the column `cut` says so. A table of one's own may have such a column. */
+bool says_rows_were_cut(struct str field, const struct columns *columns);
+
 /* Moves the column of that name to the front. Its cells must have no colours. */
 void view_lead_with(struct view *view, struct str name);
 
