@@ -37,6 +37,9 @@ class Outcome:
 
 def compared_text(shell: Shell, trial: Trial, result: Result) -> str:
     output = trial.case.mode.without_input_name(shell.read(result.output))
+    if trial.route == "ndjson:export":
+        # A number in JSON is a value, so zeros at the end of its decimals do not survive.
+        output = re.sub(rb"(\.\d*?)0+\b", lambda found: found[1].rstrip(b"."), output)
     return output.decode(errors="backslashreplace")
 
 
