@@ -1,5 +1,6 @@
 #include "base/program.h"
 #include "figures/allocs.h"
+#include "sample/failure.h"
 
 static const struct command command = {
 	"xt-allocs",
@@ -57,6 +58,9 @@ int main(int argc, char **argv)
 
 	allocs_view(recording, &spec, &view, &error);
 	recording_die_on(recording, &error);
+	failure_note(recording->failure);
+	if (!for_people)
+		failure_add_column(&view, recording->failure);
 	recording_close(recording);
 	view_print(&view, &view_options);
 	view_free(&view);

@@ -116,6 +116,7 @@ static struct judgements judge(const struct rules *rules, const char *path,
 
 	if (!error.message && audit_confirm_options(audit, &error))
 		results_read(&results, &error);
+	recording_confirm_success(recording, &error);
 	recording_die_on(recording, &error);
 	if (results.needs_samples)
 		totals_warn(profile_totals(&results.profile), true);
@@ -136,6 +137,7 @@ int main(int argc, char **argv)
 	const struct option_group groups[] = {{option_table, &options},
 					      {rules_option_table, &options.rules},
 					      {duration_option_table, &options.query},
+					      {failure_option_table, &options.query},
 					      {view_option_table, &options.view},
 					      QUERY_OPTIONS(options.query),
 					      {0}};

@@ -1,5 +1,6 @@
 #include "base/program.h"
 #include "figures/power_series.h"
+#include "sample/failure.h"
 #include "table/terminal.h"
 
 static const struct command command = {
@@ -27,7 +28,7 @@ static const struct option option_table[] = {
 /* The processes that fit a screen, without and with sparklines. */
 enum { PROCESSES_SHOWN = 20, SERIES_SHOWN = 4 };
 
-static void show(struct power *power, const struct options *options)
+static void show(struct power *power, struct str failure, const struct options *options)
 {
 	enum view_format format = view_format(&options->view);
 	bool for_people = format_is_for_people(format);
@@ -45,6 +46,9 @@ static void show(struct power *power, const struct options *options)
 		unseen = power_series_view(power, &view, limit, &options->view);
 	if (unseen && !for_people && !options->series)
 		view_add_constant(&view, "cut", UNIT_TEXT, STR(CUT_OTHER));
+	failure_note(failure);
+	if (!for_people)
+		failure_add_column(&view, failure);
 	view_print(&view, &options->view);
 	if (for_people && unseen)
 		buf_printf(&output, "\n%zu more; xt-power 0 shows all\n", unseen);
@@ -66,17 +70,19 @@ int main(int argc, char **argv)
 
 	struct filter *filter = filter_new(&options.query.filter, &error);
 	struct power *power = power_new(filter, options.series);
+	struct str failure = {0};
 
 	for (size_t i = 0; i < files.count; i++) {
 		struct recording *recording = recording_open_or_die(files.items[i], &options.query);
 
 		power_read(power, recording, &error);
 		recording_die_on(recording, &error);
+		failure = failure.size ? failure : recording->failure;
 		recording_close(recording);
 	}
 	power_finish(power, &error);
 	die_on(&error);
-	show(power, &options);
+	show(power, failure, &options);
 	power_free(power);
 	filter_free(filter);
 	query_end(&options.query);

@@ -76,7 +76,7 @@ _xt() {
 		esac
 		;;
 	xt-check)
-		options='--budget --preset --show-preset --rules --duration --format --json --color --help --help-query --version --table --run --via --toc --all-states --binary --dsym --search --images --load-address --arch --wasm --optional-names --pid --process --thread --core --from --to --during --focus --ignore --hide --only-image --no-inlines --event --metric'
+		options='--budget --preset --show-preset --rules --duration --ignore-failure --format --json --color --help --help-query --version --table --run --via --toc --all-states --binary --dsym --search --images --load-address --arch --wasm --optional-names --pid --process --thread --core --from --to --during --focus --ignore --hide --only-image --no-inlines --event --metric'
 		case $option in
 		--preset) how=(-W 'idle idle-mac active allocs leaks footprint footprint-media hitches launch v8') ;;
 		--show-preset) how=(-W 'idle idle-mac active allocs leaks footprint footprint-media hitches launch v8') ;;

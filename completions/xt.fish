@@ -88,6 +88,7 @@ complete -c xt-check -l preset -x -a 'idle idle-mac active allocs leaks footprin
 complete -c xt-check -l show-preset -x -a 'idle idle-mac active allocs leaks footprint footprint-media hitches launch v8' -d 'print it as a budget file'
 complete -c xt-check -l rules -r -d 'sort into the categories of this file'
 complete -c xt-check -l duration -x -d 'the length of time that rates divide by'
+complete -c xt-check -l ignore-failure -d 'judge a run whose program crashed or exited with an error'
 complete -c xt-check -l format -x -a 'table tsv json markdown' -d 'how to print (table on a terminal, else tsv)'
 complete -c xt-check -l json -d 'write NDJSON'
 complete -c xt-check -l color -x -a 'auto always never' -d 'when a table has colour'

@@ -97,6 +97,7 @@ xt-check)
 		'*--show-preset=[print it as a budget file]:idle|idle-mac|active|allocs|leaks|footprint|footprint-media|hitches|launch|v8:(idle idle-mac active allocs leaks footprint footprint-media hitches launch v8)' \
 		'*--rules=[sort into the categories of this file]:FILE:_files' \
 		'*--duration=[the length of time that rates divide by]:TIME: ' \
+		'--ignore-failure[judge a run whose program crashed or exited with an error]' \
 		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
 		'--json[write NDJSON]' \
 		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \

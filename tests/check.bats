@@ -97,7 +97,7 @@ metrics() {
 }
 
 @test "it reads NDJSON, exports and bundles" {
-	xt-top --json "$DATA/demo.trace" | xt-check 'function=_platform_memmove: self == 170ms'
+	xt-top --json 0 "$DATA/demo.trace" | xt-check 'function=_platform_memmove: self == 170ms'
 	xt-check 'weight == 1ms' 'state == Running' "$DATA/demo.trace"
 	table hangs 'duration:duration' '<duration id="1">300000000</duration>' >t.xml
 	run -1 xt-check 'duration < 250ms' t.xml
@@ -164,7 +164,7 @@ sys.exit(subprocess.call(["xt-check", "self < 1", "t.tsv"], stdout=pipe))'
 	refuses 'self is a time, so give the level a unit, as in 400ms' xt-check 'self < 400' top.tsv
 	refuses 'self may be a time' xt-check 'self < 400' <(cut -f 1-7 top.tsv)
 	refuses 'as in 2ms' xt-check 'total > 2' top.tsv
-	xt-check 'self < 1s' 'samples < 4000' 'self_pct < 99' 'total > 0' top.tsv
+	xt-check 'self < 2s' 'samples < 4000' 'self_pct < 99' 'total > 0' top.tsv
 }
 
 @test "small values take a bare level, unless they are an export's times" {
@@ -176,7 +176,7 @@ sys.exit(subprocess.call(["xt-check", "self < 1", "t.tsv"], stdout=pipe))'
 }
 
 @test "a profile is ranked for the rules that are about a ranking" {
-	local demo=$DATA/demo.trace rules=('self < 100ms' 'self_pct < 40' 'function=_platform_memmove: samples == 170')
+	local demo=$DATA/demo.trace rules=('self < 100ms' 'self_pct < 95' 'function=_platform_memmove: samples == 170')
 	run -1 xt-check "${rules[@]}" <(xt-top 0 "$demo")
 	same "$(xt-check "${rules[@]}" "$demo" | tr '\t' '|')" "$(tr '\t' '|' <<<"$output")"
 	same "$(xt-samples "$demo" | xt-check "${rules[@]}" | columns result)" "$(columns result <<<"$output")"

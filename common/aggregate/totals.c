@@ -4,6 +4,7 @@
 
 #include "base/percent.h"
 #include "base/program.h"
+#include "sample/failure.h"
 
 enum { FEW_SAMPLES = 100, MUCH_PERCENT = 20 };
 
@@ -24,6 +25,8 @@ void totals_warn(const struct totals *totals, bool names)
 	double unnamed = percent_of(totals->unnamed_weight, totals->weight);
 	double unnamed_wasm = percent_of(totals->unnamed_wasm_weight, totals->weight);
 
+	if (totals->facts)
+		failure_note(totals->facts->exit);
 	if (totals->samples < FEW_SAMPLES && !totals->uncounted)
 		note("only %" PRIu64 " sample%s, so the shares are rough; record for longer",
 		     totals->samples, plural(totals->samples));
@@ -76,6 +79,7 @@ void tally_cells(struct view *view, const struct totals *totals, const struct ta
 
 void tally_describe(struct view *view, const struct totals *totals, struct str cut)
 {
+	uint64_t unnamed = totals->unnamed_weight + totals->unnamed_wasm_weight;
 	char digits[NUMBER_ROOM];
 
 	view_add_constant(view, "cut", UNIT_TEXT, cut);
@@ -83,6 +87,10 @@ void tally_describe(struct view *view, const struct totals *totals, struct str c
 			  str_between(digits, put_u64(digits, totals->weight)));
 	if (view_find(view, STR("event")) == NO_COLUMN)
 		view_add_constant(view, "event", UNIT_TEXT, totals->event);
+	if (unnamed && !str_is(cut, CUT_NONE) && view_find(view, STR("function")) != NO_COLUMN)
+		view_add_constant(view, UNNAMED_COLUMN, UNIT_PLAIN,
+				  str_between(digits, put_u64(digits, unnamed)));
+	failure_add_column(view, totals->facts->exit);
 }
 
 void key_columns(struct view *view, struct str names, bool context)

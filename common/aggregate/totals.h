@@ -82,7 +82,10 @@ struct tally {
 /* Adds the title and `self self_pct total total_pct samples`, with a bar for one of the shares. */
 void tally_columns(struct view *view, const struct totals *totals, bool bar_on_total);
 void tally_cells(struct view *view, const struct totals *totals, const struct tally *tally);
-/* For programs, after the rows: adds `cut whole event`, so that the rows say what they are. */
+/* In a ranking of functions that was cut: all the weight without a name, if there is any. */
+#define UNNAMED_COLUMN "unnamed"
+
+/* For programs, after the rows: adds `cut whole event` and more, which say what the rows are. */
 void tally_describe(struct view *view, const struct totals *totals, struct str cut);
 
 /*

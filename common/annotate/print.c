@@ -5,6 +5,7 @@
 #include "annotate/page.h"
 #include "base/percent.h"
 #include "base/program.h"
+#include "sample/failure.h"
 #include "table/escape.h"
 #include "table/terminal.h"
 
@@ -63,6 +64,8 @@ static void print_rows(const struct page *page, const struct view_options *optio
 	if (view_rows(&view) < rows)
 		view_add_constant(&view, "cut", UNIT_TEXT, STR(CUT_OTHER));
 	view_add_constant(&view, "event", UNIT_TEXT, page->totals->event);
+	if (page->totals->facts)
+		failure_add_column(&view, page->totals->facts->exit);
 	view_print(&view, options);
 	view_free(&view);
 }

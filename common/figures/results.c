@@ -153,6 +153,9 @@ static void read_families(struct results *results, struct error *error)
 	const struct toc_run *run = recording_run(results->recording, error);
 	struct buf met = {0};
 
+	if (run)
+		recording_meet_ending(results->recording,
+				      recording_facts(results->recording, run).exit);
 	results->summary->has_several = run && run->tables.count > 1;
 	for (const struct family *family = families; run && family->title; family++) {
 		bool empty;
@@ -260,5 +263,6 @@ bool results_read(struct results *results, struct error *error)
 			    "list itself, or xt-export's rows");
 	if (results->wants_samples || results->leniency == SKIPS_UNREADABLE)
 		profile_note_event(&results->profile);
-	return !results->summary || summary_finish(results->summary, error);
+	return !results->summary ||
+	       summary_finish(results->summary, results->recording->failure, error);
 }

@@ -4,6 +4,7 @@
 #include "figures/cpu.h"
 #include "figures/digest.h"
 #include "figures/power.h"
+#include "sample/failure.h"
 
 enum { EXACT_VALUES = 500000 };
 
@@ -269,13 +270,17 @@ static int compare_parts(const void *first, const void *second)
 				      : str_compare(a->schema, b->schema);
 }
 
-bool summary_finish(struct summary *summary, struct error *error)
+bool summary_finish(struct summary *summary, struct str failure, struct error *error)
 {
 	struct summary_work *work = summary->work;
 
 	if (work->cpu && work->profile->events.count &&
 	    !profile_totals(work->profile)->facts->of_blocks)
 		summary_part(summary, STR("time-profile"))->has_rows = true;
+	if (failure.size)
+		LIST_PUSH(summary->sheet.figures,
+			  (struct figure){STR(FAILED_METRIC), AMOUNT_ONE, STR("count"),
+					  failure_words(failure)});
 	work->context.seconds = filter_seconds(work->filter);
 	sort_array(summary->parts.items, summary->parts.count, sizeof(struct summary_part),
 		   compare_parts);

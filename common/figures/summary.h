@@ -59,7 +59,8 @@ bool summary_add(struct summary *summary, const struct row_table *table, const s
 		 struct error *error);
 /* The part of that schema, which is added if it is new: as for a table that was recorded empty. */
 struct summary_part *summary_part(struct summary *summary, struct str schema);
-/* After the rows, and after the profile is finished if it has samples. */
-bool summary_finish(struct summary *summary, struct error *error);
+/* After the rows, and after the profile is finished if it has samples. A `failure` of the recorded
+ * program becomes the first figure. */
+bool summary_finish(struct summary *summary, struct str failure, struct error *error);
 
 #endif

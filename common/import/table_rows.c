@@ -2,6 +2,7 @@
 
 #include "base/intern.h"
 #include "sample/encoding.h"
+#include "sample/failure.h"
 
 /* What an output column shows of a cell. */
 enum part { WHOLE, PID, PROCESS, TID, THREAD, NAMES, ADDRS };
@@ -125,11 +126,16 @@ static void lay_out(struct flattener *layout, const struct source *source)
 	layout->revision = source->revision;
 	intern_add(&layout->names, STR("schema"));
 	intern_add(&layout->names, STR("run_ns"));
+	intern_add(&layout->names, STR(EXIT_COLUMN));
 	for (size_t i = 0; i < source->column_count; i++)
 		add_columns_of(layout, source, i);
 	if (source->run_ns) {
 		buf_add_item(&layout->header, "\t", STR("run_ns"));
 		buf_add_u64(&layout->ending, source->run_ns);
+	}
+	if (source->failure.size) {
+		buf_add_item(&layout->header, "\t", STR(EXIT_COLUMN));
+		buf_add_item(&layout->ending, "\t", source->failure);
 	}
 	buf_add_item(&layout->header, "\t", STR("schema"));
 	buf_add_item(&layout->ending, "\t", source->schema);

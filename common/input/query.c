@@ -63,6 +63,12 @@ const struct option duration_option_table[] = {
 	{0},
 };
 
+const struct option failure_option_table[] = {
+	{"ignore-failure", NULL, OPTION_FLAG, AT(ignore_failure),
+	 "judge a run whose program crashed or exited with an error"},
+	{0},
+};
+
 static void read_toc(struct query *query, struct error *error)
 {
 	struct query plain = {0};

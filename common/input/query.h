@@ -21,6 +21,7 @@ struct query {
 	struct name_sources names;
 	struct filter_options filter;
 	const char *metric;
+	bool ignore_failure;
 
 	/* What query_start has opened. */
 	struct toc described;	  /* by --toc */
@@ -31,6 +32,8 @@ struct query {
 extern const struct option query_option_table[];
 /* --duration, for a query of a program that gives rates. */
 extern const struct option duration_option_table[];
+/* --ignore-failure, for a query of a program that has a gate. */
+extern const struct option failure_option_table[];
 
 /* The last option group of a program. */
 #define QUERY_OPTIONS(query)                       \

@@ -9,6 +9,7 @@
 #include "input/borrow.h"
 #include "input/stages.h"
 #include "sample/counters.h"
+#include "sample/failure.h"
 #include "sample/stream_reader.h"
 
 struct reading {
@@ -168,10 +169,20 @@ static void take_header(struct reading *reading, const struct columns *header, s
 
 	if (asked.size && !table.schema.size && !table_is_result(table.kind))
 		table = (struct row_table){asked, table_kind_of(asked)};
+	/* Only samples have this column when all went well. */
+	if (table.kind != TABLE_SAMPLES && columns_find(header, STR(EXIT_COLUMN)) != NO_COLUMN)
+		recording_meet_ending(reading->recording, STR("an error"));
 	if (!is_asked_for(reading, &table))
 		fail(error, "its header is not that of the table \"%.*s\"", STR_ARG(asked));
 	else if (consumer->row && (table.kind != TABLE_SAMPLES || !consumer->sample))
 		consumer->row(consumer->state, &table, &row, error);
+}
+
+static struct str ending_in_summary(const struct row *row)
+{
+	return str_is(row_field(row, columns_find(row->columns, STR("metric"))), FAILED_METRIC)
+		       ? row_field(row, columns_find(row->columns, STR("item")))
+		       : STR("");
 }
 
 static void read_stream(struct reading *reading, struct row_reader *rows, struct error *error)
@@ -180,6 +191,7 @@ static void read_stream(struct reading *reading, struct row_reader *rows, struct
 	struct stream_reader *parser = NULL;
 	const struct columns *columns = NULL;
 	size_t schema_at = NO_COLUMN;
+	size_t exit_at = NO_COLUMN;
 	struct row_table table = {0};
 	bool is_wanted = false;
 	bool any_wanted = false;
@@ -190,6 +202,7 @@ static void read_stream(struct reading *reading, struct row_reader *rows, struct
 			      !str_eq(row.fields[schema_at], table.schema)))) {
 			columns = row.columns;
 			schema_at = columns_find(columns, STR("schema"));
+			exit_at = columns_find(columns, STR(EXIT_COLUMN));
 			table = table_of_row(&row);
 			is_wanted = is_asked_for(reading, &table);
 			any_wanted |= is_wanted;
@@ -198,6 +211,10 @@ static void read_stream(struct reading *reading, struct row_reader *rows, struct
 			continue;
 		if (table.kind == TABLE_BLOCKS ||
 		    (consumer->row && (table.kind != TABLE_SAMPLES || !consumer->sample))) {
+			recording_meet_ending(reading->recording,
+					      table.kind == TABLE_OF_SUMMARY
+						      ? ending_in_summary(&row)
+						      : row_field(&row, exit_at));
 			take_row(reading, &table, &row, error);
 			continue;
 		}

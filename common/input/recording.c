@@ -8,6 +8,7 @@
 #include "import/cpu_table.h"
 #include "import/overlap.h"
 #include "input/sniff.h"
+#include "sample/failure.h"
 #include "sample/stream_reader.h"
 #include "table/escape.h"
 
@@ -48,6 +49,7 @@ struct recording *recording_open(const char *path, const struct query *query, st
 	recording->run_dir = run_dir_at(path, error);
 	if (recording->run_dir)
 		path = run_dir_file(recording->run_dir, "recording");
+	recording_meet_ending(recording, recording_facts(recording, NULL).exit);
 	if (error->message || !path)
 		return recording;
 	if (!is_standard && path_is_directory(path))
@@ -158,7 +160,12 @@ bool recording_open_table(struct recording *recording, const struct table_reques
 		fail(error, "it is neither a bundle nor an export of xctrace");
 	if (error->message)
 		return false;
-	table->source->run_ns = recording_facts(recording, &table->run).ns;
+
+	struct run_facts facts = recording_facts(recording, &table->run);
+
+	recording_meet_ending(recording, facts.exit);
+	table->source->run_ns = facts.ns;
+	table->source->failure = recording->failure;
 	if (table->source->may_have_parts)
 		table->source = overlap_remove(table->source);
 	return true;
@@ -195,6 +202,7 @@ bool recording_spool(struct recording *recording, struct error *error)
 
 struct run_facts recording_facts(const struct recording *recording, const struct toc_run *run)
 {
+	enum { STATUS_OF_CTRL_C = 130 };
 	const struct toc *described = &recording->query->described;
 	json_t *metadata = recording->run_dir ? recording->run_dir->metadata : NULL;
 	json_t *status = json_object_get(metadata, "target_status");
@@ -209,14 +217,32 @@ struct run_facts recording_facts(const struct recording *recording, const struct
 	for (size_t i = 0; run && run->facts[TOC_END_REASON].size && !facts.end.size; i++)
 		if (str_contains_nocase(run->facts[TOC_END_REASON], str_of(end_reasons[i].part)))
 			facts.end = str_of(end_reasons[i].end);
-	if (json_is_integer(status)) {
-		facts.end = facts.end.size ? facts.end : STR(END_EXIT);
+	if (json_is_integer(status) && !facts.end.size)
+		facts.end = json_integer_value(status) == STATUS_OF_CTRL_C ? STR(END_STOPPED)
+									   : STR(END_EXIT);
+	if (json_is_integer(status) && str_is(facts.end, END_EXIT))
 		facts.exit = str_keep(
 			str_between(digits, put_u64(digits, (uint64_t)json_integer_value(status))));
-	} else if (run && str_is(facts.end, END_EXIT)) {
+	else if (run && str_is(facts.end, END_EXIT))
 		facts.exit = run->exit;
-	}
 	return facts;
+}
+
+void recording_meet_ending(struct recording *recording, struct str ending)
+{
+	if (!recording->failure.size && ending_is_failure(ending))
+		recording->failure = str_keep(ending);
+}
+
+bool recording_confirm_success(const struct recording *recording, struct error *error)
+{
+	if (!recording->failure.size || recording->query->ignore_failure)
+		return !error->message;
+	error_clear(error);
+	return fail(error,
+		    "the recorded program ended with %s, so it may not have done its work; "
+		    "--ignore-failure judges it anyway",
+		    failure_words(recording->failure).data);
 }
 
 struct row_table table_of_row(const struct row *row)

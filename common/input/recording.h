@@ -24,6 +24,8 @@ struct recording {
 	profile_opener *open_profile; /* reads that text, unless it is rows */
 
 	bool run_was_noted;
+	/* How its program ended, once a reading has found that it failed. */
+	struct str failure;
 };
 
 /* "-" is standard input. The query must outlast it. Close it also after an error. */
@@ -61,6 +63,13 @@ enum table_kind recording_kind(struct recording *recording, bool prefers_samples
 			       struct error *error);
 /* The facts of a run of it; with NULL, those that do not come from its own tables or rows. */
 struct run_facts recording_facts(const struct recording *recording, const struct toc_run *run);
+/* For whatever reads how the program ended; see sample/failure.h. */
+void recording_meet_ending(struct recording *recording, struct str ending);
+/*
+ * For a gate, after the reading: fails if the program did, unless the query ignores that. Any other
+ * error is replaced, as the failure is its likely cause.
+ */
+bool recording_confirm_success(const struct recording *recording, struct error *error);
 /* Its length as far as is known before it is read, or 0. */
 uint64_t recording_length(struct recording *recording, struct error *error);
 

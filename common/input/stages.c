@@ -88,6 +88,7 @@ static NOINLINE void settle_facts(struct stages *stages, const struct run_facts 
 		facts.end = stages->run.end;
 		facts.exit = stages->run.exit;
 	}
+	recording_meet_ending(stages->recording, facts.exit);
 	if (facts.schema.size && !stages->consumer->keeps_schema) {
 		facts.schema.size = 0;
 		facts.all_states = stages->query->all_states;

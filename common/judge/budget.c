@@ -5,7 +5,7 @@
 #include "base/program.h"
 #include "figures/sheet.h"
 #include "import/signposts.h"
-#include "judge/selection.h"
+#include "judge/unnamed.h"
 #include "sample/sample.h"
 
 enum { NAMES_SHOWN = 40 };
@@ -35,6 +35,8 @@ struct finding {
 	/* Rows were left out, which it may be about. None is above the bound, if that is known. */
 	bool is_cut;
 	amount cut_bound;
+	struct doubt doubt;
+	struct str event; /* of the last row of a ranking */
 	/* Of the worst row. */
 	enum result result;
 	amount value;
@@ -63,6 +65,7 @@ void budget_free(struct budget *budget)
 {
 	for (size_t i = 0; i < budget->rules->count; i++) {
 		group_sums_free(&budget->findings[i].groups);
+		doubt_free(&budget->findings[i].doubt);
 		buf_free(&budget->findings[i].found);
 		buf_free(&budget->findings[i].unit);
 		buf_free(&budget->findings[i].where);
@@ -268,6 +271,11 @@ static bool add_row(struct budget *budget, size_t source, struct judged_row judg
 			intern_add(&budget->metrics, metric);
 		if (!finding->is_cut)
 			notice_cut(finding, rule, judged);
+		if (finding->place != NO_COLUMN && (finding->at.is_ranking || metric.size)) {
+			doubt_add(&finding->doubt, rule, judged);
+			if (!str_eq(finding->event, row_field(row, finding->at.event)))
+				finding->event = str_keep(row_field(row, finding->at.event));
+		}
 		/* Each table of a recording has columns of its own, so it lacks none. */
 		if (finding->place == NO_COLUMN && !finding->unmeasured &&
 		    !finding->at.is_exported &&
@@ -366,6 +374,41 @@ static bool cut_may_matter(const struct rule *rule, const struct finding *findin
 		finding->cut_bound > finding->value);
 }
 
+/* A rule that finds no row counts as holding, since it may be optional. */
+static bool names_may_matter(struct budget *budget, const struct rule *rule,
+			     const struct finding *finding, struct error *error)
+{
+	struct gauged most = gauge(finding, rule, finding->event);
+	struct str image = {0};
+	enum result result;
+
+	most.value = doubt_most(&finding->doubt, rule, &image);
+	if (most.value == AMOUNT_NONE || !rule->failure.is_number ||
+	    !level_test(rule, &most, &result, error) ||
+	    (result == RESULT_FAIL) == (finding->result == RESULT_FAIL))
+		return error->message != NULL;
+
+	/* Names only add weight, so they cannot mend an upper limit. */
+	if (finding->result == RESULT_FAIL && !(rule->good & ABOVE))
+		return false;
+	budget->text.size = 0;
+	amount_write_short(&budget->text, most.value, 2);
+
+	struct judgement could_be = {.value = str_keep(buf_str(&budget->text)),
+				     .unit = level_unit(rule, most.unit)};
+
+	budget->text.size = 0;
+	judgement_describe(&budget->text, &could_be);
+	return !fail(
+		error,
+		"'%.*s' cannot be judged: with the weight that has no name%s%.*s, a function "
+		"could have %s; %s",
+		STR_ARG(rule->text), image.size ? " in " : "", STR_ARG(image),
+		buf_cstr(&budget->text),
+		"name it with --binary (--wasm for wasm; for perf, record unstripped "
+		"binaries), or select an image that has names, as in 'image=app, function!=: ...'");
+}
+
 bool budget_finish(struct budget *budget, struct judgements *judgements, struct error *error)
 {
 	size_t first = 0; /* of a rule and its fallbacks, that could have selected a row */
@@ -392,6 +435,8 @@ bool budget_finish(struct budget *budget, struct judgements *judgements, struct 
 				"a summary has only the worst single rows, so judge their table's "
 				"column",
 				STR_ARG(rule->text));
+		if (!judged && names_may_matter(budget, rule, finding, error))
+			return false;
 		if (judged || (!finding->rows && has_fallback))
 			continue;
 		/* A ranking without the column to select by cannot say that there is no such row.

@@ -48,14 +48,15 @@ static bool matches(const struct rule *rule, const struct rule_selector *selecto
 		str_eq(thread_pool_of(field), selector->value));
 }
 
-bool rule_selects(const struct rule *rule, const struct row *row)
+bool rule_selects_apart_from(const struct rule *rule, const struct row *row, struct str columns)
 {
 	for (size_t i = 0; i < rule->selectors.count; i++) {
 		const struct rule_selector *selector = &rule->selectors.items[i];
 
 		if (matches(rule, selector,
 			    row->fields[columns_find(row->columns, selector->column)]) ==
-		    selector->negated)
+			    selector->negated &&
+		    !str_has_word(columns, selector->column))
 			return false;
 	}
 	return true;

@@ -23,7 +23,14 @@ bool rule_selects_by(const struct rule *rule, const char *column);
 bool rule_is_of_ranking(const struct rule *rule);
 /* The first column that the rule selects by and the table lacks, or an empty text. */
 struct str rule_missing_column(const struct rule *rule, const struct columns *columns);
-bool rule_selects(const struct rule *rule, const struct row *row);
+/* Whether it selects the row, whatever that has in those columns, which are separated by spaces. */
+bool rule_selects_apart_from(const struct rule *rule, const struct row *row, struct str columns);
+
+static inline bool rule_selects(const struct rule *rule, const struct row *row)
+{
+	return rule_selects_apart_from(rule, row, STR(""));
+}
+
 /* Whether it can select only one row of such a table, however many were cut from it. */
 bool rule_names_one_row(const struct rule *rule, const struct columns *columns);
 

@@ -81,7 +81,8 @@ struct source {
 	/* Goes up by one whenever the columns change. */
 	unsigned revision;
 
-	uint64_t run_ns; /* the length of the recording, or 0 */
+	uint64_t run_ns;    /* the length of the recording, or 0 */
+	struct str failure; /* how the program ended, if it failed */
 	struct sampling sampling;
 
 	/*
