@@ -27,7 +27,7 @@ gate_by_route() {
 	run_dir crashed '"target_status":139'
 	refuses 'status 139, a crash by signal 11 (SIGSEGV)' xt-check 'self_pct < 101' crashed
 	gate_by_route 2 crashed 'self_pct < 101' xt-export xt-samples 'xt-samples --json' xt-top \
-		'xt-top --tree' 'xt-top 0 --by image'
+		'xt-top 0 --tree --min-pct 0' 'xt-top 0 --by image'
 	gate_by_route 2 crashed 'cpu_ms < 5000' xt-samples xt-summary 'xt-summary --json'
 	same "$(xt-summary crashed | sed -n 2p)" 'run_failed|1|count|status 139, a crash by signal 11 (SIGSEGV)'
 	xt-samples "$DATA/demo.trace" crashed >joined

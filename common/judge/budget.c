@@ -345,6 +345,7 @@ static bool explain_nothing(const struct budget *budget, const struct rule *rule
 		return fail(error, "the table has no rows, so there is nothing to judge");
 
 	struct str missing = rule_missing_column(rule, finding->columns);
+	const char *hint = hint_for(rule, finding);
 	bool of_metrics = !missing.size && finding->at.metric != NO_COLUMN;
 	const struct str *names = of_metrics ? budget->metrics.items : finding->columns->names;
 
@@ -355,8 +356,7 @@ static bool explain_nothing(const struct budget *budget, const struct rule *rule
 		     "no row matches; a selector takes the whole of a field, as it is spelled");
 	else
 		fail(error, "there is no %s %.*s, only %s%s", of_metrics ? "metric" : "column",
-		     STR_ARG(missing.size ? missing : rule->subject), buf_cstr(&known),
-		     hint_for(rule, finding));
+		     STR_ARG(missing.size ? missing : rule->subject), buf_cstr(&known), hint);
 	error_prefix(error, "'%.*s'", STR_ARG(rule->text));
 	buf_free(&known);
 	return false;
