@@ -7,7 +7,6 @@
 #define FALSE_DISCOVERIES 0.05
 /* One chance in a hundred of calling an unchanged total slower. */
 #define LONE_LEVEL 0.02
-#define INTERVAL_TAILS 0.05
 #define INTERVAL_Z 1.959964
 /* Nearer to the expectation than this many deviations, an exact p is far above any level. */
 #define DULL_Z 1.3

@@ -7,6 +7,9 @@
 
 #include "table/quantity.h"
 
+/* The chance that an interval misses the truth, on either side. */
+#define INTERVAL_TAILS 0.05
+
 /* There is no verdict where nothing is known of the noise. */
 enum verdict {
 	VERDICT_NONE,
