@@ -13,3 +13,7 @@ load helpers
 @test "plain rows of NDJSON read as they do through jansson" {
 	"$XT_BUILD/tests/unit/ndjson"
 }
+
+@test "repeats and pairs keep their error rates under skew, drift, outliers and any stopping" {
+	"$XT_BUILD/tests/unit/simulation"
+}

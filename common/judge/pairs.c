@@ -7,15 +7,22 @@
  */
 #include "judge/pairs.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "base/mem.h"
 
-/* Logarithms of ratios. The largest stands for a rise from 0. */
-#define LARGEST_RATIO 20.0
+/* Of the search for the ends of an interval, as logarithms of ratios. */
+#define WIDEST 64.0
 #define PRECISION 1e-6
+/* The reach of the test of a fixed number of pairs. */
+#define FIXED_REACH 1.5
 
-enum { RECENT_PAIRS = 9, BETS = 4 };
+enum {
+	RECENT_PAIRS = 9,
+	BETS = 4,
+	SAFE_PRODUCT = 128 /* this many gains cannot overflow or underflow */
+};
 
 /* Bold bets decide a clear change in a few pairs. Careful ones survive noise and outliers. */
 static const struct bet {
@@ -26,21 +33,27 @@ static const struct bet {
 
 struct pair {
 	double ratio; /* its logarithm */
-	double step;  /* the usual distance between the ratios of the pairs just before it */
+	double scale; /* 1 over the usual step between the ratios of the pairs just before it */
 };
+
+/* The one-sided p that pairs lie above `ratio` (side 1) or below it (side -1). */
+typedef double pair_test(const struct pair *pairs, size_t count, double ratio, double side);
 
 static int compare_doubles(const void *a, const void *b)
 {
 	return COMPARE(*(const double *)a, *(const double *)b);
 }
 
-static double log_ratio(double before, double after)
+/* A run too short for the clock to measure counts as half of the least one that it did measure. */
+static double stand_in_for_zero(const double *before, const double *after, size_t count)
 {
-	if (before == after)
-		return 0;
-	if (before <= 0 || after <= 0)
-		return after > before ? LARGEST_RATIO : -LARGEST_RATIO;
-	return fmax(-LARGEST_RATIO, fmin(LARGEST_RATIO, log(after / before)));
+	double least = DBL_MAX;
+
+	for (size_t i = 0; i < count; i++) {
+		least = before[i] > 0 && before[i] < least ? before[i] : least;
+		least = after[i] > 0 && after[i] < least ? after[i] : least;
+	}
+	return least / 2;
 }
 
 /* A bet is fair only if its size does not depend on this pair or a later one. */
@@ -61,41 +74,62 @@ static double usual_step(const struct pair *pairs, size_t earlier)
 	return fmax(PRECISION / 10, count < 3 ? 0 : steps[(count - 1) / 2]);
 }
 
-/* What a stake of 1 becomes by betting that pairs lie above `ratio` (side 1) or below it (-1). */
-static double winnings(const struct pair *pairs, size_t count, double ratio, double side)
+/* From -1 to 1, so that an outlier counts for no more than any other clear result. */
+static double score(const struct pair *pair, double ratio, double reach)
 {
-	double total = 0;
+	double reaches = (pair->ratio - ratio) * pair->scale / reach;
 
-	for (const struct bet *bet = bets; bet < bets + BETS; bet++) {
-		double logarithm = 0;
-		double wealth = bet->share;
+	reaches = reaches < 1 ? reaches : 1;
+	return reaches > -1 ? reaches : -1;
+}
 
-		for (size_t i = 0; i < count; i++) {
-			double gain =
-				side * (pairs[i].ratio - ratio) / (bet->reach * pairs[i].step);
+static double test_by_betting(const struct pair *pairs, size_t count, double ratio, double side)
+{
+	double logarithms[BETS] = {0};
+	double wealth = 0;
 
-			gain = gain > 1 ? 1 : gain;
-			wealth *= 1 + bet->most * (gain < -1 ? -1 : gain);
-			if (i % 64 == 63) { /* before it can overflow */
-				logarithm += log(wealth);
-				wealth = 1;
-			}
-		}
-		total += wealth * exp(logarithm);
+	for (size_t start = 0; start < count; start += SAFE_PRODUCT) {
+		double gains[BETS] = {1, 1, 1, 1};
+
+		for (size_t i = start; i < count && i < start + SAFE_PRODUCT; i++)
+			for (size_t j = 0; j < BETS; j++)
+				gains[j] *= 1 + side * bets[j].most *
+							score(&pairs[i], ratio, bets[j].reach);
+		for (size_t j = 0; j < BETS; j++)
+			logarithms[j] += log(gains[j]);
 	}
-	return total;
+	for (size_t j = 0; j < BETS; j++)
+		wealth += bets[j].share * exp(logarithms[j]);
+	return 1 / wealth;
+}
+
+/* A single look needs less evidence. The sum of scores with random signs is nearly normal. */
+static double test_once(const struct pair *pairs, size_t count, double ratio, double side)
+{
+	double sum = 0;
+	double squares = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		double one = score(&pairs[i], ratio, FIXED_REACH);
+
+		sum += side * one;
+		squares += one * one;
+	}
+	/* Half a score is held back, since the sum of a few moves in steps. */
+	return squares > 0 ? erfc((sum / sqrt(squares) - 0.5 / sqrt((double)count)) / sqrt(2)) / 2
+			   : 1;
 }
 
 /* The lower end of the interval for side 1, and the upper end for -1. */
-static double bound(const struct pair *pairs, size_t count, double side)
+static double bound(pair_test *test, const struct pair *pairs, size_t count, double side)
 {
-	double refuted = -side * (LARGEST_RATIO + 1);
-	double possible = -refuted;
+	double refuted = -side * WIDEST;
+	double possible = side * WIDEST;
 
 	while (fabs(possible - refuted) > PRECISION) {
 		double middle = (refuted + possible) / 2;
 
-		if (winnings(pairs, count, middle, side) >= 2 / INTERVAL_TAILS)
+		if (test(pairs, count, middle, side) <= INTERVAL_TAILS / 2)
 			refuted = middle;
 		else
 			possible = middle;
@@ -126,31 +160,36 @@ struct change change_of_pairs(const double *before, const double *after, size_t 
 {
 	struct change change = {NAN, NAN, NAN, NAN, 1, VERDICT_SAME};
 
-	(void)open_ended;
 	if (!count)
 		return change;
 
+	pair_test *test = open_ended ? test_by_betting : test_once;
 	struct pair *pairs = xcalloc(count, sizeof(*pairs));
 	double *scratch = xcalloc(count, sizeof(*scratch));
+	double zero = stand_in_for_zero(before, after, count);
 
 	for (size_t i = 0; i < count; i++) {
-		scratch[i] = log_ratio(before[i], after[i]);
-		pairs[i] = (struct pair){scratch[i], usual_step(pairs, i)};
+		scratch[i] = log(fmax(after[i], zero) / fmax(before[i], zero));
+		pairs[i] = (struct pair){scratch[i], 1 / usual_step(pairs, i)};
 	}
 
 	double typical = middle_of(scratch, count, (count + 1) / 4);
 
 	change.before = median_of(before, count, scratch);
-	change.after =
-		change.before > 0 ? change.before * exp(typical) : median_of(after, count, scratch);
+	change.after = median_of(after, count, scratch);
+	if (change.before > 0 && change.after > 0)
+		change.after = change.before * exp(typical);
 	if (count >= PAIRS_LEAST) {
-		double low = bound(pairs, count, 1);
-		double high = bound(pairs, count, -1);
+		double pct = change_pct(&change);
+		double low = 100 * expm1(bound(test, pairs, count, 1));
+		double high = 100 * expm1(bound(test, pairs, count, -1));
 
-		change.low_pct = fmin(100 * expm1(fmin(low, high)), change_pct(&change));
-		change.high_pct = fmax(100 * expm1(fmax(low, high)), change_pct(&change));
+		/* If the change varies from pair to pair, the ends can cross or miss the estimate.
+		 */
+		change.low_pct = fmin(fmin(low, high), pct);
+		change.high_pct = isnan(pct) ? INFINITY : fmax(fmax(low, high), pct);
 		if (change.low_pct > 0 || change.high_pct < 0)
-			change.p = fmin(1, 2 / winnings(pairs, count, 0, typical > 0 ? 1 : -1));
+			change.p = 2 * test(pairs, count, 0, change.low_pct > 0 ? 1 : -1);
 		change_judge(&change);
 	}
 	free(scratch);

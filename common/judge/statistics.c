@@ -10,8 +10,12 @@
 #define INTERVAL_Z 1.959964
 /* Nearer to the expectation than this many deviations, an exact p is far above any level. */
 #define DULL_Z 1.3
+/* A run is very slow if it passes all three of these. */
+#define SLOW_EXCESS 0.1	 /* it exceeds the mean of the rest by this fraction */
+#define SLOW_Z 3	 /* and by this many deviations of its own sampling */
+#define SLOW_LEVEL 0.005 /* and the spread of the rest gives it at most this p */
 
-enum { FEWEST_SAMPLES = 10, MOST_TERMS = 100000, MOST_BORROWED_FREEDOM = 8 };
+enum { FEWEST_SAMPLES = 10, MOST_TERMS = 100000, MOST_BORROWED_FREEDOM = 8, KNOWN_BOUNDS = 32 };
 
 const char *verdict_name(enum verdict verdict)
 {
@@ -70,48 +74,78 @@ static double student_p(double t, double freedom)
 	return beta_below(freedom / 2, 0.5, freedom / (freedom + t * t));
 }
 
-/* The t that bounds an interval. All the rows of a comparison ask for the same one. */
+/* The t that bounds an interval. The rows of a comparison ask for the same few. */
 static double student_bound(double freedom)
 {
-	static double known_freedom;
-	static double bound;
+	static struct known {
+		double freedom;
+		double bound;
+	} recent[KNOWN_BOUNDS];
+	struct known *known = &recent[(size_t)freedom % KNOWN_BOUNDS];
 
-	if (freedom != known_freedom) {
-		known_freedom = freedom;
-		bound = 0;
+	if (freedom != known->freedom) {
+		*known = (struct known){freedom};
 		for (int bit = 4; bit > -30; bit--)
-			if (student_p(bound + ldexp(1, bit), freedom) > INTERVAL_TAILS)
-				bound += ldexp(1, bit);
+			if (student_p(known->bound + ldexp(1, bit), freedom) > INTERVAL_TAILS)
+				known->bound += ldexp(1, bit);
 	}
-	return bound;
+	return known->bound;
+}
+
+/* One quantity in the runs of one side. */
+struct series {
+	const struct exposure *runs;
+	const struct run_sum *sums;
+	size_t count;
+};
+
+static double value_at(struct series series, size_t run)
+{
+	return series.sums[run].sum / series.runs[run].divisor;
 }
 
 /* One side's samples, as if they were of equal weight and had the same mean and variance. */
 struct side {
+	double runs; /* those that are not left out */
+	double least;
+	double most;
+	double next; /* the least of the runs that are left out, or INFINITY */
 	double mean;
 	double deviations; /* the sum of their squares, between runs */
 	double count;
 	double worth; /* what one sample adds to the pooled figure; 0 if they were not counted */
 };
 
-static struct side side_of(const struct exposure *runs, const struct run_sum *sums, size_t count)
+/* Leaves out the runs above `ceiling`. */
+static struct side side_of(struct series series, double ceiling)
 {
-	struct side side = {0};
+	struct side side = {.least = INFINITY, .most = -INFINITY, .next = INFINITY};
 	double squares = 0;
 	double grain = 0;
 	bool counted = true;
 
-	for (size_t i = 0; i < count; i++) {
-		double divisor = runs[i].divisor * (double)count;
+	for (size_t i = 0; i < series.count; i++) {
+		const struct exposure *run = &series.runs[i];
+		double value = value_at(series, i);
 
-		side.mean += sums[i].sum / runs[i].divisor;
-		squares += sums[i].squares / (divisor * divisor);
-		grain = fmax(grain, runs[i].grain / divisor);
-		counted &= runs[i].grain > 0;
+		if (value > ceiling) {
+			side.next = fmin(side.next, value);
+			continue;
+		}
+		side.runs++;
+		side.least = value < side.least ? value : side.least;
+		side.most = value > side.most ? value : side.most;
+		side.mean += value;
+		squares += series.sums[i].squares / (run->divisor * run->divisor);
+		grain = fmax(grain, run->grain / run->divisor);
+		counted &= run->grain > 0;
 	}
-	side.mean /= (double)count;
-	for (size_t i = 0; i < count && count > 1; i++)
-		side.deviations += pow(sums[i].sum / runs[i].divisor - side.mean, 2);
+	side.mean /= side.runs;
+	squares /= side.runs * side.runs;
+	grain /= side.runs;
+	/* A run that is left out still adds as much spread as the slowest other (Yuen, 1974). */
+	for (size_t i = 0; i < series.count && side.runs > 1; i++)
+		side.deviations += pow(fmin(value_at(series, i), side.most) - side.mean, 2);
 	if (counted) {
 		/*
 		 * A few samples may all happen to be light, so one sample of typical weight is
@@ -121,6 +155,100 @@ static struct side side_of(const struct exposure *runs, const struct run_sum *su
 		side.count = side.mean / side.worth;
 	}
 	return side;
+}
+
+struct sides {
+	struct side before;
+	struct side after;
+};
+
+/* Of one run, over both sides. */
+struct spread {
+	double square; /* of the mean */
+	double seen;   /* these two are variances */
+	double of_sampling;
+	double freedom;
+};
+
+static struct spread spread_of(struct side before, struct side after)
+{
+	double freedom = before.runs + after.runs - 2;
+
+	return (struct spread){
+		(before.mean * before.mean + after.mean * after.mean) / 2,
+		(before.deviations + after.deviations) / freedom,
+		(before.mean * before.worth * before.runs + after.mean * after.worth * after.runs) /
+			2,
+		freedom};
+}
+
+/* Whether one run of this side is above `usual` by enough to matter, and by more than sampling. */
+static bool stands_out(const struct side *side, double value, double usual)
+{
+	double excess = value - usual;
+
+	return excess > SLOW_EXCESS * usual &&
+	       excess * excess > SLOW_Z * SLOW_Z * value * side->worth * side->runs;
+}
+
+/* Leaves out as many of the slowest runs as ever may be: 1 of 3 to 6, 2 of 7 to 11, and so on. */
+static struct side without_slowest(struct series series, struct side whole)
+{
+	struct side side = whole;
+	size_t fewest = series.count - (series.count + 3) / 5;
+
+	if (series.count < 3 || whole.least <= 0 || isnan(whole.mean) ||
+	    !stands_out(&whole, whole.most, whole.least))
+		return whole;
+	while (side.least < side.most) {
+		struct side rest = side_of(series, nextafter(side.most, 0));
+
+		if (rest.runs < (double)fewest)
+			break;
+		side = rest;
+	}
+	return side;
+}
+
+static bool next_is_very_slow(const struct side *side, struct spread spread)
+{
+	/* Spread grows with size, so the larger side has more than the two together show. */
+	double variance = spread.seen * fmax(1, side->mean * side->mean / spread.square);
+	double error = sqrt(variance * (1 + 1 / side->runs));
+
+	return stands_out(side, side->next, side->mean) &&
+	       (error == 0 ||
+		student_p((side->next - side->mean) / error, spread.freedom) <= SLOW_LEVEL);
+}
+
+/*
+ * The sides without their very slow runs; `whole` gets them with those. One slow run would make
+ * another look ordinary, so all suspects are left out first and then taken back, the mildest first.
+ */
+static struct sides sides_of(const struct design *design, const struct run_sum *sums,
+			     struct sides *whole)
+{
+	size_t first = design->before;
+	struct series before = {design->runs, sums, first};
+	struct series after = {design->runs + first, sums + first, design->count - first};
+
+	*whole = (struct sides){side_of(before, INFINITY), side_of(after, INFINITY)};
+
+	struct sides kept = {without_slowest(before, whole->before),
+			     without_slowest(after, whole->after)};
+
+	while (isfinite(kept.before.next) || isfinite(kept.after.next)) {
+		bool is_after =
+			isinf(kept.before.next) ||
+			(isfinite(kept.after.next) &&
+			 kept.after.next / kept.after.mean < kept.before.next / kept.before.mean);
+		struct side *mildest = is_after ? &kept.after : &kept.before;
+
+		if (next_is_very_slow(mildest, spread_of(kept.before, kept.after)))
+			break;
+		*mildest = side_of(is_after ? after : before, mildest->next);
+	}
+	return kept;
 }
 
 /*
@@ -142,58 +270,46 @@ static double least_ratio(double over, double under)
 	return over / (under + 1) * root * root * root;
 }
 
-/* If nothing changed, each sample fell to one side or the other as if by a biased coin. */
+/*
+ * If nothing changed, each sample fell to one side or the other as if by a biased coin. Runs that
+ * happen to agree cannot make up for few samples, so this test raises p and widens the interval.
+ */
 static void test_sampling(struct change *change, struct side before, struct side after)
 {
 	double count = before.count + after.count;
 	double chance = before.worth / (before.worth + after.worth);
 	double surplus = after.count - count * chance;
 	double worths = after.worth / before.worth;
+	double tail;
 
 	if (count < (double)FEWEST_SAMPLES - 1e-6 ||
 	    fabs(surplus) < DULL_Z * sqrt(count * chance * (1 - chance)))
-		change->p = 1;
+		tail = 1;
 	else if (surplus > 0)
-		change->p = fmin(1, 2 * beta_below(after.count, before.count + 1, chance));
+		tail = beta_below(after.count, before.count + 1, chance);
 	else
-		change->p = fmin(1, 2 * beta_below(before.count, after.count + 1, 1 - chance));
+		tail = beta_below(before.count, after.count + 1, 1 - chance);
+	change->p = fmax(change->p, fmin(1, 2 * tail));
 	if (before.mean > 0) {
 		double inverse = least_ratio(before.count, after.count);
 
-		change->low_pct = 100 * (worths * least_ratio(after.count, before.count) - 1);
-		change->high_pct = inverse > 0 ? 100 * (worths / inverse - 1) : INFINITY;
+		change->low_pct = fmin(change->low_pct,
+				       100 * (worths * least_ratio(after.count, before.count) - 1));
+		change->high_pct = fmax(change->high_pct,
+					inverse > 0 ? 100 * (worths / inverse - 1) : INFINITY);
 	}
-}
-
-/* Of one run, over both sides. */
-struct spread {
-	double square; /* of the mean */
-	double seen;   /* these two are variances */
-	double of_sampling;
-};
-
-static struct spread spread_of(const struct design *design, struct side before, struct side after)
-{
-	double firsts = (double)design->before;
-	double seconds = (double)design->count - firsts;
-
-	return (struct spread){
-		(before.mean * before.mean + after.mean * after.mean) / 2,
-		(before.deviations + after.deviations) / (firsts + seconds - 2),
-		(before.mean * before.worth * firsts + after.mean * after.worth * seconds) / 2};
 }
 
 void design_learn(struct design *design, const struct run_sum *sums, size_t stride, size_t count)
 {
-	size_t first = design->before;
 	double whole = 0;
 	double squares = 0;
 	double excess = 0;
 
 	for (size_t i = 0; i < count && design->count > 2; i++, sums += stride) {
-		struct spread spread = spread_of(
-			design, side_of(design->runs, sums, first),
-			side_of(design->runs + first, sums + first, design->count - first));
+		struct sides all;
+		struct sides kept = sides_of(design, sums, &all);
+		struct spread spread = spread_of(kept.before, kept.after);
 
 		if (spread.square > 0) {
 			whole += sqrt(spread.square);
@@ -220,7 +336,7 @@ void design_learn(struct design *design, const struct run_sum *sums, size_t stri
 static double spread_p(const struct design *design, struct spread spread, double difference,
 		       double scale)
 {
-	double own = (double)design->count - 2;
+	double own = spread.freedom;
 	double usual = design->usual_spread * spread.square + spread.of_sampling;
 	double freedom = own + design->usual_freedom;
 	double variance = (own * spread.seen + design->usual_freedom * usual) / freedom;
@@ -231,33 +347,47 @@ static double spread_p(const struct design *design, struct spread spread, double
 	return fmin(alone, student_p(difference / sqrt(variance * scale), freedom));
 }
 
-/*
- * Student's test. Runs that happen to agree cannot make up for few samples, so this test can only
- * raise p.
- */
-static void test_spread(struct change *change, const struct design *design, struct spread spread)
+/* Student's test. */
+static void test_spread(struct change *change, const struct design *design, struct sides sides)
 {
-	double freedom = (double)design->count - 2;
-	double scale = 1 / (double)design->before + 1 / (double)(design->count - design->before);
+	struct spread spread = spread_of(sides.before, sides.after);
+	double scale = 1 / sides.before.runs + 1 / sides.after.runs;
 	double error = sqrt(spread.seen * scale);
 	double difference = fabs(change->after - change->before);
 	double rounding = 1e-12 * fabs(change->before);
 
-	if (difference <= DULL_Z * error + rounding)
-		change->p = 1;
-	else
-		change->p = fmax(change->p, spread_p(design, spread, difference, scale));
+	change->p = difference <= DULL_Z * error + rounding
+			    ? 1
+			    : spread_p(design, spread, difference, scale);
 	if (change->before != 0) {
 		/* Spread grows with size, so the ratio of a rise is less sure than its difference.
 		 */
 		double growth =
 			fabs(change->after) * sqrt(2) / hypot(change->before, change->after);
-		double margin = 100 * student_bound(freedom) * error * fmax(1, growth) /
+		double margin = 100 * student_bound(spread.freedom) * error * fmax(1, growth) /
 				fabs(change->before);
 
-		change->low_pct = fmin(change->low_pct, change_pct(change) - margin);
-		change->high_pct = fmax(change->high_pct, change_pct(change) + margin);
+		change->low_pct = change_pct(change) - margin;
+		change->high_pct = change_pct(change) + margin;
 	}
+}
+
+/*
+ * However skewed the noise is, all the runs of one side exceed all those of the other in only two
+ * of the ways to share them out. From five runs a side that is rare enough to bound the change.
+ */
+static void test_order(struct change *change, struct side before, struct side after)
+{
+	double p = 2;
+
+	for (int i = 1; i <= (int)before.runs; i++)
+		p *= i / (after.runs + i);
+	if (p > LONE_LEVEL / 2 || before.least <= 0 || after.least < 0)
+		return;
+	if (after.least > before.most || after.most < before.least)
+		change->p = fmin(change->p, p);
+	change->low_pct = fmax(change->low_pct, 100 * (after.least - before.most) / before.most);
+	change->high_pct = fmin(change->high_pct, 100 * (after.most - before.least) / before.least);
 }
 
 static struct run_sum mean_of(const struct run_sum *sums, size_t count)
@@ -278,27 +408,33 @@ struct change change_plain(const struct design *design, const struct run_sum *su
 	struct run_sum after = mean_of(sums + design->before, design->count - design->before);
 	bool is_exact = before.exact != AMOUNT_NONE && after.exact != AMOUNT_NONE;
 
-	return (struct change){before.sum, after.sum,	 NAN,	   NAN,
-			       NAN,	   VERDICT_NONE, is_exact, {before.exact, after.exact}};
+	return (struct change){
+		before.sum, after.sum,	  NAN,	    NAN,
+		NAN,	    VERDICT_NONE, is_exact, .exact = {before.exact, after.exact}};
 }
 
 struct change change_measure(const struct design *design, const struct run_sum *sums)
 {
-	size_t first = design->before;
-	struct side before = side_of(design->runs, sums, first);
-	struct side after = side_of(design->runs + first, sums + first, design->count - first);
+	struct sides all;
+	struct sides kept = sides_of(design, sums, &all);
+	struct side before = kept.before;
+	struct side after = kept.after;
 	struct change change = change_plain(design, sums);
 
 	change.before = before.mean;
 	change.after = after.mean;
+	change.left_out = (uint16_t)((double)design->count - before.runs - after.runs);
+	change.is_exact &= !change.left_out;
 	for (size_t i = 0; i < design->count; i++)
 		change.is_exact &= design->runs[i].divisor == 1;
 	if (isnan(before.mean) || isnan(after.mean))
 		return change;
+	if (design->count > 2) {
+		test_spread(&change, design, kept);
+		test_order(&change, all.before, all.after);
+	}
 	if (before.worth > 0 && after.worth > 0)
 		test_sampling(&change, before, after);
-	if (design->count > 2)
-		test_spread(&change, design, spread_of(design, before, after));
 	if (change.low_pct < -100 && before.mean > 0 && after.mean >= 0)
 		change.low_pct = -100;
 	if (!isnan(change.p))

@@ -63,13 +63,17 @@ struct change {
 	double high_pct;
 	double p; /* two-sided; any that is far from significant may be given as 1 */
 	enum verdict verdict;
-	bool is_exact; /* nothing divides the runs, so `exact` has before and after */
+	bool is_exact;	   /* nothing divides the runs, so `exact` has before and after */
+	uint16_t left_out; /* very slow runs, which the means and the tests ignore */
 	amount exact[2];
 };
 
 /* The two means alone, of sums that nothing divides. */
 struct change change_plain(const struct design *design, const struct run_sum *sums);
-/* Takes a sum for each run. The verdict is VERDICT_SAME or VERDICT_NONE until it is judged. */
+/*
+ * Takes a sum for each run, and leaves out a few very slow ones. The verdict is VERDICT_SAME or
+ * VERDICT_NONE until it is judged.
+ */
 struct change change_measure(const struct design *design, const struct run_sum *sums);
 /* Against its own baseline; NAN if it rose from 0. */
 double change_pct(const struct change *change);

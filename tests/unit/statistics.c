@@ -4,20 +4,9 @@
 
 #include "check.h"
 #include "judge/gate.h"
+#include "noise.h"
 
 enum { FUNCTIONS = 2000, TRIALS = 100, MOST_RUNS = 10, PLANTED = 7 };
-
-static double uniform(void)
-{
-	return ((double)(draw() >> 11) + 0.5) / 0x1p53;
-}
-
-static double normal(void)
-{
-	double radius = sqrt(-2 * log(uniform()));
-
-	return radius * cos(2 * M_PI * uniform());
-}
 
 static uint64_t poisson(double mean)
 {
@@ -98,6 +87,7 @@ struct scenario {
 	double drift;	 /* the deviation of a factor that all functions of a run share */
 	bool unequal;	 /* samples weigh from 1 to hundreds */
 	double finer;	 /* the second side is sampled this much more often */
+	size_t slow_run; /* counted from 1 over both sides; it takes four times as long */
 };
 
 static frame_id frames[FUNCTIONS];
@@ -116,10 +106,11 @@ static void add_row(struct compared_run *run, size_t function, uint64_t weight, 
 	CHECK(totals_add(&run->totals, &sample) && ranking_add(run->ranking, &sample, &error));
 }
 
-static struct compared_run invent_run(const struct scenario *scenario, bool after)
+static struct compared_run invent_run(const struct scenario *scenario, size_t number)
 {
+	bool after = number > scenario->runs;
 	struct compared_run run = {"", ranking_new(&compare_by_function)};
-	double drift = exp(scenario->drift * normal());
+	double drift = exp(scenario->drift * normal()) * (number == scenario->slow_run ? 4 : 1);
 	double finer = after && scenario->finer > 0 ? scenario->finer : 1;
 
 	/* Repeats have fewer functions, to keep the trials short. */
@@ -145,7 +136,7 @@ static bool trial(const struct scenario *scenario, int *covered)
 	struct buf reasons = {0};
 
 	for (size_t i = 0; i < 2 * scenario->runs; i++)
-		runs[i] = invent_run(scenario, i >= scenario->runs);
+		runs[i] = invent_run(scenario, i + 1);
 
 	struct comparison *comparison = compare_runs(runs, scenario->runs, 2 * scenario->runs,
 						     &compare_by_function, BASIS_DEFAULT, &error);
@@ -188,6 +179,10 @@ static void test_trials(void)
 		{"drift of 10%, 2 runs a side", 2, .drift = 0.1},
 		{"twice as slow, drift of 3%, 2 runs a side", 2, 1, 0.03},
 		{"30% slower, drift of 3%, 5 runs a side", 5, 0.3, 0.03},
+		{"no change, a slow run before", 5, 0, 0.02, .slow_run = 2},
+		{"no change, a slow run after", 5, 0, 0.02, .slow_run = 7},
+		{"30% slower, a slow run before", 5, 0.3, 0.02, .slow_run = 2},
+		{"30% slower, a slow run after", 5, 0.3, 0.02, .slow_run = 7},
 	};
 
 	for (size_t i = 0; i < FUNCTIONS; i++) {
