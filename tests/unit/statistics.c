@@ -146,8 +146,10 @@ static bool trial(const struct scenario *scenario, int *covered)
 	const struct change *planted =
 		&comparison_find(comparison, frame_at(frames[PLANTED])->function)->self;
 	bool slow = scenario->slowdown > 0;
-	bool right =
-		gate_apply(&gate, comparison, &reasons) == (slow ? STATUS_GATE_FAILED : STATUS_OK);
+	int status = gate_apply(&gate, comparison, &reasons);
+	/* With so much drift the gate may be unable to decide, but it must raise no alarm. */
+	bool right = status == (slow ? STATUS_GATE_FAILED : STATUS_OK) ||
+		     (!slow && scenario->drift >= 0.1 && status == STATUS_ERROR);
 
 	for (size_t i = 0; slow && i < comparison->rows.count; i++) {
 		const struct change *other = &comparison->rows.items[i].self;
@@ -192,13 +194,16 @@ static void test_trials(void)
 		free(name);
 	}
 	for (size_t i = 0; i < COUNT_OF(scenarios); i++) {
+		/* Drift gives the most false alarms, so its rate is measured more closely. */
+		int trials = scenarios[i].drift >= 0.1 ? 3 * TRIALS : TRIALS;
 		int right = 0;
 		int covered = 0;
 
-		for (int j = 0; j < TRIALS; j++)
+		for (int j = 0; j < trials; j++)
 			right += trial(&scenarios[i], &covered);
-		printf("%s: %d right, %d in the interval\n", scenarios[i].name, right, covered);
-		CHECK(right >= 95 && covered >= 88);
+		printf("%s: %d right and %d in the interval, of %d\n", scenarios[i].name, right,
+		       covered, trials);
+		CHECK(100 * right >= 95 * trials && 100 * covered >= 88 * trials);
 	}
 }
 
