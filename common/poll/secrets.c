@@ -120,12 +120,6 @@ static void escapes_add_decoded(struct buf *to, struct str text)
 
 enum { LONG_SECRET = 8, MOST_LAYERS = 3 };
 
-static const char *const secret_name_parts[] = {"auth", "code",	  "cred",    "jwt", "key",  "pass",
-						"pw",	"secret", "session", "sig", "token"};
-static const char *const public_headers[] = {"accept",	      "accept-encoding", "accept-language",
-					     "cache-control", "connection",	 "content-type",
-					     "host",	      "user-agent"};
-
 static int longest_first(const void *a, const void *b)
 {
 	return COMPARE(((const struct str *)b)->size, ((const struct str *)a)->size);
@@ -203,28 +197,13 @@ static void add_url_part(struct secrets *secrets, struct str text)
 	buf_free(&spaced);
 }
 
-static bool looks_random(struct str text)
-{
-	bool digit = false, letter = false, capital = false;
-
-	for (size_t i = 0; i < text.size; i++) {
-		digit |= is_digit(text.data[i]);
-		letter |= isalpha((unsigned char)text.data[i]) != 0;
-		capital |= isupper((unsigned char)text.data[i]) != 0;
-	}
-	/* Names such as "worker01" come back as keys, and must stay apart. */
-	if (text.size < 2 * (size_t)LONG_SECRET)
-		return text.size >= LONG_SECRET && digit && capital;
-	return capital || (digit && letter);
-}
-
 void secrets_add_login(struct secrets *secrets, struct str user, struct str password)
 {
 	struct buf login = {0};
 
 	if (!user.size && !password.size)
 		return;
-	if (!password.size || looks_random(user))
+	if (secrets_in_user(user, password))
 		add_url_part(secrets, user);
 	add_url_part(secrets, password);
 	percent_add_decoded(&login, user);
@@ -239,13 +218,10 @@ void secrets_add_query(struct secrets *secrets, struct str query)
 	while (query.size) {
 		struct str pair = str_cut(&query, '&'), value = pair;
 		struct str name = str_cut(&value, '=');
-		bool secret = looks_random(value);
 
-		for (size_t i = 0; i < COUNT_OF(secret_name_parts); i++)
-			secret |= str_contains_nocase(name, str_of(secret_name_parts[i]));
-		if (secret)
+		if (secrets_in_query(name, value))
 			add_url_part(secrets, value);
-		if (value.size || looks_random(name))
+		if (value.size || secrets_look_random(name))
 			add_url_part(secrets, pair);
 	}
 }
@@ -264,9 +240,8 @@ static void add_basic(struct secrets *secrets, struct str coded)
 
 void secrets_add_header(struct secrets *secrets, struct str name, struct str value)
 {
-	for (size_t i = 0; i < COUNT_OF(public_headers); i++)
-		if (str_eq_nocase(name, str_of(public_headers[i])))
-			return;
+	if (!secrets_in_header(name))
+		return;
 	add(secrets, value);
 	if (str_eq_nocase(name, STR("cookie"))) {
 		while (value.size) {

@@ -8,8 +8,7 @@
 
 #include "base/buf.h"
 #include "base/intern.h"
-
-#define REDACTED "[redacted]"
+#include "base/secrets.h"
 
 struct secrets {
 	LIST(struct str) list; /* their spellings, longest first */
