@@ -11,6 +11,7 @@
 #include "base/date.h"
 #include "base/file.h"
 #include "base/percent.h"
+#include "base/secrets.h"
 #include "base/utf8.h"
 
 struct buf output;
@@ -18,6 +19,7 @@ struct buf output;
 static const char *own_name = "xt";
 static int settled_status = STATUS_OK;
 static void (*on_failure)(struct str message);
+static bool colors_allowed;
 static _Atomic bool progress_shown; /* a reader may be in another thread */
 
 void program_init(const char *name)
@@ -39,11 +41,58 @@ static void clear_progress(void)
 	progress_shown = false;
 }
 
+void output_allow_colors(void)
+{
+	colors_allowed = true;
+}
+
+/* The size of the tab, newline or allowed colour that `text` starts with, or 0. */
+static size_t layout_size(struct str text)
+{
+	if (text.data[0] == '\t' || text.data[0] == '\n')
+		return 1;
+	if (!colors_allowed || !str_starts(text, "\033["))
+		return 0;
+
+	size_t size = strlen("\033[");
+
+	while (size < text.size && is_digit(text.data[size]))
+		size++;
+	return str_starts(str_skip(text, size), "m") ? size + 1 : 0;
+}
+
+static bool write_to_terminal(struct str bytes)
+{
+	struct buf shown = {0};
+
+	while (bytes.size) {
+		size_t text = 0, layout = 0;
+
+		while (text < bytes.size && !(layout = layout_size(str_skip(bytes, text))))
+			text++;
+		utf8_add_printable(&shown, (struct str){bytes.data, text});
+		buf_add_bytes(&shown, bytes.data + text, layout);
+		bytes = str_skip(bytes, text + layout);
+	}
+	clear_progress();
+
+	bool written = write_all(STDOUT_FILENO, buf_str(&shown));
+	int cause = errno;
+
+	buf_free(&shown);
+	errno = cause;
+	return written;
+}
+
+/* It asks each time, as xt-report points standard output at one file after another. */
+static bool write_output(struct str bytes)
+{
+	return isatty(STDOUT_FILENO) ? write_to_terminal(bytes) : write_all(STDOUT_FILENO, bytes);
+}
+
 static void write_out(struct str bytes)
 {
-	if (progress_shown && isatty(STDOUT_FILENO))
-		clear_progress();
-	if (write_all(STDOUT_FILENO, bytes))
+	if (write_output(bytes))
 		return;
 
 	int cause = errno;
@@ -97,10 +146,11 @@ int finish(int status)
 PRINTF_LIKE(2, 0) static void say(struct buf *shown, const char *format, va_list arguments)
 {
 	struct buf raw = {0};
+	struct buf masked = {0};
 
 	buf_printf(&raw, "%s: ", own_name);
 	buf_vprintf(&raw, format, arguments);
-	for (struct str rest = buf_str(&raw); rest.size;) {
+	for (struct str rest = secrets_mask_urls(&masked, buf_str(&raw)); rest.size;) {
 		utf8_add_printable(shown, str_cut(&rest, '\n'));
 		buf_add_char(shown, '\n');
 	}
@@ -108,6 +158,7 @@ PRINTF_LIKE(2, 0) static void say(struct buf *shown, const char *format, va_list
 	write_all(STDERR_FILENO, buf_str(shown));
 	shown->size--;
 	buf_free(&raw);
+	buf_free(&masked);
 }
 
 void note(const char *format, ...)
@@ -131,7 +182,7 @@ void die(const char *format, ...)
 	va_end(arguments);
 	if (on_failure) {
 		on_failure(buf_str(&shown));
-		write_all(STDOUT_FILENO, buf_str(&output));
+		write_output(buf_str(&output));
 	}
 	_exit(STATUS_ERROR);
 }

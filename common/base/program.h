@@ -1,6 +1,7 @@
 /*
  * What every command shares: its name, standard output, messages and the exit status. Messages go
- * to standard error as "xt-NAME: text", with control characters replaced.
+ * to standard error as "xt-NAME: text", with control characters and the credentials of URLs
+ * replaced.
  */
 #ifndef XT_BASE_PROGRAM_H
 #define XT_BASE_PROGRAM_H
@@ -16,7 +17,10 @@ enum { STATUS_OK, STATUS_GATE_FAILED, STATUS_ERROR };
 
 void program_init(const char *name);
 
-/* What is on its way to standard output. Add whole lines, then call output_step. */
+/*
+ * What is on its way to standard output. Add whole lines, then call output_step. A terminal gets
+ * no control characters from it but tabs and newlines.
+ */
 extern struct buf output;
 
 enum { OUTPUT_BLOCK = 256 * 1024 };
@@ -31,6 +35,9 @@ static inline void output_step(void)
 	if (output.size >= OUTPUT_BLOCK)
 		output_flush();
 }
+
+/* Lets colours through to a terminal too. The caller makes the text between them printable. */
+void output_allow_colors(void);
 
 /* From now on `die` lets `last_words` add a line to the output, to mark it as unfinished. */
 void output_on_failure(void (*last_words)(struct str message));

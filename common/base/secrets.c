@@ -534,24 +534,48 @@ void secrets_find_in_words(struct words command, secret_handler *found, void *co
 	}
 }
 
-void secrets_mask_text(struct buf *to, struct str text)
+static void add_masked_script(struct buf *to, struct str text, bool is_command)
 {
 	struct marked marked = marked_new(text);
 
 	if (text.size)
-		mark_script(marked, 0, true);
+		mark_script(marked, 0, is_command);
 	add_masked(to, marked);
 	free(marked.hidden);
 }
 
-struct str secrets_mask_urls(struct buf *scratch, struct str text)
+void secrets_mask_text(struct buf *to, struct str text)
 {
-	if (!str_find(text, STR("://")))
-		return text;
+	add_masked_script(to, text, true);
+}
 
+void secrets_mask_prose(struct buf *to, struct str text)
+{
+	add_masked_script(to, text, false);
+}
+
+/* Without the ":12:3" that gives a line and a column after a script's URL. */
+static struct str without_place(struct str name)
+{
+	uint64_t number;
+
+	for (int i = 0; i < 2; i++) {
+		const char *colon = str_find_last(name, STR(":"));
+
+		if (colon && parse_u64(str_between(colon + 1, name.data + name.size), &number))
+			name = str_between(name.data, colon);
+	}
+	return name;
+}
+
+/* `urls` is the start of the text, and `query` a part that is known to be one, or is empty. */
+static struct str with_urls_masked(struct buf *scratch, struct str text, struct str urls,
+				   struct str query)
+{
 	struct marked marked = marked_new(text);
 
-	mark_urls(marked);
+	mark_urls((struct marked){urls, marked.hidden});
+	mark_query(marked, query);
 	if (memchr(marked.hidden, true, text.size)) {
 		scratch->size = 0;
 		add_masked(scratch, marked);
@@ -559,4 +583,22 @@ struct str secrets_mask_urls(struct buf *scratch, struct str text)
 	}
 	free(marked.hidden);
 	return text;
+}
+
+struct str secrets_mask_urls(struct buf *scratch, struct str text)
+{
+	return str_find(text, STR("://"))
+		       ? with_urls_masked(scratch, text, without_place(text), STR(""))
+		       : text;
+}
+
+struct str secrets_mask_url(struct buf *scratch, struct str url)
+{
+	struct str query = url;
+
+	str_cut(&query, '?');
+	/* Most URLs have no place for a credential. */
+	return query.size || str_find(url, STR("@")) || str_find(url, STR("#"))
+		       ? with_urls_masked(scratch, url, url, query)
+		       : url;
 }

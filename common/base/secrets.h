@@ -16,12 +16,16 @@ void secrets_free_words(struct words *masked);
 
 /* Adds `text`, such as a shell's command line or a message, with REDACTED for each credential. */
 void secrets_mask_text(struct buf *to, struct str text);
+/* The same for a label or the like, where a NAME=VALUE at the start sets no variable. */
+void secrets_mask_prose(struct buf *to, struct str text);
 
 /*
  * `text` if no URL in it has a credential, or else a masked copy that replaces the content of
  * `scratch`. It suits names from a profile, where "key=1" outside a URL means nothing.
  */
 struct str secrets_mask_urls(struct buf *scratch, struct str text);
+/* The same for a text that is one URL, which may lack its scheme. */
+struct str secrets_mask_url(struct buf *scratch, struct str url);
 
 /* Calls `found` with each text that secrets_mask_words would replace. */
 typedef void secret_handler(void *context, struct str secret);

@@ -27,6 +27,12 @@ size_t utf8_decode(struct str text, uint32_t *code)
 	return size;
 }
 
+/* Embeddings, overrides and isolates, which reorder the text that follows them. */
+static bool sets_direction(uint32_t code)
+{
+	return (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+}
+
 size_t utf8_printable_span(struct str text)
 {
 	size_t at = 0;
@@ -41,7 +47,7 @@ size_t utf8_printable_span(struct str text)
 
 		size_t size = utf8_decode(str_skip(text, at), &code);
 
-		if (!size || code < 0xa0)
+		if (!size || code < 0xa0 || sets_direction(code))
 			return at;
 		at += size;
 	}

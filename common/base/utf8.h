@@ -19,7 +19,10 @@ static inline struct str without_bom(struct str text)
  */
 size_t utf8_decode(struct str text, uint32_t *code);
 
-/* How many bytes at the start of `text` are valid characters other than controls. */
+/*
+ * How many bytes at the start of `text` are valid characters other than controls, which are C0,
+ * DEL, C1 and the overrides of direction.
+ */
 size_t utf8_printable_span(struct str text);
 
 /* Adds `text` with each run of control characters and broken UTF-8 replaced by one U+FFFD. */

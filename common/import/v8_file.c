@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/program.h"
+#include "base/secrets.h"
 #include "base/utf8.h"
 #include "import/v8_json.h"
 #include "table/escape.h"
@@ -167,7 +168,11 @@ static void take_thread_name(struct parser *parser, const json_t *event, struct 
 	uint32_t number = intern_add(&parser->thread_keys, pair_key(parser, pid, tid));
 
 	GROW(parser->thread_names.items, parser->thread_names.capacity, number + 1);
-	parser->thread_names.items[number] = escape_keep(name);
+
+	struct buf masked = {0};
+
+	parser->thread_names.items[number] = escape_keep(secrets_mask_urls(&masked, name));
+	buf_free(&masked);
 }
 
 static void take_event(struct parser *parser, const json_t *event)

@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/number.h"
+#include "base/secrets.h"
 #include "import/v8_json.h"
 #include "sample/sample.h"
 #include "table/escape.h"
@@ -152,7 +153,7 @@ uint32_t v8_frames_add(struct v8_frames *frames, const json_t *call_frame, unsig
 	key->size = 0;
 	add_path(key, is_evaluated		  ? STR(EVALUATED)
 		      : call.is_wasm && !url.size ? STR("wasm")
-						  : url);
+						  : secrets_mask_url(&frames->masked, url));
 	/* A module that is named after the script that made it is still not that script. */
 	buf_add_char(key, (char)call.is_wasm);
 	call.url = intern_add(&frames->urls, buf_str(key));
@@ -308,4 +309,5 @@ void v8_frames_free(struct v8_frames *frames)
 	intern_free(&frames->urls);
 	intern_free(&frames->calls);
 	buf_free(&frames->scratch);
+	buf_free(&frames->masked);
 }

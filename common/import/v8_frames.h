@@ -16,6 +16,7 @@ struct v8_frames {
 	struct intern urls;
 	struct intern calls;
 	struct buf scratch;
+	struct buf masked;
 };
 
 /* Numbers a call frame, from 0. `first_line` is what the file calls the first line. */

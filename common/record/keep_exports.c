@@ -12,28 +12,43 @@
 #include "record/supervise.h"
 #include "xml/export.h"
 
-static bool write_without_environment(int from, int to)
+/* Removes each part that runs from `opening` to `closing`. */
+static void remove_parts(struct buf *text, struct str opening, struct str closing)
 {
-	struct buf whole = {0};
-	bool written = true;
+	struct buf kept = {0};
+	struct str rest = buf_str(text);
 
-	said_add_part(&whole, from, 0, said_size(from));
-	for (struct str rest = buf_str(&whole); rest.size && written;) {
-		const char *start = str_find(rest, STR("<environment>"));
-		const char *end = str_find(rest, STR("</environment>"));
-		bool found = start && end && start < end;
+	for (const char *start; (start = str_find(rest, opening));) {
+		struct str inside = str_skip(rest, (size_t)(start - rest.data) + opening.size);
+		const char *end = str_find(inside, closing);
 
-		written = write_all(to, found ? str_between(rest.data, start) : rest);
-		rest = found ? str_skip(rest, (size_t)(end - rest.data) + strlen("</environment>"))
-			     : STR("");
+		buf_add(&kept, str_between(rest.data, start));
+		rest = end ? str_skip(inside, (size_t)(end - inside.data) + closing.size) : STR("");
 	}
-	buf_free(&whole);
+	buf_add(&kept, rest);
+	buf_free(text);
+	*text = kept;
+}
+
+/* The arguments go whole: they have lost their quotes, and may be those of any process. */
+static bool write_toc(const struct echoes *echoes, int from, int to)
+{
+	struct buf toc = {0};
+
+	said_add_part(&toc, from, 0, said_size(from));
+	remove_parts(&toc, STR("<environment>"), STR("</environment>"));
+	remove_parts(&toc, STR(" arguments=\""), STR("\""));
+	remove_parts(&toc, STR(" arguments='"), STR("'"));
+
+	bool written = echoes_write(echoes, to, buf_str(&toc), ECHO_IN_XML);
+
+	buf_free(&toc);
 	return written;
 }
 
 /* A file that is there is whole and well formed. */
-static bool keep(const char *path, const char *trace, const char *xpath,
-		 struct export_contents *contents, struct error *error)
+static bool keep(const struct echoes *echoes, const char *path, const char *trace,
+		 const char *xpath, struct export_contents *contents, struct error *error)
 {
 	int from = xctrace_export(trace, xpath, error);
 
@@ -43,7 +58,8 @@ static bool keep(const char *path, const char *trace, const char *xpath,
 	int to = make_parents(path) ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)
 				    : -1;
 
-	if (to < 0 || !(xpath ? copy_rest(from, to) : write_without_environment(from, to)))
+	if (to < 0 ||
+	    !(xpath ? echoes_copy(echoes, from, to, ECHO_IN_XML) : write_toc(echoes, from, to)))
 		fail(error, "%s: %s", path, strerror(errno));
 	if (to >= 0)
 		close(to);
@@ -59,10 +75,12 @@ static bool keep(const char *path, const char *trace, const char *xpath,
 	return !error->message;
 }
 
-bool keep_toc(const struct new_run *run, const char *trace, struct toc *toc, struct error *error)
+bool keep_toc(const struct capture *capture, const char *trace, struct toc *toc,
+	      struct error *error)
 {
 	struct export_contents contents = {0};
-	bool kept = keep(run_dir_export_path(run->folder, NULL), trace, NULL, &contents, error);
+	bool kept = keep(&capture->echoes, run_dir_export_path(capture->run->folder, NULL), trace,
+			 NULL, &contents, error);
 
 	*toc = contents.described;
 	contents.described = (struct toc){0};
@@ -96,7 +114,7 @@ static bool is_first_of_schema(const struct toc_run *run, const struct toc_table
 	return first == table;
 }
 
-void keep_exports(const struct new_run *run, const char *trace, struct bundle *bundle,
+void keep_exports(const struct capture *capture, const char *trace, struct bundle *bundle,
 		  const struct toc_run *listed)
 {
 	int earlier = interruptions();
@@ -108,13 +126,13 @@ void keep_exports(const struct new_run *run, const char *trace, struct bundle *b
 		    !needs_xctrace(bundle, listed->number, table))
 			continue;
 
-		const char *path = run_dir_export_path(run->folder, table);
+		const char *path = run_dir_export_path(capture->run->folder, table);
 		char *xpath = xctrace_xpath(listed->number, table);
 		struct export_contents contents = {0};
 		struct error error = {0};
 
 		note("exporting %.*s", STR_ARG(table->schema));
-		if (!keep(path, trace, xpath, &contents, &error))
+		if (!keep(&capture->echoes, path, trace, xpath, &contents, &error))
 			note("%.*s is not kept, so reading it will need xctrace: %s",
 			     STR_ARG(table->schema), error.message);
 		export_contents_free(&contents);

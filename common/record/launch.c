@@ -41,24 +41,26 @@ static _Noreturn void run_when_told(const struct launch_request *request, int ou
 }
 
 /*
- * Opens the gate. The program must be held after its exec, not before: perf would mix xt-record's
- * libraries with the program's, and unwind wrongly. If tracing is forbidden, the program is not
- * held.
+ * Opens the gate. The program must be held after its exec, not before: perf would mix the
+ * libraries of xt-record or a wrapper with the program's, and unwind wrongly. If tracing is
+ * forbidden, the program is not held.
  */
-static void let_exec(struct launch *launch, int gate, bool hold)
+static void let_exec(struct launch *launch, int gate, const struct launch_request *request)
 {
 #ifdef __linux__
+	unsigned wrappers = request->wrappers;
 	int status = 0;
 
-	launch->held = hold && ptrace(PTRACE_SEIZE, launch->pid, 0L, (long)PTRACE_O_TRACEEXEC) == 0;
+	launch->held = request->hold &&
+		       ptrace(PTRACE_SEIZE, launch->pid, 0L, (long)PTRACE_O_TRACEEXEC) == 0;
 	write_all(gate, STR("\n"));
 	while (launch->held && WIFSTOPPED(status = child_wait(launch->pid)) &&
-	       status >> 16 != PTRACE_EVENT_EXEC)
+	       (status >> 16 != PTRACE_EVENT_EXEC || wrappers--))
 		ptrace(PTRACE_CONT, launch->pid, 0L, status >> 16 ? 0L : (long)WSTOPSIG(status));
 	if (launch->held && !WIFSTOPPED(status))
 		*launch = (struct launch){.pid = launch->pid, .ended = true, .status = status};
 #else
-	(void)launch, (void)hold;
+	(void)launch, (void)request;
 	write_all(gate, STR("\n"));
 #endif
 }
@@ -87,7 +89,7 @@ bool launch_start(struct launch *launch, const struct launch_request *request, s
 	close(ends[1]);
 	if (pid > 0) {
 		*launch = (struct launch){.pid = pid};
-		let_exec(launch, ends[0], request->hold);
+		let_exec(launch, ends[0], request);
 		if (read(ends[0], &cause, sizeof(cause)) == sizeof(cause)) {
 			launch_ends_within(launch, NS_PER_SECOND);
 			*launch = (struct launch){0};

@@ -21,6 +21,7 @@ struct launch_request {
 	struct words settings; /* K=V */
 	const char *out;       /* the file that its output is added to; NULL for standard error */
 	bool hold;	       /* on Linux, at its first instruction until it is released */
+	unsigned wrappers;     /* how many programs, such as env, exec before the one to hold */
 };
 
 bool launch_start(struct launch *launch, const struct launch_request *request, struct error *error);

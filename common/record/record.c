@@ -13,6 +13,7 @@
 #include "base/number.h"
 #include "base/program.h"
 #include "base/said.h"
+#include "base/secrets.h"
 #include "binary/layout.h"
 #include "input/xctrace.h"
 #include "record/keep_binary.h"
@@ -43,28 +44,55 @@ static bool is_setting(struct words argv, size_t at)
 	return at && strcmp(argv.items[at - 1], "--env") == 0;
 }
 
+/* Lasting, or NULL for NULL. */
+static const char *masked_prose(const char *text)
+{
+	struct buf masked = {0};
+
+	if (!text)
+		return NULL;
+	secrets_mask_prose(&masked, str_of(text));
+	return lasting(buf_cstr(&masked));
+}
+
+/* The recorder's command. If the recorder launches, that ends with the program's arguments. */
+static struct words shown_argv(const struct capture *capture)
+{
+	size_t arguments =
+		capture->program && capture->recorder->launches ? capture->shown.count - 1 : 0;
+	struct words argv = {0};
+
+	for (size_t i = 0; i < capture->argv.count - arguments; i++)
+		words_add(&argv, capture->argv.items[i]);
+	for (size_t i = 1; i <= arguments; i++)
+		words_add(&argv, capture->shown.items[i]);
+	return argv;
+}
+
 static void add_setting(struct buf *to, const char *setting, bool values)
 {
 	struct str name = name_of(setting);
 
 	shell_quote(to, name);
 	buf_add_char(to, '=');
-	if (values)
+	if (values && strcmp(masked_prose(setting), setting) == 0)
 		shell_quote(to, str_of(setting + name.size + 1));
 	else if (strspn(setting, NAME_LETTERS) == name.size)
 		buf_printf(to, "\"$%.*s\"", STR_ARG(name));
 }
 
-static void add_launch(struct buf *to, const struct record_request *request, bool values)
+static void add_launch(struct buf *to, const struct capture *capture, bool values)
 {
+	const struct record_request *request = capture->request;
+
 	if (request->settings.count)
 		buf_add(to, STR("env "));
 	for (size_t i = 0; i < request->settings.count; i++) {
 		add_setting(to, request->settings.items[i], values);
 		buf_add_char(to, ' ');
 	}
-	for (size_t i = 0; i < request->command.count; i++) {
-		shell_quote(to, str_of(request->command.items[i]));
+	for (size_t i = 0; i < capture->shown.count; i++) {
+		shell_quote(to, str_of(capture->shown.items[i]));
 		buf_add_char(to, ' ');
 	}
 	if (request->target_stdout && strcmp(request->target_stdout, "-") != 0) {
@@ -75,14 +103,17 @@ static void add_launch(struct buf *to, const struct record_request *request, boo
 	buf_add(to, STR("& "));
 }
 
-/* One line for a shell. Without `values`, a variable of --env is set from the shell's own. */
+/*
+ * One line for a shell. A variable of --env is set from the shell's own, unless `values` is set and
+ * it holds no credential.
+ */
 static void record_command_add(struct buf *to, const struct capture *capture, bool values)
 {
-	struct words argv = capture->argv;
+	struct words argv = shown_argv(capture);
 	bool launched_here = capture->program && !capture->recorder->launches;
 
 	if (launched_here)
-		add_launch(to, capture->request, values);
+		add_launch(to, capture, values);
 	for (size_t i = 0; i < argv.count; i++) {
 		if (launched_here && argv.items[i] == capture->process)
 			buf_add(to, STR(LAUNCHED_PID));
@@ -115,8 +146,8 @@ static bool record_command_keep(const struct capture *capture, struct error *err
 
 	if (fd < 0)
 		return false;
-	set_words(capture->run, "command", capture->argv, false);
-	set_words(capture->run, "launched", capture->request->command, false);
+	set_words(capture->run, "command", shown_argv(capture), false);
+	set_words(capture->run, "launched", capture->shown, false);
 	set_words(capture->run, "environment", capture->request->settings, true);
 	record_command_add(&line, capture, false);
 	if (!write_all(fd, buf_str(&line)))
@@ -159,7 +190,7 @@ static bool find_target(struct capture *capture, struct error *error)
 		const char *found = executable_of(name);
 
 		if (!found)
-			return fail(error, "cannot run %s: %s", name,
+			return fail(error, "cannot run %s: %s", capture->shown.items[0],
 				    access(name, F_OK) != 0 ? "there is no such program"
 				    : strchr(name, '/')	    ? "it is not an executable file"
 							: "it is not on PATH; put ./ before it");
@@ -167,6 +198,7 @@ static bool find_target(struct capture *capture, struct error *error)
 			capture->program = path_is_directory(name) && capture->recorder->launches
 						   ? name
 						   : found;
+		capture->wrapped = wrappers_look_through(request->command, request->settings);
 	} else if (request->attach && capture->recorder == &perf_recorder) {
 		pid_t pid = process_find(request->attach, error);
 
@@ -181,10 +213,26 @@ static bool prepare(struct capture *capture, struct error *error)
 	const struct record_request *request = capture->request;
 	struct optional_number interval = request->poll_interval;
 
+	capture->shown = secrets_mask_words(request->command);
+	echoes_find(&capture->echoes, request->command, request->settings);
 	capture->recorder = recorder_choose(request, error);
 	return capture->recorder &&
 	       snapshotter_prepare(&capture->snapshotter, request->endpoints,
 				   interval.given ? interval.value : NS_PER_SECOND, error);
+}
+
+static void capture_free(struct capture *capture)
+{
+	secrets_free_words(&capture->shown);
+	echoes_free(&capture->echoes);
+}
+
+static bool hides_arguments(const struct capture *capture)
+{
+	for (size_t i = 0; i < capture->shown.count; i++)
+		if (strcmp(capture->shown.items[i], capture->request->command.items[i]) != 0)
+			return true;
+	return false;
 }
 
 bool record_dry_run(const struct record_request *request, struct buf *to, struct error *error)
@@ -192,23 +240,31 @@ bool record_dry_run(const struct record_request *request, struct buf *to, struct
 	struct capture capture = {request, .out = request->target_stdout};
 	struct error elsewhere = {0};
 
-	if (!prepare(&capture, error))
+	if (!prepare(&capture, error)) {
+		capture_free(&capture);
 		return false;
+	}
 	/* The command may be meant for another machine. */
 	find_target(&capture, &elsewhere);
 	error_clear(&elsewhere);
-	capture.folder = as_operand(lasting(new_run_name(request->output, request->label)));
+	capture.folder =
+		as_operand(lasting(new_run_name(request->output, masked_prose(request->label))));
 	if (capture.program && !capture.recorder->launches)
 		capture.process = LAUNCHED_PID;
 	capture.recorder->compose(&capture);
 	record_command_add(to, &capture, true);
+	if (hides_arguments(&capture))
+		note("to run this line, put the true values in place of " REDACTED);
+	capture_free(&capture);
 	return true;
 }
 
 static void describe(const struct capture *capture)
 {
 	const struct record_request *request = capture->request;
-	const char *target = request->command.count ? request->command.items[0] : request->attach;
+	const char *target = capture->wrapped.path    ? capture->wrapped.name
+			     : request->command.count ? capture->shown.items[0]
+						      : request->attach;
 	struct new_run *run = capture->run;
 	struct utsname system;
 
@@ -226,7 +282,7 @@ static void describe(const struct capture *capture)
 /* Before the recording, since a build may replace the file while that runs. */
 static void keep_target(const struct capture *capture)
 {
-	const char *path = capture->program;
+	const char *path = capture->wrapped.path ? capture->wrapped.path : capture->program;
 	struct error ignored = {0};
 
 	if (capture->process && !capture->request->device)
@@ -256,6 +312,11 @@ static const char *out_within(const struct capture *capture, const char *folder)
 	return lasting(format_new(".%s/%.*s", place + strlen(root), STR_ARG(name)));
 }
 
+static int open_log(const char *path)
+{
+	return open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+}
+
 static bool set_up(struct capture *capture, struct error *error)
 {
 	const struct record_request *request = capture->request;
@@ -263,7 +324,7 @@ static bool set_up(struct capture *capture, struct error *error)
 	const char *doomed = out_within(capture, capture->run->replaced);
 
 	capture->folder = as_operand(capture->run->folder);
-	capture->log = open(log, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+	capture->log = open_log(log);
 	if (capture->log < 0)
 		return fail(error, "%s: %s", log, strerror(errno));
 	if (doomed) {
@@ -276,12 +337,17 @@ static bool set_up(struct capture *capture, struct error *error)
 	if (interruptions())
 		return fail(error, "stopped before the recording began");
 	if (request->stop_existing)
-		processes_end_running(executable_of(request->command.items[0]));
+		processes_end_running(capture->wrapped.path
+					      ? capture->wrapped.path
+					      : executable_of(request->command.items[0]));
 	if (capture->program && !capture->recorder->launches) {
 		const char *out = capture->out;
-		struct launch_request launch = {
-			capture->program, request->command, request->settings,
-			str_is(str_of(out), "-") ? NULL : out, capture->recorder->greeting != NULL};
+		struct launch_request launch = {capture->program,
+						request->command,
+						request->settings,
+						str_is(str_of(out), "-") ? NULL : out,
+						capture->recorder->greeting != NULL,
+						capture->wrapped.execs};
 
 		if (!launch_start(&capture->launch, &launch, error))
 			return false;
@@ -335,8 +401,26 @@ static void end_target(struct capture *capture)
 		new_run_set_text(capture->run, "end", end_of(capture));
 	child_add_ending(&ending, launch->status);
 	if (program_failed(capture))
-		note("%s %s", capture->program, buf_cstr(&ending));
+		note("%s %s", capture->wrapped.path ? capture->wrapped.name : capture->program,
+		     buf_cstr(&ending));
 	buf_free(&ending);
+}
+
+/* Once the log is whole, since a recorder may write a credential in pieces. */
+static void mask_log(struct capture *capture)
+{
+	if (capture->log < 0 || !capture->echoes.secrets.count)
+		return;
+
+	const char *path = lasting(new_run_file(capture->run, LOG));
+	int unmasked = capture->log;
+
+	unlink(path);
+	capture->log = open_log(path);
+	if (capture->log < 0 ||
+	    !echoes_copy(&capture->echoes, unmasked, capture->log, ECHO_IN_MESSAGES))
+		note("%s: %s", path, strerror(errno));
+	close(unmasked);
 }
 
 static const char *advice_for(const struct capture *capture, struct str said)
@@ -434,16 +518,20 @@ char *record(const struct record_request *request, struct error *error)
 	enum capture_result result = CAPTURE_NOTHING;
 	char *path = NULL;
 
-	if (!prepare(&capture, error) || !find_target(&capture, error))
+	if (prepare(&capture, error) && find_target(&capture, error)) {
+		catch_interruptions();
+		capture.run = new_run_begin(request->output, masked_prose(request->label),
+					    request->force, error);
+	}
+	if (!capture.run) {
+		capture_free(&capture);
 		return NULL;
-	catch_interruptions();
-	capture.run = new_run_begin(request->output, request->label, request->force, error);
-	if (!capture.run)
-		return NULL;
+	}
 	if (set_up(&capture, error) &&
 	    (capture.recorder != &xctrace_recorder || leftovers_watch(&capture.leftovers, error)))
 		supervise(&capture, error);
 	end_target(&capture);
+	mask_log(&capture);
 	if (!error->message)
 		result = judge(&capture, error);
 	snapshotter_wait(&capture.snapshotter);
@@ -458,5 +546,6 @@ char *record(const struct record_request *request, struct error *error)
 	if (path && interruptions() && !isatty(STDOUT_FILENO))
 		note("the run is in %s", path);
 	new_run_free(capture.run);
+	capture_free(&capture);
 	return path;
 }

@@ -4,10 +4,12 @@
 
 #include "base/buf.h"
 #include "base/options.h"
+#include "record/echoes.h"
 #include "record/launch.h"
 #include "record/leftovers.h"
 #include "record/new_run.h"
 #include "record/snapshotter.h"
+#include "record/wrappers.h"
 
 enum { WITH_DEFAULT, WITH_XCTRACE, WITH_SAMPLE, WITH_PERF };
 enum { CALL_GRAPH_DEFAULT, CALL_GRAPH_FP, CALL_GRAPH_DWARF };
@@ -45,6 +47,9 @@ struct capture {
 	const char *program; /* the file that is launched, or NULL */
 	const char *process; /* what to attach to, or NULL */
 	const char *out;     /* where --target-stdout is written for now, or NULL */
+	struct wrapped_program wrapped;
+	struct words shown; /* the command without its credentials; freed with the capture */
+	struct echoes echoes;
 	struct launch launch;
 	struct snapshotter snapshotter;
 	struct leftovers leftovers;

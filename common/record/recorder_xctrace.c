@@ -156,14 +156,13 @@ static enum capture_result judge_bundle(struct capture *capture, const char *pat
 	struct toc toc = {0};
 	struct bundle *bundle = bundle_open(path, &direct);
 	const struct toc_run *read = bundle ? last_run(bundle_toc(bundle)) : NULL;
-	const struct toc_run *listed =
-		keep_toc(capture->run, path, &toc, error) ? last_run(&toc) : NULL;
+	const struct toc_run *listed = keep_toc(capture, path, &toc, error) ? last_run(&toc) : NULL;
 	enum capture_result result = CAPTURE_GOOD;
 
 	take_facts(capture, listed);
 	take_facts(capture, read);
 	if (listed) {
-		keep_exports(capture->run, path, bundle, listed);
+		keep_exports(capture, path, bundle, listed);
 	} else if (read && error->message && path_is_file(form)) {
 		note("xt can read the recording, but keeps no exports of it: %s", error->message);
 		error_clear(error);

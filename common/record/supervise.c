@@ -127,6 +127,15 @@ static void take_line(struct watch *watch, struct str line)
 			announce_saving(watch);
 }
 
+/* With "--target-stdout -" the text is also the program's own, which stays as it is. */
+static void pass_on(const struct capture *capture, struct str text)
+{
+	if (str_is(str_of(capture->out), "-"))
+		write_all(STDERR_FILENO, text);
+	else
+		echoes_write(&capture->echoes, STDERR_FILENO, text, ECHO_IN_MESSAGES);
+}
+
 /* False if there was nothing to read. */
 static bool read_stream(struct watch *watch, int which)
 {
@@ -145,7 +154,7 @@ static bool read_stream(struct watch *watch, int which)
 	if (which == ERRORS || !recorder->greeting)
 		write_all(watch->capture->log, (struct str){block, (size_t)size});
 	if (which == OUT && recorder->launches)
-		write_all(STDERR_FILENO, (struct str){block, (size_t)size});
+		pass_on(watch->capture, (struct str){block, (size_t)size});
 	for (ssize_t i = 0; i < size; i++)
 		if (block[i] == '\n') {
 			take_line(watch, buf_str(line));

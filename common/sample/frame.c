@@ -5,6 +5,7 @@
 #include "base/memo.h"
 #include "base/number.h"
 #include "base/program.h"
+#include "base/secrets.h"
 #include "binary/demangle.h"
 #include "sample/encoding.h"
 #include "table/escape.h"
@@ -20,6 +21,14 @@ static LIST(bool) unnamed_functions; /* by function, so that a new frame need no
 static struct intern files;
 static struct intern labels; /* of images */
 static struct buf scratch;
+
+/* A profiler of JavaScript puts the URL of a script in any of a frame's names. */
+static struct str without_credentials(struct str name)
+{
+	static struct buf masked;
+
+	return secrets_mask_urls(&masked, name);
+}
 
 /* The text escaped as a frame of `stack` or `addrs`. It is kept until the program ends. */
 static struct str without_semicolons(struct str text)
@@ -37,7 +46,7 @@ const struct image *image_keep(struct str name, struct uuid uuid)
 {
 	static struct arena storage;
 	static size_t capacity;
-	struct str kept = escape_keep(name);
+	struct str kept = escape_keep(without_credentials(name));
 	struct str spelled = without_semicolons(kept);
 
 	scratch.size = 0;
@@ -100,7 +109,7 @@ function_id function_named(const struct image *image, struct str raw)
 
 	if (!function) {
 		scratch.size = 0;
-		escape_add(&scratch, demangle(raw));
+		escape_add(&scratch, without_credentials(demangle(raw)));
 		function = function_keep(buf_str(&scratch), image ? image->name : STR(""));
 		memo_put(&known, hash, function);
 	}
@@ -152,7 +161,7 @@ frame_id frame_keep(const struct image *image, uint64_t address, unsigned flags,
 
 	if (location.file.size) {
 		scratch.size = 0;
-		escape_add(&scratch, location.file);
+		escape_add(&scratch, without_credentials(location.file));
 		place.file = intern_add(&files, buf_str(&scratch)) + 1;
 	}
 	return find_frame(frame, place);

@@ -32,15 +32,22 @@ enum view_format view_format(const struct view_options *options)
 
 bool view_wants_color(const struct view_options *options)
 {
-	if (options->color == COLOR_ALWAYS || options->color == COLOR_NEVER)
-		return options->color == COLOR_ALWAYS;
-	return isatty(STDOUT_FILENO) && !str_of(getenv("NO_COLOR")).size &&
-	       !str_is(str_of(getenv("TERM")), "dumb");
+	bool wanted = options->color == COLOR_ALWAYS ||
+		      (options->color != COLOR_NEVER && isatty(STDOUT_FILENO) &&
+		       !str_of(getenv("NO_COLOR")).size && !str_is(str_of(getenv("TERM")), "dumb"));
+
+	if (wanted)
+		output_allow_colors();
+	return wanted;
 }
 
 void view_column(struct view *view, struct str name, enum unit unit, unsigned style)
 {
-	LIST_PUSH(view->columns, (struct view_column){str_keep(name), unit, style});
+	struct buf clean = {0};
+
+	utf8_add_printable(&clean, name);
+	LIST_PUSH(view->columns, (struct view_column){str_keep(buf_str(&clean)), unit, style});
+	buf_free(&clean);
 }
 
 struct number number_parse(struct str text)
