@@ -4,7 +4,6 @@
 # shellcheck disable=SC2154,SC2016 # bats sets $stderr; launched shells expand their own words
 
 load helpers
-load programs/programs
 
 setup() {
 	set -o pipefail
@@ -21,8 +20,13 @@ setup() {
 		<data><table schema="time-profile"/><table schema="said"/></data></run></trace-toc>
 	EOF
 	table said text:string '<string>sent Long-s3cr&amp;Token to db</string>' >mock/1/said.xml
-	printf '#!/bin/sh\necho "$KEY $*" >"%s/got"\n%s\n' "$PWD" \
-		'i=0; while [ $i -lt 100000 ]; do i=$((i + 1)); done' >app
+	# It works until the recorder's log has the text $UNTIL, and for $STEPS steps.
+	cat >app <<-'EOF'
+		#!/bin/sh
+		echo "$KEY $*" >got
+		while [ -n "$UNTIL" ] && ! grep -q -s "$UNTIL" run*/recorder.log; do sleep 0.02; done
+		while [ $((i += 1)) -lt "${STEPS:-0}" ]; do :; done
+	EOF
 	chmod +x app
 }
 
@@ -55,6 +59,7 @@ records_secrets() {
 
 need_perf() {
 	need perf
+	export STEPS=50000
 	perf record -o probe.data true >/dev/null 2>&1 || skip "perf may not record here"
 }
 
@@ -100,12 +105,12 @@ need_perf() {
 
 @test "xctrace: the program gets its credentials, and the run directory does not" {
 	records_secrets xctrace
-	contains "$(cat run/*/toc.xml run/toc.xml 2>/dev/null)" '<process name="app" pid="1"/>'
-	grep -r -q 'sent \[redacted\] to db' run
+	contains "$(cat run/exports/toc.xml)" '<process name="app" pid="1"/>'
+	grep -r -q 'sent \[redacted\] to db' run/exports
 }
 
 @test "sample: the program gets its credentials, and the run directory does not" {
-	records_secrets sample
+	UNTIL=Sampling records_secrets sample
 }
 
 @test "perf: the program gets its credentials, and the run directory does not" {
@@ -138,7 +143,7 @@ need_perf() {
 }
 
 @test "the program behind wrappers is the one that is kept and named" {
-	local command
+	local name command
 	mkdir sub
 	cp app sub/inner
 	cp app sub/time

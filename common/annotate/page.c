@@ -5,6 +5,7 @@
 #include "aggregate/name_fit.h"
 #include "base/file.h"
 #include "base/percent.h"
+#include "base/utf8.h"
 #include "table/terminal.h"
 
 enum { FIGURE_WIDTH = 7, BAR_WIDTH = 8, ROOMY = 100, NARROW = 60, FAINTEST = 50 };
@@ -41,7 +42,12 @@ void page_add(struct page *page, const char *color, struct str text, size_t most
 	page->owed = 0;
 	if (page->color && color)
 		buf_add(&page->text, str_of(color));
-	page->used += text_add_fitted(&page->text, text, room, room);
+
+	struct buf printable = {0};
+
+	utf8_add_printable(&printable, text);
+	page->used += text_add_fitted(&page->text, buf_str(&printable), room, room);
+	buf_free(&printable);
 	if (page->color && color)
 		buf_add(&page->text, STR(ANSI_RESET));
 }

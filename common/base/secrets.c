@@ -258,7 +258,7 @@ static struct str value_at(struct str text, const char *stops)
 	if (!text.size || !is_one_of(text.data[0], "\"'{"))
 		return until(text, stops);
 
-	char close = text.data[0] == '{' ? '}' : text.data[0];
+	int close = text.data[0] == '{' ? '}' : text.data[0];
 	size_t end = 1;
 
 	while (end < text.size && text.data[end] != close)
@@ -364,7 +364,8 @@ static void note_option(struct command_state *state, struct str option)
 				 : secrecy_of(option);
 	if (state->secrecy)
 		state->next = VALUE;
-	else if (state->after_env && any_of(option, str_eq, "-u -C -P --unset --chdir"))
+	else if (state->after_env &&
+		 any_of(option, str_eq, "-a -C -g -P -u --argv0 --chdir --unset --user"))
 		state->next = ENV_OPERAND;
 	else if ((state->after_env && any_of(option, str_eq, "-S --split-string")) ||
 		 (state->after_shell && is_short && str_ends(option, "c")))
@@ -377,12 +378,14 @@ static void note_option(struct command_state *state, struct str option)
 		state->next = VARIABLE;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): a script within a script, to a depth of MOST_NESTING */
+
 /* `part` is a whole word, or what follows the "=" of an option. */
 static void mark_argument(struct command_state *state, struct marked in, struct str part)
 {
 	struct marked inner = {part, in.hidden + (part.data - in.text.data)};
 	struct str name = leading_name(part), value = str_skip(part, name.size + 1);
-	char sign = name.size && name.size < part.size ? part.data[name.size] : '\0';
+	int sign = name.size && name.size < part.size ? part.data[name.size] : '\0';
 	bool is_option = str_starts(part, "-");
 	unsigned expected = state->next;
 
@@ -433,7 +436,7 @@ static size_t mark_shell_word(struct command_state *state, struct marked in, siz
 	LIST(size_t) places = {0};
 	struct buf plain = {0};
 	const char *text = in.text.data;
-	char quote = 0;
+	int quote = 0;
 
 	for (; at < in.text.size && (quote || !is_one_of(text[at], " \t\r\n;&|()")); at++) {
 		if (quote ? text[at] == quote
@@ -482,6 +485,8 @@ static void mark_script(struct marked in, int nesting, bool is_command)
 		at = is_one_of(c, " \t\r\n;&|()") ? at + 1 : mark_shell_word(&state, in, at);
 	}
 }
+
+/* NOLINTEND(misc-no-recursion) */
 
 static struct marked marked_word(struct command_state *state, const char *text)
 {

@@ -31,13 +31,13 @@ static const struct wrapper {
 	{"timeout", "ks", "--kill-after --signal", 1, true},
 };
 
-struct walk {
+struct unwrapping {
 	struct words rest;
 	const char *search; /* the PATH that a wrapper has set, or NULL */
 	const char *folder; /* where `env -C` has gone, or NULL */
 };
 
-static struct str take(struct walk *walk)
+static struct str take(struct unwrapping *walk)
 {
 	if (!walk->rest.count)
 		return STR("");
@@ -46,8 +46,9 @@ static struct str take(struct walk *walk)
 }
 
 /* A ./time of the user's own is no wrapper. */
-static const struct wrapper *wrapper_named(struct str path)
+static const struct wrapper *wrapper_named(const char *word)
 {
+	struct str path = {word, strlen(word)};
 	struct str name = path_base(path), folder = str_between(path.data, name.data);
 
 	for (size_t i = 0; i < COUNT_OF(wrappers); i++)
@@ -56,26 +57,26 @@ static const struct wrapper *wrapper_named(struct str path)
 	return NULL;
 }
 
-static const char *placed(const struct walk *walk, const char *path)
+static const char *placed(const struct unwrapping *walk, const char *path)
 {
 	return walk->folder && *path != '/' ? lasting(format_new("%s/%s", walk->folder, path))
 					    : path;
 }
 
-static void take_setting(struct walk *walk, struct str setting)
+static void take_setting(struct unwrapping *walk, struct str setting)
 {
 	if (str_starts(setting, "PATH="))
 		walk->search = setting.data + strlen("PATH=");
 }
 
 /* `env -S` takes several words as one. */
-static void put_back_split(struct walk *walk, struct str text)
+static void put_back_split(struct unwrapping *walk, struct str text)
 {
 	struct words words = {0};
 
 	while ((text = str_trim(text)).size) {
 		bool quoted = text.data[0] == '"' || text.data[0] == '\'';
-		char end = quoted ? text.data[0] : (char)' ';
+		char end = (char)(quoted ? text.data[0] : ' ');
 
 		text = str_skip(text, quoted);
 		words_add(&words, lasting(str_dup(str_cut(&text, end))));
@@ -85,7 +86,7 @@ static void put_back_split(struct walk *walk, struct str text)
 	walk->rest = words;
 }
 
-static void take_env_option(struct walk *walk, struct str name, struct str value)
+static void take_env_option(struct unwrapping *walk, struct str name, struct str value)
 {
 	if (str_has_word(STR("C --chdir"), name))
 		walk->folder = placed(walk, value.data);
@@ -98,7 +99,7 @@ static void take_env_option(struct walk *walk, struct str name, struct str value
 		walk->search = DEFAULT_PATH;
 }
 
-static void take_option(struct walk *walk, const struct wrapper *wrapper, bool is_env)
+static void take_option(struct unwrapping *walk, const struct wrapper *wrapper, bool is_env)
 {
 	struct str option = take(walk), value = option, name = str_cut(&value, '=');
 	bool has_value = str_has_word(str_of(wrapper->words), name);
@@ -119,7 +120,7 @@ static void take_option(struct walk *walk, const struct wrapper *wrapper, bool i
 	}
 }
 
-static void take_wrapper(struct walk *walk, const struct wrapper *wrapper)
+static void take_wrapper(struct unwrapping *walk, const struct wrapper *wrapper)
 {
 	bool is_env = strcmp(wrapper->name, "env") == 0;
 
@@ -132,7 +133,7 @@ static void take_wrapper(struct walk *walk, const struct wrapper *wrapper)
 		take(walk);
 }
 
-static const char *find(const struct walk *walk, const char *name)
+static const char *find(const struct unwrapping *walk, const char *name)
 {
 	const char *found = NULL;
 
@@ -153,12 +154,12 @@ static const char *find(const struct walk *walk, const char *name)
 struct wrapped_program wrappers_look_through(struct words command, struct words settings)
 {
 	struct wrapped_program program = {command.items[0]};
-	struct walk walk = {command};
+	struct unwrapping walk = {command};
 	bool forked = false;
 
 	for (size_t i = 0; i < settings.count; i++)
 		take_setting(&walk, str_of(settings.items[i]));
-	for (const struct wrapper *wrapper; (wrapper = wrapper_named(str_of(program.name)));) {
+	for (const struct wrapper *wrapper; (wrapper = wrapper_named(program.name));) {
 		take_wrapper(&walk, wrapper);
 
 		const char *path = walk.rest.count ? find(&walk, walk.rest.items[0]) : NULL;
