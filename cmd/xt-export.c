@@ -102,7 +102,7 @@ static void write_rows(struct recording *recording, bool json, struct error *err
 	struct export export = {recording, filter_new(&query->filter, error),
 				sample_writer_new(json)};
 	/* With nothing to do to a stream, it only changes between TSV and NDJSON. */
-	bool converts = recording_is_stream(recording) && !recording->run_dir && !selects &&
+	bool converts = recording_is_stream(recording) && !recording->failure.size && !selects &&
 			!query->toc && !query_option_for_samples(query) &&
 			!name_sources_given(&query->names);
 	struct consumer consumer = {&export,
