@@ -43,7 +43,7 @@ static const struct option option_table[] = {
 	{"work", "A,B", OPTION_TEXT, AT(work),
 	 "divide by the operations that each side or run did"},
 	{"fail-above", "PCT", OPTION_REAL, AT(gate.fail_above),
-	 "exit 1 if the total or a function is slower by more"},
+	 "exit 1 if a total or a function is slower by more"},
 	{"min-pct", "P", OPTION_REAL, AT(gate.min_pct),
 	 "--fail-above passes over functions under this share (1)"},
 	{"require-gain", "PCT", OPTION_REAL, AT(gate.require_gain),
@@ -142,6 +142,7 @@ static void settle_options(struct options *options)
 	if (options->work && options->normalize)
 		die("--work and --normalize each divide the weights; give one");
 	look->for_people = format_is_for_people(format);
+	look->brief = format == FORMAT_MARKDOWN;
 	look->order = look->sort ? ranking_order_of(look->sort) : BY_SELF;
 	options->spec.basis = options->work ? BASIS_WORK : (enum basis)options->normalize;
 	options->spec.ranking.portable = true;
@@ -158,6 +159,46 @@ static void add_side(struct buf *to, const struct run *runs, size_t count)
 		buf_printf(to, " and %zu more", count - 1);
 }
 
+struct outcome {
+	struct comparison *comparison;
+	int status;
+	struct buf reasons;
+};
+
+static void print_lines(struct str lines, const struct options *options)
+{
+	while (lines.size)
+		view_print_line(str_cut(&lines, '\n'), &options->view);
+}
+
+/* Markdown is read far from the exit status and standard error, so it says what they do. */
+static void show_verdict(const struct outcome *outcome, const char *label,
+			 const struct options *options)
+{
+	static const char *const rulings[] = {[STATUS_OK] = "The gate passed",
+					      [STATUS_GATE_FAILED] = "The gate failed",
+					      [STATUS_ERROR] = "The gate cannot decide"};
+	const char *verdict = comparison_verdict(outcome->comparison);
+	struct buf heading = {0};
+
+	if (verdict)
+		buf_add(&heading, str_of(verdict));
+	if (gate_is_set(&options->gate))
+		buf_add_item(&heading, ". ", str_of(rulings[outcome->status]));
+	if (heading.size && view_format(&options->view) == FORMAT_MARKDOWN) {
+		buf_add(&output, STR("### "));
+		if (label) {
+			markdown_add_text(&output, escape_keep(str_of(label)));
+			buf_add(&output, STR(": "));
+		}
+		buf_printf(&output, "%s\n\n", buf_cstr(&heading));
+		print_lines(buf_str(&outcome->reasons), options);
+		if (outcome->reasons.size)
+			buf_add_char(&output, '\n');
+	}
+	buf_free(&heading);
+}
+
 /* For people, each comparison is a table of its own under these lines. */
 static void show(struct view *view, const struct comparison *comparison, struct str sides,
 		 const struct options *options)
@@ -165,10 +206,10 @@ static void show(struct view *view, const struct comparison *comparison, struct 
 	struct buf overall = {0};
 	size_t unseen = comparison_view(view, comparison, &options->look);
 
-	comparison_describe(&overall, comparison);
+	comparison_describe_parts(&overall, comparison, options->look.for_people ? "\n" : "; ");
 	if (options->look.for_people) {
 		view_print_line(sides, &options->view);
-		view_print_line(buf_str(&overall), &options->view);
+		print_lines(buf_str(&overall), options);
 		buf_add_char(&output, '\n');
 		view_print(view, &options->view);
 		view_free(view);
@@ -202,10 +243,7 @@ static void note_lines(struct str lines, const char *label)
 static int compare_all(const struct plan *plan, struct options *options)
 {
 	size_t count = (plan->count - plan->before) / plan->step;
-	struct outcome {
-		struct comparison *comparison;
-		struct buf reasons;
-	} *outcomes = xcalloc(count, sizeof(*outcomes));
+	struct outcome *outcomes = xcalloc(count, sizeof(*outcomes));
 	const struct run *after = plan->runs + plan->before;
 	struct view view = {0};
 	bool by_scenario = plan->runs->kind == TABLE_OF_POWER;
@@ -216,11 +254,9 @@ static int compare_all(const struct plan *plan, struct options *options)
 	for (size_t i = 0; i < count; i++) {
 		outcomes[i].comparison = runs_compare(plan->runs, plan->before, after + i,
 						      plan->step, &options->spec);
-
-		int ruling =
+		outcomes[i].status =
 			gate_apply(&options->gate, outcomes[i].comparison, &outcomes[i].reasons);
-
-		status = ruling > status ? ruling : status;
+		status = outcomes[i].status > status ? outcomes[i].status : status;
 	}
 	settle_status(status);
 	for (size_t i = 0; i < count && !by_scenario; i++) {
@@ -232,10 +268,13 @@ static int compare_all(const struct plan *plan, struct options *options)
 		options->look.label = count > 1 ? after[i].label : NULL;
 		if (i && options->look.for_people)
 			buf_add_char(&output, '\n');
-		rows += outcomes[i].comparison->rows.count;
+		show_verdict(&outcomes[i], options->look.label, options);
+		rows += outcomes[i].comparison->rows.count + outcomes[i].comparison->has_wall;
 		show(&view, outcomes[i].comparison, buf_str(&sides), options);
 		buf_free(&sides);
 	}
+	for (size_t i = 0; i < count && by_scenario; i++)
+		show_verdict(&outcomes[i], count > 1 ? after[i].label : NULL, options);
 	if (by_scenario)
 		show_scenarios(plan, options);
 	if (!options->look.for_people && view_rows(&view) < rows)
@@ -256,7 +295,8 @@ static int compare_all(const struct plan *plan, struct options *options)
 
 int main(int argc, char **argv)
 {
-	struct options options = {.gate = {.fail_above = -1, .require_gain = -1, .min_pct = 1}};
+	struct options options = {
+		.gate = {.fail_above = -1, .require_gain = -1, .min_pct = LEAST_SHARE}};
 	const struct option_group groups[] = {{option_table, &options},
 					      {rules_option_table, &options.rules},
 					      {duration_option_table, &options.query},

@@ -129,7 +129,7 @@ complete -c xt-compare -l by -x -a 'function line pc image thread process core c
 complete -c xt-compare -l sort -x -a 'self total samples' -d 'whose change to rank by (self)'
 complete -c xt-compare -l normalize -x -a 'share rate none' -d 'divide by each run\'s total, or by its seconds'
 complete -c xt-compare -l work -x -d 'divide by the operations that each side or run did'
-complete -c xt-compare -l fail-above -x -d 'exit 1 if the total or a function is slower by more'
+complete -c xt-compare -l fail-above -x -d 'exit 1 if a total or a function is slower by more'
 complete -c xt-compare -l min-pct -x -d '--fail-above passes over functions under this share (1)'
 complete -c xt-compare -l require-gain -x -d 'exit 1 unless the total fell by this much'
 complete -c xt-compare -l rules -r -d 'sort into the categories of this file'

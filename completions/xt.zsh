@@ -141,7 +141,7 @@ xt-compare)
 		'*--sort=[whose change to rank by (self)]:self|total|samples|COUNTER:(self total samples)' \
 		'*--normalize=[divide by each run'\''s total, or by its seconds]:share|rate|none:(share rate none)' \
 		'*--work=[divide by the operations that each side or run did]:A,B: ' \
-		'*--fail-above=[exit 1 if the total or a function is slower by more]:PCT: ' \
+		'*--fail-above=[exit 1 if a total or a function is slower by more]:PCT: ' \
 		'*--min-pct=[--fail-above passes over functions under this share (1)]:P: ' \
 		'*--require-gain=[exit 1 unless the total fell by this much]:PCT: ' \
 		'*--rules=[sort into the categories of this file]:FILE:_files' \

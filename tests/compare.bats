@@ -2,11 +2,7 @@
 # xt-compare.
 # shellcheck disable=SC2016,SC2154 # a backtick parts an image from a function; bats sets $stderr
 load helpers
-
-# counted 'COUNT STACK'...: summed samples that each weigh 1.
-counted() {
-	samples "$@" | awk -F '\t' -v OFS='\t' 'NR > 1 { $11 = $10; $1 = "" } 1'
-}
+load comparing
 
 # built UUID_DIGIT: the stream on standard input, with that build of every image.
 built() {
@@ -140,13 +136,13 @@ limited() {
 	refuses 'give one' xt-compare --work 1,2 --normalize share before after
 }
 
-@test "recordings that ended at a time limit are compared by share, which cannot show a gain" {
+@test "recordings that ended at a time limit are compared per second" {
 	limited 'Time limit reached' 2.0 >limited.xml
 	limited 'Target app exited' 4.0 >whole.xml
 	run -0 --separate-stderr xt-compare limited.xml limited.xml
-	same "$(columns after <<<"$output")" 100
+	same "$(columns after <<<"$output")" 150000000
 	contains "$stderr" 'not speed'
-	refuses 'shares cannot show a gain' xt-compare --require-gain 1 limited.xml limited.xml
+	refuses 'shares cannot show a gain' xt-compare --normalize share --require-gain 1 limited.xml limited.xml
 	xt-compare --require-gain 40 --work 1,2 limited.xml limited.xml
 	same "$(xt-compare whole.xml whole.xml | columns after)" 300000000
 	same "$(xt-compare --normalize none limited.xml whole.xml | columns after)" 300000000
@@ -159,9 +155,9 @@ limited() {
 		counted "$n a" >"run$n"
 	done
 	run -1 xt-compare --fail-above 5 run10000 run11000
-	run -0 --separate-stderr xt-compare --fail-above 5 --before run{9000,10000,11000} --after run{10000,11000,12000}
+	run -2 --separate-stderr xt-compare --fail-above 5 --before run{9000,10000,11000} --after run{10000,11000,12000}
 	same "$(columns before after verdict <<<"$output")" '10000|11000|same'
-	contains "$stderr" 'noise could hide'
+	contains "$stderr" 'noise could explain it'
 	run -1 xt-compare --before run{9900,10000,10100} --after run{12900,13000,13100} --fail-above 5
 	# Runs that agree exactly do not make a few samples certain.
 	counted '20 a' >x
@@ -257,7 +253,8 @@ limited() {
 	counted '1000 main;a' '1000 main;b' >before
 	counted '2000 main;a' '1010 main;b' >after
 	same "$(xt-compare --format table before:old after:new)" 'old → new' \
-		'total cpu-ns 2.00 µs → 3.01 µs: +50.5% (+42.2% to +59.3%), slower' '' \
+		'total cpu-ns 2.00 µs → 3.01 µs: +50.5% (+42.2% to +59.3%), slower' \
+		'one run a side, so only sampling error was tested' '' \
 		'self     before    after    change      %  95% interval   total  function  image' \
 		'slower  1.00 µs  2.00 µs  +1.00 µs  +100%  +85 to +116%   +100%  a         app' \
 		'                                                         +50.5%  main      app' \
@@ -271,7 +268,7 @@ limited() {
 	need_corpus
 	xt-samples "$XT_CORPUS/bundles/rust-16.3.trace" >all.tsv
 	xt-compare --fail-above 5 <(awk 'NR == 1 || NR % 2' all.tsv) <(awk 'NR == 1 || NR % 2 == 0' all.tsv) >rows.tsv
-	same "$(columns verdict <rows.tsv | sort -u)" same
+	same "$(grep -v '^.wall time' rows.tsv | columns verdict | sort -u)" same
 	same "$(xt-compare 1 <(xt-samples --to 20s all.tsv) <(xt-samples --from 20s all.tsv) |
 		columns function verdict)" 'engine::order_book::OrderBook::get_order|slower'
 }

@@ -3,10 +3,18 @@
 #include <math.h>
 
 #include "base/program.h"
+#include "judge/blame.h"
 #include "judge/matching.h"
 
-#define MUCH_LONGER 1.25
+/* Recorders start and stop a little sooner or later from run to run. */
+#define RECORDER_JITTER_NS 30e6
 #define MANY_MORE_UNNAMED 10 /* percentage points */
+
+/* How much of an event one busy core gives in a second. For cycles, that of a slow core. */
+static const struct {
+	const char *event;
+	double per_second;
+} busy_rates[] = {{"cpu-ns", 1e9}, {"wall-ns", 1e9}, {"cycles", 1e9}};
 
 const struct ranking_spec compare_by_function = {.portable = true};
 
@@ -22,6 +30,12 @@ struct row_sums {
 static struct run_sum *sums_at(const struct row_sums *sums, size_t row, enum measure measure)
 {
 	return &sums->items[(row * MEASURES + measure) * sums->runs];
+}
+
+const struct run_sum *comparison_total_sums(const struct comparison *comparison, size_t row)
+{
+	return sums_at(&(struct row_sums){comparison->row_sums, .runs = comparison->design.count},
+		       row, TOTAL);
 }
 
 static void add_weight(struct run_sum *to, uint64_t sum, double squares)
@@ -66,6 +80,14 @@ static double seconds_of(const struct compared_run *runs, size_t count, size_t r
 	return totals->seconds;
 }
 
+static double load_of(const struct totals *totals, double seconds)
+{
+	for (size_t i = 0; i < COUNT_OF(busy_rates) && seconds > 0; i++)
+		if (str_is(totals->event, busy_rates[i].event))
+			return (double)totals->weight / seconds / busy_rates[i].per_second;
+	return NAN;
+}
+
 static bool expose(struct comparison *comparison, const struct compared_run *runs, size_t count,
 		   struct exposure *exposures, struct error *error)
 {
@@ -101,6 +123,7 @@ static bool expose(struct comparison *comparison, const struct compared_run *run
 			comparison->scale[side] = 1 / exposures[i].divisor;
 		comparison->seconds[side] += seconds / (double)comparison->runs[side];
 		comparison->samples[side] += (double)totals->samples;
+		comparison->load[side] = fmax(comparison->load[side], load_of(totals, seconds));
 		counted &= !totals->uncounted;
 	}
 	if (!counted)
@@ -119,7 +142,49 @@ static void judge_overall(struct comparison *comparison, const struct compared_r
 	if (comparison->basis == BASIS_SHARE)
 		comparison->overall = (struct change){100, 100, NAN, NAN, NAN, VERDICT_NONE};
 	change_judge(&comparison->overall);
+	comparison->whole_sums = sums;
+}
+
+/* 0 unless the samples are of a program's whole life. Only its launcher learns how it exited. */
+static uint64_t wall_time_of(const struct run_facts *facts)
+{
+	if (!facts || !str_is(facts->end, END_EXIT) || !facts->exit.size || facts->from ||
+	    facts->to || facts->of_blocks)
+		return 0;
+	return facts->ns;
+}
+
+/* A length is no count of samples, so only repeats can test it. */
+static void judge_wall(struct comparison *comparison, const struct compared_run *runs)
+{
+	size_t count = comparison->design.count;
+	struct exposure *exposures = xcalloc(count, sizeof(*exposures));
+	struct run_sum *sums = xcalloc(count, sizeof(*sums));
+
+	comparison->has_wall = comparison->basis == BASIS_NONE || comparison->basis == BASIS_WORK;
+	for (size_t i = 0; i < count; i++) {
+		exposures[i].divisor = comparison->exposures[i].divisor;
+		add_weight(&sums[i], wall_time_of(runs[i].totals.facts), 0);
+		comparison->has_wall &= sums[i].sum > 0;
+	}
+	if (comparison->has_wall) {
+		comparison->wall = change_measure(
+			&(struct design){exposures, comparison->runs[0], count}, sums);
+		change_judge(&comparison->wall);
+	}
 	free(sums);
+	free(exposures);
+}
+
+static void judge_callers(struct comparison *comparison, const struct compared_run *runs)
+{
+	blame_gather(comparison, runs);
+
+	bool *blamed = blame_callers(comparison, LEAST_SHARE, 0);
+
+	for (size_t i = 0; i < comparison->rows.count; i++)
+		comparison->rows.items[i].is_blamed = blamed[i];
+	free(blamed);
 }
 
 static void judge_rows(struct comparison *comparison, const struct row_sums *sums,
@@ -151,12 +216,20 @@ static struct comparison *comparison_new(const struct compared_run *runs, size_t
 					 size_t count, enum basis basis)
 {
 	struct comparison *comparison = NEW(struct comparison);
+	bool timed = true;
 
-	for (size_t i = 0; i < count && basis == BASIS_DEFAULT; i++)
-		comparison->time_limited |=
-			runs[i].totals.facts && str_is(runs[i].totals.facts->end, END_TIME_LIMIT);
+	for (size_t i = 0; i < count; i++) {
+		struct str end = runs[i].totals.facts ? runs[i].totals.facts->end : STR("");
+
+		comparison->time_limited |= basis == BASIS_DEFAULT && str_is(end, END_TIME_LIMIT);
+		comparison->some_exited |= str_is(end, END_EXIT);
+		timed &= seconds_of(runs, count, i) > 0;
+	}
 	if (basis == BASIS_DEFAULT)
-		basis = comparison->time_limited ? BASIS_SHARE : BASIS_NONE;
+		basis = !comparison->time_limited ? BASIS_NONE : timed ? BASIS_RATE : BASIS_SHARE;
+	comparison->load[0] = comparison->load[1] = NAN;
+	comparison->exposures = xcalloc(count, sizeof(struct exposure));
+	comparison->design = (struct design){comparison->exposures, before, count};
 	comparison->basis = basis;
 	comparison->event = runs[0].totals.event;
 	comparison->runs[0] = before;
@@ -175,25 +248,24 @@ struct comparison *compare_runs(const struct compared_run *runs, size_t before, 
 		}
 
 	struct comparison *comparison = comparison_new(runs, before, count, basis);
-	struct exposure *exposures = xcalloc(count, sizeof(*exposures));
-	struct design design = {exposures, before, count};
 	struct row_sums sums = {.runs = count};
 
-	if (expose(comparison, runs, count, exposures, error)) {
+	if (expose(comparison, runs, count, comparison->exposures, error)) {
 		comparison->key_names = ranking_key_names(spec);
 		comparison->inclusive = ranking_has_totals(spec);
 		comparison->matching = matching_new(runs, count, comparison->key_names);
 		matching_program_names(comparison->matching, comparison->renamed);
 		for (size_t i = 0; i < count; i++)
 			gather(comparison, &sums, i, runs[i].ranking, spec);
-		judge_overall(comparison, runs, &design);
-		judge_rows(comparison, &sums, &design);
+		judge_overall(comparison, runs, &comparison->design);
+		judge_wall(comparison, runs);
+		judge_rows(comparison, &sums, &comparison->design);
+		comparison->row_sums = sums.items;
+		judge_callers(comparison, runs);
 	} else {
 		comparison_free(comparison);
 		comparison = NULL;
 	}
-	free(sums.items);
-	free(exposures);
 	return comparison;
 }
 
@@ -205,7 +277,21 @@ void comparison_free(struct comparison *comparison)
 	free(comparison->column_totals.items);
 	intern_free(&comparison->keys);
 	matching_free(comparison->matching);
+	free(comparison->exposures);
+	free(comparison->whole_sums);
+	free(comparison->row_sums);
+	free(comparison->calls.items);
 	free(comparison);
+}
+
+bool change_is_over(const struct change *change, double limit)
+{
+	return change->after > change->before && !(change_pct(change) <= limit + LIMIT_ROUNDING);
+}
+
+bool change_exceeds(const struct change *change, double limit)
+{
+	return change->verdict != VERDICT_SAME && change_is_over(change, limit);
 }
 
 static void warn_of_names(const struct comparison *comparison)
@@ -229,13 +315,21 @@ static void warn_of_names(const struct comparison *comparison)
 		     unnamed[0], unnamed[1]);
 }
 
+bool comparison_wall_is_suspect(const struct comparison *comparison)
+{
+	const struct change *wall = &comparison->wall;
+
+	return comparison->has_wall && !wall->verdict && change_is_over(wall, GROSS_RISE) &&
+	       (wall->after - wall->before) / comparison->scale[1] > RECORDER_JITTER_NS;
+}
+
 bool comparison_lengths_differ(const struct comparison *comparison)
 {
 	const double *seconds = comparison->seconds;
 	double shorter = fmin(seconds[0], seconds[1]);
 
-	return comparison->basis == BASIS_NONE && shorter > 0 &&
-	       fmax(seconds[0], seconds[1]) > MUCH_LONGER * shorter;
+	return comparison->basis == BASIS_NONE && !comparison->has_wall && shorter > 0 &&
+	       fmax(seconds[0], seconds[1]) > (1 + GROSS_RISE / 100) * shorter;
 }
 
 void comparison_warn(const struct comparison *comparison)
@@ -248,8 +342,10 @@ void comparison_warn(const struct comparison *comparison)
 		note("the program %.*s is taken to be %.*s under an earlier name",
 		     STR_ARG(comparison->renamed[0]), STR_ARG(comparison->renamed[1]));
 	if (comparison->time_limited)
-		note("a recording ended at its time limit, so these are shares of the total and "
-		     "not speed; xt-compare --work A,B divides by the operations done");
+		note("a recording ended at its time limit, so these are %s and not speed; "
+		     "xt-compare --work A,B divides by the operations done",
+		     comparison->basis == BASIS_RATE ? "weights per second"
+						     : "shares of the total");
 	if (comparison_lengths_differ(comparison))
 		note("the runs differ in length, %.3g s and %.3g s; unless they did the same work, "
 		     "see xt-compare --work and --normalize",

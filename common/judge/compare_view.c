@@ -9,6 +9,7 @@
 
 /* From here on, a double may lack the last digits. */
 #define LARGE 1e15
+#define LEAST_CHANGE 1.0 /* percent */
 
 enum { MOST_ROWS = 20, FEWEST_ROWS = 10 };
 
@@ -17,65 +18,7 @@ static const char *const colors[] = {
 	[VERDICT_NEW] = ANSI_RED,  [VERDICT_GONE] = ANSI_GREEN,
 };
 
-static const char *const basis_words[] = {[BASIS_SHARE] = "",
-					  [BASIS_RATE] = " a second",
-					  [BASIS_NONE] = "",
-					  [BASIS_WORK] = " an operation"};
-
-static enum unit unit_of(const struct comparison *comparison)
-{
-	return comparison->basis == BASIS_SHARE ? UNIT_PERCENT : event_unit(comparison->event);
-}
-
-/* Beside an interval that leaves out 0, "same" would read as a contradiction. */
-static const char *verdict_for_people(const struct change *change)
-{
-	bool excludes_zero = change->low_pct > 0 || change->high_pct < 0;
-
-	return change->verdict == VERDICT_SAME && excludes_zero ? "unsure"
-								: verdict_name(change->verdict);
-}
-
-void change_describe(struct buf *to, const struct change *change)
-{
-	if (isnan(change_pct(change)))
-		buf_add(to, STR("up from 0"));
-	else
-		buf_printf(to, "%+.1f%%", change_pct(change));
-	if (isfinite(change->high_pct))
-		buf_printf(to, " (%+.1f%% to %+.1f%%)", change->low_pct, change->high_pct);
-	if (change->verdict)
-		buf_printf(to, ", %s", verdict_for_people(change));
-}
-
-static void describe_whole(struct buf *to, enum unit unit, const struct change *change,
-			   enum basis basis)
-{
-	unit_add_number(to, unit, change->before);
-	buf_add(to, STR(" → "));
-	unit_add_number(to, unit, change->after);
-	buf_printf(to, "%s: ", basis_words[basis]);
-	change_describe(to, change);
-}
-
-void comparison_describe(struct buf *to, const struct comparison *comparison)
-{
-	if (comparison->column_totals.count) {
-		const struct compared *first = comparison->column_totals.items;
-
-		for (size_t i = 0; i < comparison->column_totals.count; i++)
-			if (str_eq(comparison->column_totals.items[i].key, comparison->headline))
-				first = &comparison->column_totals.items[i];
-		buf_printf(to, "total of %.*s ", STR_ARG(first->key));
-		describe_whole(to, UNIT_COUNT, &first->self, comparison->basis);
-	} else if (comparison->basis == BASIS_SHARE) {
-		buf_printf(to, "shares of %.*s, which are not speed", STR_ARG(comparison->event));
-	} else if (!comparison->of_tables) {
-		buf_printf(to, "total %.*s%s", STR_ARG(comparison->event),
-			   comparison->event.size ? " " : "");
-		describe_whole(to, unit_of(comparison), &comparison->overall, comparison->basis);
-	}
-}
+static const struct change blank = {NAN, NAN, NAN, NAN, NAN};
 
 struct placed {
 	const struct compared *row;
@@ -91,10 +34,14 @@ static double size_of(const struct change *change)
 }
 
 static struct placed place(const struct comparison *comparison, const struct compared *row,
-			   enum ranking_order order)
+			   enum ranking_order order, bool brief)
 {
 	const struct change *first = order == BY_TOTAL ? &row->total : &row->self;
 	const struct change *other = order == BY_TOTAL ? &row->self : &row->total;
+
+	if (brief && order == BY_SELF)
+		first = other = compared_change(row);
+
 	int tier = verdict_is_change(first->verdict) ? 2 : verdict_is_change(other->verdict);
 
 	/* The numbers of a table are in unlike units. */
@@ -254,7 +201,7 @@ static void add_full_row(struct view *view, const struct comparison *comparison,
 
 static void add_short_columns(struct view *view, const struct comparison *comparison, bool by_total)
 {
-	enum unit unit = unit_of(comparison);
+	enum unit unit = comparison_unit(comparison);
 
 	view_column(view,
 		    by_total		    ? STR("total")
@@ -269,12 +216,6 @@ static void add_short_columns(struct view *view, const struct comparison *compar
 	if (comparison->inclusive)
 		view_column(view, by_total ? STR("self") : STR("total"), UNIT_PLAIN, 0);
 	key_columns(view, comparison->key_names, !comparison->of_tables);
-}
-
-static void add_short_percent(struct buf *to, double value)
-{
-	if (isfinite(value))
-		buf_printf(to, fabs(value) < 99.95 ? "%+.1f%%" : "%+.0f%%", value);
 }
 
 static void add_colored(struct view *view, struct buf *text, enum verdict verdict)
@@ -309,20 +250,22 @@ static void add_short_key(struct view *view, const struct comparison *comparison
 
 /* The measure that is not the sort key is shown only where it adds information. */
 static void add_short_row(struct view *view, const struct comparison *comparison,
-			  const struct compared *row, bool by_total)
+			  const struct compared *row, bool by_total, bool brief)
 {
-	static const struct change blank = {NAN, NAN, NAN, NAN, NAN};
-	const struct change *first = by_total ? &row->total : &row->self;
+	bool as_caller = brief && !by_total && row->is_blamed;
+	const struct change *first = by_total || as_caller ? &row->total : &row->self;
 	const struct change *other = by_total ? &row->self : &row->total;
 	struct buf text = {0};
 
 	if (is_nothing(first) && !comparison->of_tables)
 		first = &blank;
 	buf_add(&text, str_of(verdict_for_people(first)));
+	if (as_caller)
+		buf_add_item(&text, " ", STR("with callees"));
 	add_colored(view, &text, first->verdict);
 	add_figures(view, first);
 	if (first->before != 0)
-		add_short_percent(&text, change_pct(first));
+		change_add_percent(&text, change_pct(first));
 	add_colored(view, &text, first->verdict);
 	if (isfinite(first->high_pct))
 		buf_printf(&text, "%+.0f to %+.0f%%", floor(first->low_pct), ceil(first->high_pct));
@@ -330,7 +273,7 @@ static void add_short_row(struct view *view, const struct comparison *comparison
 	if (other->verdict >= VERDICT_NEW)
 		buf_add(&text, str_of(verdict_name(other->verdict)));
 	else if (other->verdict != VERDICT_SAME)
-		add_short_percent(&text, change_pct(other));
+		change_add_percent(&text, change_pct(other));
 	if (comparison->inclusive)
 		add_colored(view, &text, other->verdict);
 	add_short_key(view, comparison, row);
@@ -366,6 +309,19 @@ static bool says_nothing(const struct comparison *comparison, const struct compa
 	return row->total.verdict == VERDICT_SAME || size_of(&row->total) == 0;
 }
 
+/* Neither a caller that only inherits a change, nor a function or a change that is too small. */
+static bool matters(const struct compared *row, enum ranking_order order)
+{
+	const struct change *change = order == BY_TOTAL ? &row->total : compared_change(row);
+
+	if (verdict_is_change(change->verdict) && fabs(change_pct(change)) < LEAST_CHANGE)
+		return false;
+	if (order == BY_SELF && !verdict_is_change(change->verdict) &&
+	    verdict_is_change(row->total.verdict))
+		return false;
+	return compared_has_share(row, fmax(change->before, change->after), LEAST_SHARE);
+}
+
 static size_t rows_to_show(const struct comparison_look *look, const struct placed *rows,
 			   size_t count, size_t real)
 {
@@ -383,17 +339,20 @@ static size_t rows_to_show(const struct comparison_look *look, const struct plac
 
 /* Real changes come first, and `real` says how many those are. Free the result. */
 static struct placed *place_rows(const struct comparison *comparison, enum ranking_order order,
-				 bool for_people, size_t *count, size_t *real)
+				 const struct comparison_look *look, size_t *count, size_t *real)
 {
+	bool wants_all = look->rows.given && !look->rows.value;
+	bool brief = look->brief && !wants_all && !comparison->of_tables && order <= BY_TOTAL;
 	struct placed *rows = xcalloc(comparison->rows.count, sizeof(*rows));
 
 	*count = *real = 0;
 	for (size_t i = 0; i < comparison->rows.count; i++) {
 		const struct compared *row = &comparison->rows.items[i];
 
-		if (for_people && says_nothing(comparison, row, order))
+		if ((look->for_people && says_nothing(comparison, row, order)) ||
+		    (brief && !matters(row, order)))
 			continue;
-		rows[*count] = place(comparison, row, order);
+		rows[*count] = place(comparison, row, order, brief);
 		*real += rows[(*count)++].tier > 0;
 	}
 	sort_array(rows, *count, sizeof(*rows), compare_placed);
@@ -405,24 +364,32 @@ size_t comparison_most_changed(const struct comparison *comparison, const struct
 {
 	size_t count;
 	size_t real;
-	struct placed *placed = place_rows(comparison, BY_SELF, true, &count, &real);
+	struct placed *placed = place_rows(
+		comparison, BY_SELF, &(struct comparison_look){true, .brief = true}, &count, &real);
 
-	count = 0;
-	for (size_t i = 0; i < real && count < most; i++)
-		if (placed[i].row->self.verdict != VERDICT_SAME &&
-		    !is_nothing(&placed[i].row->self))
-			rows[count++] = placed[i].row;
+	for (count = 0; count < real && count < most; count++)
+		rows[count] = placed[count].row;
 	free(placed);
 	return count;
 }
 
-void compared_describe(struct buf *to, const struct compared *row)
+static void add_row(struct view *view, const struct comparison *comparison,
+		    const struct comparison_look *look, const struct compared *row,
+		    enum ranking_order order)
 {
-	buf_add(to, str_of(verdict_name(row->self.verdict)));
-	if (row->self.before == 0)
-		return;
-	buf_add(to, STR(", "));
-	add_short_percent(to, change_pct(&row->self));
+	if (look->for_people)
+		add_short_row(view, comparison, row, order == BY_TOTAL, look->brief);
+	else
+		add_full_row(view, comparison, row);
+	if (has_extra(comparison, look)) {
+		bool known = (order == BY_COUNTER || comparison->samples[0] > 0) &&
+			     !isnan(row->extra.before);
+
+		add_exact(view, known ? row->extra.exact[0] : AMOUNT_NONE);
+		add_exact(view, known ? row->extra.exact[1] : AMOUNT_NONE);
+	}
+	if (look->label && !look->for_people)
+		view_text(view, escape_keep(str_of(look->label)));
 }
 
 size_t comparison_view(struct view *view, const struct comparison *comparison,
@@ -431,28 +398,18 @@ size_t comparison_view(struct view *view, const struct comparison *comparison,
 	enum ranking_order order = comparison->of_tables ? BY_SELF : look->order;
 	size_t count;
 	size_t real;
-	struct placed *rows = place_rows(comparison, order, look->for_people, &count, &real);
-	struct str label = escape_keep(str_of(look->label));
+	struct placed *rows = place_rows(comparison, order, look, &count, &real);
 
 	if (!view->columns.count)
 		add_columns(view, comparison, look, order == BY_TOTAL);
 	count = rows_to_show(look, rows, count, real);
-	for (size_t i = 0; i < count; i++) {
-		const struct compared *row = rows[i].row;
-
-		if (look->for_people)
-			add_short_row(view, comparison, row, order == BY_TOTAL);
-		else
-			add_full_row(view, comparison, row);
-		if (has_extra(comparison, look)) {
-			bool known = order == BY_COUNTER || comparison->samples[0] > 0;
-
-			add_exact(view, known ? row->extra.exact[0] : AMOUNT_NONE);
-			add_exact(view, known ? row->extra.exact[1] : AMOUNT_NONE);
-		}
-		if (look->label && !look->for_people)
-			view_text(view, label);
-	}
+	for (size_t i = 0; i < count; i++)
+		add_row(view, comparison, look, rows[i].row, order);
+	if (comparison->has_wall && !look->for_people &&
+	    (!look->rows.value || look->rows.value > count))
+		add_row(view, comparison, look,
+			&(struct compared){STR(WALL_TIME_ROW), comparison->wall, blank, blank},
+			order);
 	free(rows);
 	return real > count ? real - count : 0;
 }

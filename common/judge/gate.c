@@ -3,10 +3,17 @@
 #include <math.h>
 
 #include "base/program.h"
-#include "judge/compare_view.h"
+#include "judge/blame.h"
+#include "judge/compare_text.h"
 
-/* So that a change of exactly the limit is not above it. */
-#define ROUNDING 1e-9
+/* In cores. A program that never waits still gets only half a core if it shares one. */
+#define SURELY_BUSY 0.75
+#define PERHAPS_BUSY 0.4
+/* A verdict needs a little more than an interval that leaves out 0. */
+#define VERDICT_MARGIN 1.2
+
+#define GIVE_WORK \
+	"give the operations done as --work A,B, or choose --normalize rate or --normalize share"
 
 enum { FEW_SAMPLES = 100, REASONS_SHOWN = 5 };
 
@@ -16,15 +23,17 @@ struct breach {
 	bool is_whole;
 	const char *option;
 	double limit;
+	bool is_caller;
 };
 
 struct ruling {
 	const struct gate *gate;
-	struct str headline;
+	const struct comparison *comparison;
 	bool sought_gain;
 	LIST(struct breach) failures;
 	struct buf lack;  /* why it cannot pass, though nothing failed */
-	struct buf doubt; /* the first thing that may be over the limit */
+	struct buf noise; /* the same where noise is the cause, which is said last */
+	struct buf reach; /* of a pass: the first total whose interval reaches over the limit */
 };
 
 static void add_name(struct buf *to, struct str key)
@@ -60,6 +69,8 @@ static void add_failures(struct buf *to, struct breach *failures, size_t count, 
 		add_name(to, failures[i].key);
 		buf_add(to, of_shares ? STR("its share, ") : STR(""));
 		change_describe(to, failures[i].change);
+		if (failures[i].is_caller)
+			buf_add(to, STR(", spread over the functions that it calls"));
 		buf_add_char(to, '\n');
 	}
 	if (count > REASONS_SHOWN)
@@ -75,6 +86,45 @@ static bool is_measured(struct ruling *ruling, struct str key, const struct chan
 	return !isnan(change->before) && !isnan(change->after);
 }
 
+/* Says what would shrink the noise to that part of itself. It falls with the root of the data. */
+static void add_remedy(struct buf *to, const struct comparison *comparison, double part)
+{
+	double times = isfinite(part) && part > 0 ? fmax(1 / (part * part), 1.5) : 2;
+	double runs = fmin((double)comparison->runs[0], (double)comparison->runs[1]);
+	double more = ceil(runs * (times - 1));
+
+	if (comparison->runs[0] + comparison->runs[1] == 2)
+		buf_printf(to, "; recordings about %.0f times as long would decide it",
+			   ceil(times));
+	else
+		buf_printf(to, "; about %.0f more run%s a side would decide it", more,
+			   more == 1 ? "" : "s");
+}
+
+/* A total passes if its estimate is within the limit, and a gross rise beyond that is ruled out. */
+static void check_noise(struct ruling *ruling, struct str key, const struct change *change)
+{
+	double limit = ruling->gate->fail_above;
+	double estimate = change_pct(change);
+	bool over = change_is_over(change, limit);
+	bool too_wide = change->high_pct > limit + GROSS_RISE;
+	struct buf *to = over || too_wide ? &ruling->noise : &ruling->reach;
+
+	if (to->size || !(over || change->high_pct > limit))
+		return;
+	add_name(to, key);
+	change_describe(to, change);
+	if (over) {
+		buf_printf(to, ": that is over %g%%, but noise could explain it", limit);
+		add_remedy(to, ruling->comparison,
+			   estimate / (VERDICT_MARGIN * (estimate - change->low_pct)));
+	} else if (too_wide) {
+		buf_printf(to, ": the noise could hide a rise far over %g%%", limit);
+		add_remedy(to, ruling->comparison,
+			   (limit + GROSS_RISE - estimate) / (change->high_pct - estimate));
+	}
+}
+
 static void check_rise(struct ruling *ruling, struct str key, const struct change *change,
 		       bool is_whole)
 {
@@ -82,16 +132,43 @@ static void check_rise(struct ruling *ruling, struct str key, const struct chang
 
 	if (limit < 0 || !is_measured(ruling, key, change))
 		return;
-
-	bool over = change->after > change->before && !(change_pct(change) <= limit + ROUNDING);
-
-	if (over && change->verdict != VERDICT_SAME) {
+	if (change_exceeds(change, limit))
 		LIST_PUSH(ruling->failures,
 			  (struct breach){key, change, is_whole, "fail-above", limit});
-	} else if (is_whole && change->high_pct > limit && !ruling->doubt.size) {
-		add_name(&ruling->doubt, key);
-		change_describe(&ruling->doubt, change);
+	else if (is_whole)
+		check_noise(ruling, key, change);
+}
+
+static void check_wall(struct ruling *ruling, const struct comparison *comparison)
+{
+	const struct change *wall = &comparison->wall;
+
+	if (wall->verdict) {
+		check_rise(ruling, STR("wall time"), wall, true);
+	} else if (comparison_wall_is_suspect(comparison) && !ruling->lack.size &&
+		   change_is_over(wall, ruling->gate->fail_above)) {
+		buf_printf(
+			&ruling->lack,
+			"wall time rose by %.1f%%, and one run a side cannot tell that from noise; "
+			"give about 5 runs a side to --before and --after, or use xt-bench",
+			change_pct(wall));
 	}
+}
+
+static void check_callers(struct ruling *ruling, const struct comparison *comparison)
+{
+	const struct gate *gate = ruling->gate;
+	bool *blamed = blame_callers(comparison, gate->min_pct, gate->fail_above);
+
+	for (size_t i = 0; i < comparison->rows.count; i++) {
+		const struct compared *row = &comparison->rows.items[i];
+
+		if (blamed[i])
+			LIST_PUSH(ruling->failures,
+				  (struct breach){row->key, &row->total, false, "fail-above",
+						  gate->fail_above, true});
+	}
+	free(blamed);
 }
 
 static void check_whole(struct ruling *ruling, struct str key, const struct change *change)
@@ -99,12 +176,13 @@ static void check_whole(struct ruling *ruling, struct str key, const struct chan
 	double gain = ruling->gate->require_gain;
 
 	check_rise(ruling, key, change, true);
-	if (gain < 0 || (ruling->headline.size && !str_eq(key, ruling->headline)) ||
+	if (gain < 0 ||
+	    (ruling->comparison->headline.size && !str_eq(key, ruling->comparison->headline)) ||
 	    !is_measured(ruling, key, change))
 		return;
 	ruling->sought_gain = true;
 	if (change->verdict == VERDICT_SAME || change->after >= change->before ||
-	    !(-change_pct(change) >= gain - ROUNDING))
+	    !(-change_pct(change) >= gain - LIMIT_ROUNDING))
 		LIST_PUSH(ruling->failures,
 			  (struct breach){key, change, true, "require-gain", gain});
 }
@@ -131,47 +209,80 @@ static void check_all(struct ruling *ruling, const struct comparison *comparison
 		measured |= is_measured(ruling, row->key, change);
 		if (by_metric && !row->is_item)
 			check_whole(ruling, row->key, change);
-		else if (100 * change->after >= (gate->min_pct - ROUNDING) * row->whole)
+		else if (compared_has_share(row, change->after, gate->min_pct))
 			check_rise(ruling, row->key, change, false);
 	}
+	if (gate->fail_above >= 0 && comparison->has_wall)
+		check_wall(ruling, comparison);
+	if (gate->fail_above >= 0 && !gate->inclusive)
+		check_callers(ruling, comparison);
 	if (!measured && !ruling->lack.size)
 		buf_add(&ruling->lack, STR("nothing was measured on both sides"));
 	if (gate->require_gain >= 0 && !ruling->sought_gain && !ruling->lack.size)
-		buf_printf(&ruling->lack, "%.*s was not measured", STR_ARG(ruling->headline));
+		buf_printf(&ruling->lack, "%.*s was not measured",
+			   STR_ARG(ruling->comparison->headline));
+}
+
+/*
+ * A program that never waits fills a recording however fast it is. Threads are added up, since
+ * several that share a core or a lock are each idle for much of the time. Returns whether a rise
+ * still shows a regression, as it does from a baseline that had time to spare.
+ */
+static bool check_time_limit(struct buf *lack, const struct comparison *comparison)
+{
+	double load = fmax(comparison->load[0], comparison->load[1]);
+
+	if (comparison->some_exited)
+		buf_add(lack,
+			STR("the program ran to its end in one recording, and another was cut "
+			    "off at a time limit; record both the same way, or " GIVE_WORK));
+	else if (isnan(load))
+		buf_add(lack,
+			STR("the recordings ended at a time limit and do not show whether the "
+			    "program was busy throughout; " GIVE_WORK));
+	else if (load >= PERHAPS_BUSY)
+		buf_printf(lack,
+			   "the program %s busy until the time limit, so neither rate nor share "
+			   "shows its speed; " GIVE_WORK,
+			   load >= SURELY_BUSY ? "was" : "may have been");
+	return !comparison->some_exited && comparison->load[0] < SURELY_BUSY;
 }
 
 int gate_apply(const struct gate *gate, const struct comparison *comparison, struct buf *reasons)
 {
-	struct ruling ruling = {gate, comparison->headline};
+	struct ruling ruling = {gate, comparison};
 	double fewest = fmin(comparison->samples[0], comparison->samples[1]);
 	int status = STATUS_OK;
 
-	if (gate->fail_above < 0 && gate->require_gain < 0)
+	if (!gate_is_set(gate))
 		return status;
-	if (gate->require_gain >= 0 && comparison->basis == BASIS_SHARE)
+
+	bool can_fail = !comparison->time_limited || check_time_limit(&ruling.lack, comparison);
+
+	if (!ruling.lack.size && gate->require_gain >= 0 && comparison->basis == BASIS_SHARE)
 		buf_add(&ruling.lack,
 			STR("shares cannot show a gain; give the operations done as --work A,B"));
-	else if (fewest > 0 && fewest < (double)FEW_SAMPLES &&
+	else if (!ruling.lack.size && fewest > 0 && fewest < (double)FEW_SAMPLES &&
 		 !verdict_is_change(comparison->overall.verdict))
 		buf_printf(&ruling.lack, "one side has only %.0f sample%s; record for longer",
 			   fewest, plural((uint64_t)fewest));
-	check_all(&ruling, comparison);
+	if (can_fail)
+		check_all(&ruling, comparison);
 	if (ruling.failures.count) {
 		add_failures(reasons, ruling.failures.items, ruling.failures.count,
 			     comparison->basis == BASIS_SHARE);
 		status = STATUS_GATE_FAILED;
-	} else if (ruling.lack.size) {
-		buf_printf(reasons, "the gate cannot decide: %s\n", buf_cstr(&ruling.lack));
+	} else if (ruling.lack.size || ruling.noise.size) {
+		buf_printf(reasons, "the gate cannot decide: %s\n",
+			   buf_cstr(ruling.lack.size ? &ruling.lack : &ruling.noise));
 		status = STATUS_ERROR;
-	} else if (comparison->basis == BASIS_SHARE) {
-		buf_add(reasons,
-			STR("passed, but shares cannot show that everything became slower\n"));
-	} else if (ruling.doubt.size) {
-		buf_printf(reasons, "passed, but the noise could hide a rise of over %g%% in %s\n",
-			   gate->fail_above, buf_cstr(&ruling.doubt));
+	} else if (ruling.reach.size) {
+		buf_printf(reasons, "--fail-above %g passed on the estimate of %s\n",
+			   gate->fail_above, buf_cstr(&ruling.reach));
 	}
 	free(ruling.failures.items);
 	buf_free(&ruling.lack);
-	buf_free(&ruling.doubt);
+	buf_free(&ruling.noise);
+	buf_free(&ruling.reach);
 	return status;
 }

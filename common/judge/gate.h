@@ -12,9 +12,14 @@ struct gate {
 	bool inclusive; /* rows are held to their totals and not to self */
 };
 
+static inline bool gate_is_set(const struct gate *gate)
+{
+	return gate->fail_above >= 0 || gate->require_gain >= 0;
+}
+
 /*
  * Returns the exit status, which is STATUS_ERROR if the data cannot decide. Adds a line to
- * `reasons` for each cause of that status, or for what a pass leaves in doubt.
+ * `reasons` for each cause of that status, or for a pass whose interval reaches over the limit.
  */
 int gate_apply(const struct gate *gate, const struct comparison *comparison, struct buf *reasons);
 

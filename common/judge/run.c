@@ -108,6 +108,9 @@ static bool ask(struct run *run, struct results *results, const struct run_spec 
 	recording_die_on(recording, &error);
 	if (run->kind == TABLE_SAMPLES) {
 		run->collector = profile_want(&results->profile, ranking_collector(&spec->ranking));
+		if (str_eq(ranking_key_names(&spec->ranking),
+			   ranking_key_names(&compare_by_function)))
+			run->calls_collector = profile_want(&results->profile, calls_collector());
 		results->needs_samples = true;
 	} else if (run->kind == TABLE_OF_SUMMARY && !table_is_result(run->input_kind)) {
 		results_want_summary(results, &(struct summary_options){.quiet = true});
@@ -142,6 +145,8 @@ void run_take(struct run *run, const struct results *results)
 
 	if (run->kind == TABLE_SAMPLES) {
 		run->ranking = profile_state(&results->profile, run->collector);
+		if (run->calls_collector)
+			run->calls = profile_state(&results->profile, run->calls_collector);
 		run->totals = *profile_totals(&results->profile);
 	} else if (table_is_result(run->input_kind) || run->kind == TABLE_OF_OTHER) {
 		read_rows(run, recording, &error);

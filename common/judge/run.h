@@ -9,15 +9,17 @@ struct run {
 	const char *name;  /* for messages */
 	const char *label; /* for people */
 	double work;	   /* operations done, or 0 */
-	/* TABLE_SAMPLES with the next two, or else a result with `table`. */
+	/* TABLE_SAMPLES with the next three, or else a result with `table`. */
 	enum table_kind kind;
 	struct ranking *ranking;
+	struct calls *calls;  /* only if the ranking is by function */
 	struct totals totals; /* of a table, only the event, if its rows say */
 	struct view table;
 
 	enum table_kind input_kind;
 	const struct columns *columns; /* of the rows that were read */
 	size_t collector;
+	size_t calls_collector; /* or 0 */
 	struct profile profile; /* owns the ranking, if run_read made it */
 };
 

@@ -267,8 +267,8 @@ struct comparison *runs_compare(const struct run *before, size_t before_count,
 			     "compared",
 			     before->name, STR_ARG(before->totals.event), run->name,
 			     STR_ARG(run->totals.event));
-		profiles[i] =
-			(struct compared_run){run->name, run->ranking, run->totals, run->work};
+		profiles[i] = (struct compared_run){run->name, run->ranking, run->totals, run->work,
+						    run->calls};
 		tables[i] = (struct compared_table){run->name, compared_view(run, spec), run->work};
 	}
 	if (!before->ranking && (spec->basis == BASIS_SHARE || spec->basis == BASIS_RATE))
