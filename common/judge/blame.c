@@ -153,11 +153,11 @@ static void settle(struct inquiry *inquiry, size_t at)
 	for (size_t i = suspect->first_call; i < suspect->end_call; i++) {
 		const struct call_change *call = &inquiry->comparison->calls.items[i];
 		const struct suspect *callee = &inquiry->suspects[call->callee];
-		/* The bound is the same both ways, so that noise adds up to nothing. */
-		double bound = callee->state == SETTLED ? fabs(call->rise) : 0;
+		double moved = callee->state == SETTLED ? call->rise : 0;
 
-		suspect->rise += fmax(-bound, fmin(callee->rise, bound));
-		suspect->largest = fmax(suspect->largest, fmin(callee->largest, bound));
+		/* A callee that was moved here passes on its falls too, so that noise cancels. */
+		suspect->rise += fmax(-fabs(moved), fmin(callee->rise, fmax(moved, 0)));
+		suspect->largest = fmax(suspect->largest, fmin(callee->largest, moved));
 	}
 	inquiry->blamed[at] = is_to_blame(inquiry, at);
 	if (inquiry->blamed[at])
