@@ -142,7 +142,7 @@ static void settle_options(struct options *options)
 	if (options->work && options->normalize)
 		die("--work and --normalize each divide the weights; give one");
 	look->for_people = format_is_for_people(format);
-	look->brief = format == FORMAT_MARKDOWN;
+	look->with_minor_rows = format != FORMAT_MARKDOWN;
 	look->order = look->sort ? ranking_order_of(look->sort) : BY_SELF;
 	options->spec.basis = options->work ? BASIS_WORK : (enum basis)options->normalize;
 	options->spec.ranking.portable = true;

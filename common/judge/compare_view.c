@@ -309,6 +309,12 @@ static bool says_nothing(const struct comparison *comparison, const struct compa
 	return row->total.verdict == VERDICT_SAME || size_of(&row->total) == 0;
 }
 
+static bool is_brief(const struct comparison_look *look)
+{
+	return look->for_people && !look->with_minor_rows &&
+	       !(look->rows.given && !look->rows.value);
+}
+
 /* Neither a caller that only inherits a change, nor a function or a change that is too small. */
 static bool matters(const struct compared *row, enum ranking_order order)
 {
@@ -341,8 +347,7 @@ static size_t rows_to_show(const struct comparison_look *look, const struct plac
 static struct placed *place_rows(const struct comparison *comparison, enum ranking_order order,
 				 const struct comparison_look *look, size_t *count, size_t *real)
 {
-	bool wants_all = look->rows.given && !look->rows.value;
-	bool brief = look->brief && !wants_all && !comparison->of_tables && order <= BY_TOTAL;
+	bool brief = is_brief(look) && !comparison->of_tables && order <= BY_TOTAL;
 	struct placed *rows = xcalloc(comparison->rows.count, sizeof(*rows));
 
 	*count = *real = 0;
@@ -364,8 +369,8 @@ size_t comparison_most_changed(const struct comparison *comparison, const struct
 {
 	size_t count;
 	size_t real;
-	struct placed *placed = place_rows(
-		comparison, BY_SELF, &(struct comparison_look){true, .brief = true}, &count, &real);
+	struct placed *placed =
+		place_rows(comparison, BY_SELF, &(struct comparison_look){true}, &count, &real);
 
 	for (count = 0; count < real && count < most; count++)
 		rows[count] = placed[count].row;
@@ -378,7 +383,7 @@ static void add_row(struct view *view, const struct comparison *comparison,
 		    enum ranking_order order)
 {
 	if (look->for_people)
-		add_short_row(view, comparison, row, order == BY_TOTAL, look->brief);
+		add_short_row(view, comparison, row, order == BY_TOTAL, is_brief(look));
 	else
 		add_full_row(view, comparison, row);
 	if (has_extra(comparison, look)) {

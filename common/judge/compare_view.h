@@ -13,8 +13,8 @@ struct comparison_look {
 	const char *sort; /* as given; it names further columns for samples or a counter */
 	struct optional_number rows; /* 0 for all; by default all, or for people a screenful */
 	const char *label;	     /* if set, rows for programs end with it as `input` */
-	bool brief; /* leaves out callers that only inherit a change, and rows too small to matter
-		     */
+	/* People also get callers that only inherit a change, and rows too small to matter. */
+	bool with_minor_rows;
 };
 
 /* Adds the rows, real changes first, and the columns if there are none. Returns how many it left
@@ -23,7 +23,7 @@ size_t comparison_view(struct view *view, const struct comparison *comparison,
 		       const struct comparison_look *look);
 
 /*
- * Puts the real changes of a brief table into `rows`, the largest first and at most `most` of them.
+ * Puts the real changes that matter into `rows`, the largest first and at most `most` of them.
  * Returns how many. The figures to show for each are those of compared_change.
  */
 size_t comparison_most_changed(const struct comparison *comparison, const struct compared **rows,
