@@ -145,6 +145,7 @@ static void settle_options(struct options *options)
 	look->with_minor_rows = format != FORMAT_MARKDOWN;
 	look->order = look->sort ? ranking_order_of(look->sort) : BY_SELF;
 	options->spec.basis = options->work ? BASIS_WORK : (enum basis)options->normalize;
+	options->spec.skips_calls = look->with_minor_rows && options->gate.fail_above < 0;
 	options->spec.ranking.portable = true;
 	options->spec.ranking.categories =
 		categories_for(&options->spec.ranking.by, options->rules);

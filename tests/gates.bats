@@ -174,11 +174,11 @@ profile() {
 @test "only a whole run of a launched program has a wall time" {
 	timed '900 a' | with time 5000000 | ended exit 1000 0 >whole
 	timed '900 a' | ended exit 1000 >attached
-	timed '900 a' | ended stopped 1000 0 >stopped
+	timed '900 a' | ended stopped 1000 0 >halted
 	same "$(xt-compare whole whole | columns function)" a '[wall time]'
 	same "$(xt-compare 1 whole whole | columns function cut)" 'a|other'
 	local arguments
-	for arguments in 'whole attached' 'stopped whole' '--from 1ms whole whole' '--to 9ms whole whole' \
+	for arguments in 'whole attached' 'halted whole' '--from 1ms whole whole' '--to 9ms whole whole' \
 		'--normalize share whole whole'; do
 		# shellcheck disable=SC2086 # several words
 		same "$(xt-compare $arguments | columns function)" a

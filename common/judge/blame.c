@@ -6,6 +6,8 @@
 
 /* If one function has more of a rise than this, its callers only inherit the rise. */
 #define MOST_OF_ONE (2.0 / 3)
+/* Stricter than for a total, as moved work gives many callers a rise that has to be tested. */
+#define CALLER_LEVEL 0.004
 
 static int compare_calls(const void *first, const void *second)
 {
@@ -139,7 +141,7 @@ static bool is_to_blame(const struct inquiry *inquiry, size_t at)
 
 	struct change part = judge_part(inquiry->comparison, at, rise);
 
-	return change_exceeds(&part, inquiry->limit);
+	return !(part.p > CALLER_LEVEL) && change_exceeds(&part, inquiry->limit);
 }
 
 /* Its callees are settled, but for those that call it in turn, which pass it nothing. */

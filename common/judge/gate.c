@@ -13,7 +13,7 @@
 #define VERDICT_MARGIN 1.2
 
 #define GIVE_WORK \
-	"give the operations done as --work A,B, or choose --normalize rate or --normalize share"
+	"give the operations done as --work A,B to xt-compare, or --normalize rate or share"
 
 enum { FEW_SAMPLES = 100, REASONS_SHOWN = 5 };
 
@@ -150,7 +150,8 @@ static void check_wall(struct ruling *ruling, const struct comparison *compariso
 		buf_printf(
 			&ruling->lack,
 			"wall time rose by %.1f%%, and one run a side cannot tell that from noise; "
-			"give about 5 runs a side to --before and --after, or use xt-bench",
+			"give about 5 runs a side to xt-compare --before and --after, or use "
+			"xt-bench",
 			change_pct(wall));
 	}
 }

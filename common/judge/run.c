@@ -108,8 +108,8 @@ static bool ask(struct run *run, struct results *results, const struct run_spec 
 	recording_die_on(recording, &error);
 	if (run->kind == TABLE_SAMPLES) {
 		run->collector = profile_want(&results->profile, ranking_collector(&spec->ranking));
-		if (str_eq(ranking_key_names(&spec->ranking),
-			   ranking_key_names(&compare_by_function)))
+		if (!spec->skips_calls && str_eq(ranking_key_names(&spec->ranking),
+						 ranking_key_names(&compare_by_function)))
 			run->calls_collector = profile_want(&results->profile, calls_collector());
 		results->needs_samples = true;
 	} else if (run->kind == TABLE_OF_SUMMARY && !table_is_result(run->input_kind)) {

@@ -27,6 +27,7 @@ struct run_spec {
 	struct ranking_spec ranking;
 	struct table_spec table;
 	enum basis basis;
+	bool skips_calls; /* which is quicker, but then no caller can be blamed */
 };
 
 /* Fills a zeroed run, or dies. The spec must outlast the run. */
