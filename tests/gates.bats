@@ -185,6 +185,16 @@ profile() {
 	done
 }
 
+@test "an attached program and --during have no wall time, and perf's start-up is no part of one" {
+	recording 'Target app exited' 0.5 450 | sed 's/"launched"/"attached"/' >quick.xml
+	recording 'Target app exited' 1.5 450 | sed 's/"launched"/"attached"/' >late.xml
+	every_route 0 'differ in length' quick.xml late.xml
+	timed '900 a' | ended exit 1000 0 | with covers running,lead-in=40000000 >run.tsv
+	same "$(xt-samples run.tsv | xt-compare run.tsv - | columns after | tail -n 1)" 960000000
+	with covers running,during <run.tsv >part.tsv
+	same "$(xt-compare part.tsv part.tsv | columns function)" a
+}
+
 @test "a rise spread over small functions is caught at their caller alone, by any route" {
 	{ echo '90000 main;big' && many 100 'main;load;parse'; } | profile >before.tsv
 	{ echo '90000 main;big' && many 125 'main;load;parse'; } | profile >after.tsv

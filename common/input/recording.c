@@ -225,6 +225,12 @@ struct run_facts recording_facts(const struct recording *recording, const struct
 			str_between(digits, put_u64(digits, (uint64_t)json_integer_value(status))));
 	else if (run && str_is(facts.end, END_EXIT))
 		facts.exit = run->exit;
+	if (str_is(facts.end, END_EXIT)) {
+		json_int_t lead_in = json_integer_value(json_object_get(metadata, "lead_in_ns"));
+
+		facts.attached = run && run->attached;
+		facts.lead_in = lead_in > 0 ? (uint64_t)lead_in : 0;
+	}
 	return facts;
 }
 

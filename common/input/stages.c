@@ -87,6 +87,8 @@ static NOINLINE void settle_facts(struct stages *stages, const struct run_facts 
 	if (!facts.end.size) {
 		facts.end = stages->run.end;
 		facts.exit = stages->run.exit;
+		facts.attached = stages->run.attached;
+		facts.lead_in = stages->run.lead_in;
 	}
 	recording_meet_ending(stages->recording, facts.exit);
 	if (facts.schema.size && !stages->consumer->keeps_schema) {

@@ -145,13 +145,14 @@ static void judge_overall(struct comparison *comparison, const struct compared_r
 	comparison->whole_sums = sums;
 }
 
-/* 0 unless the samples are of a program's whole life. Only its launcher learns how it exited. */
+/* 0 unless the samples are of a program's whole life. */
 static uint64_t wall_time_of(const struct run_facts *facts)
 {
 	if (!facts || !str_is(facts->end, END_EXIT) || !facts->exit.size || facts->from ||
-	    facts->to || facts->of_blocks)
+	    facts->to || facts->during || facts->attached || facts->of_blocks ||
+	    facts->lead_in > facts->ns)
 		return 0;
-	return facts->ns;
+	return facts->ns - facts->lead_in;
 }
 
 /* A length is no count of samples, so only repeats can test it. */

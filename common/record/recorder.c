@@ -41,6 +41,9 @@ void capture_set_start(struct capture *capture, int64_t date)
 	new_run_set_date(capture->run, "start_date", date);
 	if (capture->ended > date)
 		new_run_set_number(capture->run, "duration_ns", capture->ended - date);
+	/* perf's clock starts while it sets up, and the program is held until that is done. */
+	if (capture->launch.ended && capture->recorder->greeting && capture->began > date)
+		new_run_set_number(capture->run, "lead_in_ns", capture->began - date);
 }
 
 /*

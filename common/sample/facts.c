@@ -19,6 +19,8 @@ static const struct {
 	{"named", offsetof(struct run_facts, named)},
 	{"filtered", offsetof(struct run_facts, filtered)},
 	{"only-image", offsetof(struct run_facts, by_image)},
+	{"attached", offsetof(struct run_facts, attached)},
+	{"during", offsetof(struct run_facts, during)},
 };
 
 static void add_fields(struct buf *to, const struct run_facts *facts)
@@ -31,6 +33,8 @@ static void add_fields(struct buf *to, const struct run_facts *facts)
 		buf_printf(to, ",from=%" PRIu64, facts->from);
 	if (facts->to)
 		buf_printf(to, ",to=%" PRIu64, facts->to);
+	if (facts->lead_in)
+		buf_printf(to, ",lead-in=%" PRIu64, facts->lead_in);
 	for (size_t i = 0; i < COUNT_OF(marks); i++)
 		if (*((const bool *)facts + marks[i].offset))
 			buf_printf(to, ",%s", marks[i].word);
@@ -93,6 +97,8 @@ const struct run_facts *run_facts_parse(const struct str fields[FACTS], struct s
 		sound = is_covers_field(word);
 		if (str_is(word, "from") || str_is(word, "to"))
 			sound = parse_u64(value, str_is(word, "to") ? &facts.to : &facts.from);
+		if (str_is(word, "lead-in"))
+			sound = parse_u64(value, &facts.lead_in);
 		for (size_t i = 0; i < COUNT_OF(marks); i++)
 			if (str_is(word, marks[i].word))
 				sound = *((bool *)&facts + marks[i].offset) = true;
@@ -125,6 +131,8 @@ const struct run_facts *run_facts_join(const struct run_facts *a, const struct r
 
 	if (a->ns != b->ns || a->from != b->from || a->to != b->to)
 		both.ns = both.from = both.to = 0;
+	both.attached |= b->attached;
+	both.during |= b->during;
 	if (!a->end.size || str_is(b->end, END_TIME_LIMIT))
 		both.end = b->end;
 	if (!a->exit.size || (str_is(a->exit, "0") && b->exit.size))

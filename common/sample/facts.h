@@ -28,11 +28,14 @@ struct run_facts {
 	/* The samples are only those from this time on, and before `to` unless that is 0. */
 	uint64_t from;
 	uint64_t to;
-	bool all_states; /* threads that were not running are there, and count */
-	bool filtered;	 /* by the names of functions, so that other names would give other rows */
-	bool by_image;	 /* frames were taken out by their image */
-	bool of_blocks;	 /* of the Allocations List, whose other columns they lack */
-	bool named;	 /* from a binary, so that callers may have lines */
+	uint64_t lead_in; /* the part of `ns` that the recorder took before the program began */
+	bool attached;	  /* the program was running before the recording began */
+	bool during;	  /* the samples are only those of some intervals */
+	bool all_states;  /* threads that were not running are there, and count */
+	bool filtered;	  /* by the names of functions, so that other names would give other rows */
+	bool by_image;	  /* frames were taken out by their image */
+	bool of_blocks;	  /* of the Allocations List, whose other columns they lack */
+	bool named;	  /* from a binary, so that callers may have lines */
 	/* Set until a stage has decided on the threads that were not running. */
 	struct str schema;
 

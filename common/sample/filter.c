@@ -167,6 +167,7 @@ void filter_describe(const struct filter *filter, struct run_facts *facts)
 	const struct frame_options *frames = &filter->options->frames;
 
 	run_facts_narrow(facts, filter->options->from.value, filter->options->to.value);
+	facts->during |= filter->options->during != NULL;
 	facts->by_image |= frames->patterns[ONLY_IMAGE].count > 0;
 	facts->filtered |= frames->patterns[FOCUS].count || frames->patterns[IGNORE].count ||
 			   frames->patterns[HIDE].count || frames->no_inlines;

@@ -114,6 +114,7 @@ void toc_copy_facts(struct toc_run *to, const struct toc_run *from)
 {
 	to->duration_ns = from->duration_ns;
 	to->exit = from->exit;
+	to->attached = from->attached;
 	memcpy(to->facts, from->facts, sizeof(to->facts));
 }
 

@@ -48,6 +48,7 @@ struct toc_run {
 	uint64_t duration_ns; /* 0 if unknown */
 	struct str facts[TOC_FACTS];
 	struct str exit; /* the status of the program, or the signal that ended it */
+	bool attached;	 /* to a program that was running already */
 	LIST(struct toc_process) processes;
 	LIST(struct toc_table) tables;
 };

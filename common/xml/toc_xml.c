@@ -74,6 +74,7 @@ void toc_xml_open(struct toc_parser *parser, const struct xml_element *element)
 		struct str reason = kept_attribute(element, "termination-reason");
 
 		current_run(parser)->facts[TOC_TARGET] = kept_attribute(element, "name");
+		current_run(parser)->attached = str_is(xml_attribute(element, "type"), "attached");
 		current_run(parser)->exit = reason.size && !str_starts(reason, "exit(")
 						    ? reason
 						    : kept_attribute(element, "return-exit-status");
