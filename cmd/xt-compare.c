@@ -5,6 +5,7 @@
 #include "judge/compare_view.h"
 #include "judge/gate.h"
 #include "judge/scenarios.h"
+#include "sample/failure.h"
 #include "table/escape.h"
 
 static const struct command command = {
@@ -98,6 +99,7 @@ static void read_run(struct run *run, const char *operand, bool is_baseline,
 		options_input_files((struct words){&path, 1}).items[0], &options->query);
 
 	recording->is_baseline = is_baseline;
+	run->is_gated = gate_is_set(&options->gate);
 	run_read(run, recording, &options->spec);
 	recording_close(recording);
 	free(start);
@@ -158,6 +160,12 @@ static void add_side(struct buf *to, const struct run *runs, size_t count)
 	escape_add(to, str_of(runs->label));
 	if (count > 1)
 		buf_printf(to, " and %zu more", count - 1);
+	while (count > 1 && !runs->failure.size) {
+		runs++;
+		count--;
+	}
+	if (runs->failure.size)
+		buf_printf(to, " (the program ended with %s)", failure_words(runs->failure).data);
 }
 
 struct outcome {
@@ -301,6 +309,7 @@ int main(int argc, char **argv)
 	const struct option_group groups[] = {{option_table, &options},
 					      {rules_option_table, &options.rules},
 					      {duration_option_table, &options.query},
+					      {failure_option_table, &options.query},
 					      {view_option_table, &options.view},
 					      QUERY_OPTIONS(options.query),
 					      {0}};

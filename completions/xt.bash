@@ -105,7 +105,7 @@ _xt() {
 		esac
 		;;
 	xt-compare)
-		options='--before --after --by --sort --normalize --work --fail-above --min-pct --require-gain --rules --duration --format --json --color --help --help-query --version --table --run --via --toc --all-states --binary --dsym --search --images --load-address --arch --wasm --optional-names --pid --process --thread --core --from --to --during --focus --ignore --hide --only-image --no-inlines --event --metric'
+		options='--before --after --by --sort --normalize --work --fail-above --min-pct --require-gain --rules --duration --ignore-failure --format --json --color --help --help-query --version --table --run --via --toc --all-states --binary --dsym --search --images --load-address --arch --wasm --optional-names --pid --process --thread --core --from --to --during --focus --ignore --hide --only-image --no-inlines --event --metric'
 		case $option in
 		--by) how=(-W 'function line pc image thread process core category') ;;
 		--sort) how=(-W 'self total samples') ;;

@@ -135,6 +135,7 @@ complete -c xt-compare -l min-pct -x -d '--fail-above passes over functions unde
 complete -c xt-compare -l require-gain -x -d 'exit 1 unless the total fell by this much'
 complete -c xt-compare -l rules -r -d 'sort into the categories of this file'
 complete -c xt-compare -l duration -x -d 'the length of time that rates divide by'
+complete -c xt-compare -l ignore-failure -d 'judge a run whose program crashed or exited with an error'
 complete -c xt-compare -l format -x -a 'table tsv json markdown' -d 'how to print (table on a terminal, else tsv)'
 complete -c xt-compare -l json -d 'write NDJSON'
 complete -c xt-compare -l color -x -a 'auto always never' -d 'when a table has colour'

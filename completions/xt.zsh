@@ -147,6 +147,7 @@ xt-compare)
 		'*--require-gain=[exit 1 unless the total fell by this much]:PCT: ' \
 		'*--rules=[sort into the categories of this file]:FILE:_files' \
 		'*--duration=[the length of time that rates divide by]:TIME: ' \
+		'--ignore-failure[judge a run whose program crashed or exited with an error]' \
 		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
 		'--json[write NDJSON]' \
 		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \

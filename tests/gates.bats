@@ -255,3 +255,18 @@ profile() {
 	contains "$(xt-report --baseline before after)" 'with what it calls)'
 	[[ $(xt-compare --before before before --after after after 2>&1) != *'one run a side'* ]]
 }
+
+@test "a run that crashed is status 2 at a gate, and is named without one" {
+	timed '900 a' | ended exit 1000 0 >good.tsv
+	timed '300 a' | ended exit 400 139 >crashed.tsv
+	every_route 2 'a crash by signal 11' good.tsv crashed.tsv
+	every_route 2 'a crash by signal 11' --before good.tsv crashed.tsv --after good.tsv good.tsv
+	every_route 0 'a crash by signal 11' --ignore-failure good.tsv crashed.tsv
+	contains "$(xt-compare --format markdown good.tsv crashed.tsv)" 'the program ended with status 139'
+	for view in 'xt-top 0' 'xt-summary 0'; do
+		$view good.tsv >before
+		$view crashed.tsv >after
+		refuses 'a crash by signal 11' xt-compare --require-gain 5 before after
+		xt-compare --ignore-failure --require-gain 5 before after
+	done
+}

@@ -1,5 +1,6 @@
 #include "judge/compare_text.h"
 
+#include "base/program.h"
 #include <math.h>
 
 static const char *const basis_words[] = {[BASIS_SHARE] = "",
@@ -31,6 +32,9 @@ void change_describe(struct buf *to, const struct change *change)
 		buf_printf(to, " (%+.1f%% to %+.1f%%)", change->low_pct, change->high_pct);
 	if (change->verdict)
 		buf_printf(to, ", %s", verdict_for_people(change));
+	if (change->left_out)
+		buf_printf(to, ", without %d very slow run%s", change->left_out,
+			   plural(change->left_out));
 }
 
 static void describe_whole(struct buf *to, enum unit unit, const struct change *change,

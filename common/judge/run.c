@@ -5,6 +5,7 @@
 #include "base/program.h"
 #include "figures/allocs.h"
 #include "figures/power.h"
+#include "sample/failure.h"
 
 /* --by asks for rows as they are, unless it names what the figures are listed by. */
 static enum table_kind result_kind(enum table_kind kind, const char *by)
@@ -57,8 +58,13 @@ static bool take_row(void *state, const struct row *row, struct error *error)
 			    row->number);
 	if (!run->columns && !check_description(run, row, error))
 		return false;
-	for (size_t i = 0, count = run->columns ? view->columns.count : count_measures(row);
-	     i < count; i++) {
+	if (!run->columns)
+		run->measures = count_measures(row);
+	if (str_is(row->fields[0], FAILED_METRIC))
+		return true;
+	for (size_t i = 0; i < run->measures; i++) {
+		if (str_is(row->columns->names[i], EXIT_COLUMN))
+			continue;
 		if (str_starts(row->fields[i], "[{\""))
 			return fail(error,
 				    "line %" PRIu64 ": %.*s holds a list of objects, so this is no "
@@ -134,7 +140,12 @@ static void take_summary(struct run *run, const struct summary *summary, struct 
 	for (size_t i = 0; i < summary->parts.count; i++)
 		if (summary->parts.items[i].problem && !summary->parts.items[i].is_track)
 			fail(error, "%s", summary->parts.items[i].problem);
-	figures_view(&run->table, summary->sheet.figures.items, summary->sheet.figures.count,
+
+	const struct figure *figures = summary->sheet.figures.items;
+	size_t count = summary->sheet.figures.count;
+	bool failed = count && str_is(figures->name, FAILED_METRIC);
+
+	figures_view(&run->table, failed ? figures + 1 : figures, count - failed,
 		     &(struct sheet_look){.further_items = true});
 }
 
@@ -157,7 +168,10 @@ void run_take(struct run *run, const struct results *results)
 	} else {
 		allocs_view(recording, &(struct allocs_spec){0}, &run->table, &error);
 	}
+	if (run->is_gated)
+		recording_confirm_success(recording, &error);
 	recording_die_on(recording, &error);
+	run->failure = recording->failure;
 	for (size_t i = 0; i < run->table.columns.count && run->kind == TABLE_OF_POWER; i++)
 		power_describe_column(&run->table.columns.items[i]);
 }
@@ -170,6 +184,8 @@ void run_read(struct run *run, struct recording *recording, const struct run_spe
 	results_start(&results, recording);
 	if (ask(run, &results, spec))
 		results_read(&results, &error);
+	if (run->is_gated)
+		recording_confirm_success(recording, &error);
 	recording_die_on(recording, &error);
 	run_take(run, &results);
 	run->profile = results.profile;

@@ -6,9 +6,11 @@
 #include "judge/tables.h"
 
 struct run {
-	const char *name;  /* for messages */
-	const char *label; /* for people */
-	double work;	   /* operations done, or 0 */
+	const char *name;   /* for messages */
+	const char *label;  /* for people */
+	double work;	    /* operations done, or 0 */
+	bool is_gated;	    /* so a program that failed is an error */
+	struct str failure; /* as in struct recording */
 	/* TABLE_SAMPLES with the next three, or else a result with `table`. */
 	enum table_kind kind;
 	struct ranking *ranking;
@@ -18,6 +20,7 @@ struct run {
 
 	enum table_kind input_kind;
 	const struct columns *columns; /* of the rows that were read */
+	size_t measures; /* how many of those come before the ones that describe the rows */
 	size_t collector;
 	size_t calls_collector; /* or 0 */
 	struct profile profile; /* owns the ranking, if run_read made it */
