@@ -129,19 +129,12 @@ static void draw_diff(struct flame *flame, struct words files, const struct opti
 
 	struct comparison *comparison = compare_runs(runs, 1, 2, &compare_by_function,
 						     (enum basis)options->normalize, &error);
-	struct flame_diff diff = {comparison, stack_set_sort(stacks[0], false)};
 
 	die_on(&error);
 	comparison_warn(comparison);
 	check_totals(&runs[1].totals);
-	flame_begin(flame, &runs[1].totals);
-	flame_diff_begin(&diff, flame, runs[0].totals.weight);
-	flame_grow(flame, 0, stack_set_sort(stacks[1], false), options->min_width);
-	if (flame->tree_count > 1)
-		flame_grow(flame, 1, &diff.gone, options->min_width);
-	flame_diff_match_calls(&diff);
-	flame_write(flame);
-	flame_diff_free(&diff);
+	flame_diff_draw(flame, comparison, stacks, runs[0].totals.weight, &runs[1].totals,
+			options->min_width);
 	comparison_free(comparison);
 	profile_free(&profiles[0]);
 	profile_free(&profiles[1]);

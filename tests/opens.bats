@@ -75,7 +75,7 @@ each_program() {
 	for path in "$XT_BUILD"/bin/xt-*; do
 		program=${path##*/}
 		case $program in
-		xt-record | xt-poll | xt-allocs | xt-power) ;;
+		xt-record | xt-poll | xt-bench | xt-allocs | xt-power) ;;
 		xt-annotate) "$1" "$first" "$program" --binary bin/demo "$2" ;;
 		xt-check) "$1" "$first" "$program" 'self_pct < 99' "$2" ;;
 		xt-compare) "$1" "$first $second" "$program" "$2" "$3" ;;

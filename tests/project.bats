@@ -64,7 +64,7 @@ completes() {
 
 @test "a folder of common/ includes only from itself and the folders before it" {
 	local order='base table binary sample xml bundle import names input aggregate figures judge
-		render annotate report record poll'
+		render annotate report record poll bench'
 	cd "$ROOT"
 	awk -v order="$order" '
 		BEGIN { for (i = split(order, folders, " "); i; i--) rank[folders[i]] = i }

@@ -3,8 +3,19 @@
 #include <math.h>
 
 #include "base/map.h"
+#include "render/flame_profile.h"
 
 enum { BEFORE, AFTER };
+
+struct flame_diff {
+	const struct comparison *comparison;
+	const struct summed_stacks *before; /* sorted, and not as text */
+
+	struct summed_stacks gone; /* those of `before` with a function that is gone */
+	const struct flame *flame;
+	function_id *identities[2];
+	uint64_t *weights_before; /* of each call in the first tree */
+};
 
 /* Without sample counts nothing can be tested, and a change of this many percent is shown. */
 #define PLAIN_CHANGE 5.0
@@ -60,7 +71,7 @@ static function_id identity_of(const struct flame_diff *diff, size_t run, functi
 	function_id *identity = &diff->identities[run][function];
 
 	if (!*identity)
-		*identity = comparison_identity(diff->comparison, run, function);
+		*identity = comparison_identity(diff->comparison, run == AFTER ? diff->comparison->runs[BEFORE] : 0, function);
 	return *identity;
 }
 
@@ -153,7 +164,8 @@ static void find_gone(struct flame_diff *diff, struct flame_tree *tree)
 	free(fates);
 }
 
-void flame_diff_begin(struct flame_diff *diff, struct flame *flame, uint64_t weight_before)
+/* Gives the flame its scheme and subtitle, and a tree for `gone`, without calls, if it has any. */
+static void begin(struct flame_diff *diff, struct flame *flame, uint64_t weight_before)
 {
 	const struct comparison *comparison = diff->comparison;
 	struct buf *subtitle = &flame->subtitle;
@@ -184,7 +196,8 @@ void flame_diff_begin(struct flame_diff *diff, struct flame *flame, uint64_t wei
 	}
 }
 
-void flame_diff_match_calls(struct flame_diff *diff)
+/* Call once the first tree has its calls. */
+static void match_calls(struct flame_diff *diff)
 {
 	const struct call_tree *calls = &diff->flame->trees[0].calls;
 	uint64_t *path = xcalloc(calls->count + 1, sizeof(*path)); /* callers, as places + 1 */
@@ -214,10 +227,22 @@ void flame_diff_match_calls(struct flame_diff *diff)
 	free(path);
 }
 
-void flame_diff_free(struct flame_diff *diff)
+void flame_diff_draw(struct flame *flame, const struct comparison *comparison,
+		     struct stack_set *const stacks[2], uint64_t weight_before,
+		     const struct totals *after, double least_pixels)
 {
-	free(diff->gone.items);
-	free(diff->identities[BEFORE]);
-	free(diff->identities[AFTER]);
-	free(diff->weights_before);
+	struct flame_diff diff = {comparison, stack_set_sort(stacks[BEFORE], false)};
+
+	flame_begin(flame, after);
+	begin(&diff, flame, weight_before);
+	flame_grow(flame, 0, stack_set_sort(stacks[AFTER], false), least_pixels);
+	if (flame->tree_count > 1)
+		flame_grow(flame, 1, &diff.gone, least_pixels);
+	match_calls(&diff);
+	flame_write(flame);
+	flame->scheme = (struct flame_scheme){0};
+	free(diff.gone.items);
+	free(diff.identities[BEFORE]);
+	free(diff.identities[AFTER]);
+	free(diff.weights_before);
 }

@@ -5,21 +5,12 @@
 #include "judge/compare.h"
 #include "render/flame.h"
 
-/* Set the first two and zero the rest. It must outlive the writing of the flame. */
-struct flame_diff {
-	const struct comparison *comparison; /* of two runs, by function */
-	const struct summed_stacks *before;  /* sorted, and not as text */
-
-	struct summed_stacks gone; /* those of `before` with a function that is gone */
-	const struct flame *flame;
-	function_id *identities[2];
-	uint64_t *weights_before; /* of each call in the first tree */
-};
-
-/* Gives the flame its scheme and subtitle, and a tree for `gone`, without calls, if it has any. */
-void flame_diff_begin(struct flame_diff *diff, struct flame *flame, uint64_t weight_before);
-/* Call once the first tree has its calls. */
-void flame_diff_match_calls(struct flame_diff *diff);
-void flame_diff_free(struct flame_diff *diff);
+/*
+ * Begins, grows and writes the flame. The comparison is by function. Each of the two stack sets
+ * holds all the runs of its side, and `after` must have some weight.
+ */
+void flame_diff_draw(struct flame *flame, const struct comparison *comparison,
+		     struct stack_set *const stacks[2], uint64_t weight_before,
+		     const struct totals *after, double least_pixels);
 
 #endif
