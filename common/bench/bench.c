@@ -85,9 +85,10 @@ static bool run_to_end(struct bench *bench, enum bench_side side, bool prepares,
 	if (lap->cut && (prepares ? !bench->pairs.count : seems_to_hang(bench, side, lap))) {
 		buf_printf(&bench->failure, "the %s command was still running when time ran out",
 			   name);
-		buf_printf(&bench->failure_detail,
-			   "It was stopped after %.3g s. If it does end by itself, raise --max-time.",
-			   lap->costs[COST_WALL] / NS_PER_SECOND);
+		buf_printf(
+			&bench->failure_detail,
+			"It was stopped after %.3g s. If it does end by itself, raise --max-time.",
+			lap->costs[COST_WALL] / NS_PER_SECOND);
 		keep_last_words(bench);
 	}
 	return !lap->cut && !interruptions();
@@ -135,12 +136,30 @@ static void judge(struct bench *bench)
 	double *values = xcalloc(SIDES * count + 1, sizeof(*values));
 
 	for (size_t cost = 0; cost < COSTS; cost++) {
-		for (size_t i = 0; i < SIDES * count; i++)
+		double sums[SIDES] = {0};
+
+		for (size_t i = 0; i < SIDES * count; i++) {
 			values[i] = bench->pairs.items[i % count].laps[i / count].costs[cost];
+			sums[i / count] += values[i];
+		}
 		bench->changes[cost] =
-			change_of_pairs(values, values + count, count, !bench->plan->runs);
+			change_of_pairs(values, values + count, count, count != bench->plan->runs);
+		bench->mean_pcts[cost] = 100 * (sums[SIDE_AFTER] / sums[SIDE_BEFORE] - 1);
 	}
 	free(values);
+}
+
+/* A program that is very slow now and then has a good typical run, so a pass needs the mean too. */
+static struct condition_of_gate condition_on(const struct bench *bench, enum cost cost,
+					     bool is_gain, double pct)
+{
+	enum standing standing =
+		(is_gain ? change_gains : change_within)(&bench->changes[cost], pct);
+	bool only_mean_fails =
+		standing == STANDING_HOLDS && bench->mean_pcts[cost] > (is_gain ? -pct : pct);
+
+	return (struct condition_of_gate){
+		cost, is_gain, pct, only_mean_fails ? STANDING_OPEN : standing, only_mean_fails};
 }
 
 size_t bench_conditions(const struct bench *bench, struct condition_of_gate *conditions)
@@ -150,11 +169,9 @@ size_t bench_conditions(const struct bench *bench, struct condition_of_gate *con
 	size_t count = 0;
 
 	for (enum cost cost = COST_WALL; cost <= COST_CPU && most >= 0; cost++)
-		conditions[count++] = (struct condition_of_gate){
-			cost, false, most, change_within(&bench->changes[cost], most)};
+		conditions[count++] = condition_on(bench, cost, false, most);
 	if (least >= 0)
-		conditions[count++] = (struct condition_of_gate){
-			COST_WALL, true, least, change_gains(&bench->changes[COST_WALL], least)};
+		conditions[count++] = condition_on(bench, COST_WALL, true, least);
 	return count;
 }
 
@@ -207,7 +224,8 @@ static bool has_time_for_pair(const struct bench *bench)
 {
 	const struct bench_plan *plan = bench->plan;
 	size_t count = bench->pairs.count;
-	bool spares = plan->records && !plan->runs && count >= PAIRS_LEAST && !bench_has_gate(bench);
+	bool spares =
+		plan->records && !plan->runs && count >= PAIRS_LEAST && !bench_has_gate(bench);
 	double needed = (double)bench->timing_ns / (double)(count ? count : 1) +
 			(spares ? RECORDING_SHARE * (double)plan->max_ns : 0);
 
@@ -256,6 +274,17 @@ static void describe_progress(struct bench *bench)
 	watch->total = bench->plan->runs;
 }
 
+/* Said early, so that the user need not wait for the time to run out. */
+static void warn_of_pace(const struct bench *bench)
+{
+	int64_t fitting = 1 + (bench->watch.deadline - steady_now()) / (bench->timing_ns + 1);
+
+	if (fitting < PAIRS_LEAST && !bench->plan->runs)
+		note("at this pace --max-time allows %d run%s of each, and a verdict needs %d or "
+		     "more",
+		     (int)fitting, plural((uint64_t)fitting), PAIRS_LEAST);
+}
+
 static void time_pairs(struct bench *bench)
 {
 	uint64_t runs = bench->plan->runs;
@@ -269,6 +298,8 @@ static void time_pairs(struct bench *bench)
 			return;
 		LIST_PUSH(bench->pairs, pair);
 		bench->timing_ns = steady_now() - start;
+		if (bench->pairs.count == 1)
+			warn_of_pace(bench);
 		if (runs || bench->pairs.count < next_look)
 			continue;
 		/* A look takes longer as pairs add up. An even count keeps the order balanced. */

@@ -45,8 +45,9 @@ struct bench {
 	enum bench_side first;
 
 	LIST(struct timed_pair) pairs;
-	int64_t timing_ns; /* that the pairs took */
-	struct change changes[COSTS];
+	int64_t timing_ns;	      /* that the pairs took */
+	struct change changes[COSTS]; /* of a typical pair */
+	double mean_pcts[COSTS];
 	uint64_t failures[SIDES]; /* that were ignored */
 	/* If the commands could not be compared: why, what to add, and the end of their stderr. */
 	struct buf failure;
@@ -73,6 +74,7 @@ struct condition_of_gate {
 	bool is_gain;
 	double pct;
 	enum standing standing;
+	bool only_mean_fails; /* it is open although a typical pair meets it */
 };
 
 enum { MOST_CONDITIONS = 3 };

@@ -109,7 +109,8 @@ const char *command_line_find(const struct command_line *line, struct error *err
 
 	for (size_t i = 0; i < line->settings.count; i++)
 		if (str_starts(str_of(line->settings.items[i]), "PATH="))
-			has_path = setenv("PATH", line->settings.items[i] + strlen("PATH="), 1) == 0;
+			has_path =
+				setenv("PATH", line->settings.items[i] + strlen("PATH="), 1) == 0;
 
 	const char *found = lasting(child_find(name));
 

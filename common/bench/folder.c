@@ -11,6 +11,7 @@
 #include "base/hash.h"
 #include "base/intern.h"
 #include "base/mem.h"
+#include "base/options.h"
 #include "base/program.h"
 
 /* A line for each file that xt-bench wrote: a hash, a space and the path within the folder. */
@@ -73,7 +74,8 @@ static void sort_files(const char *root, struct words *own, struct words *foreig
 	for (size_t i = 0; i < COUNT_OF(names); i++)
 		list_files(root, names[i], &files);
 	for (size_t i = 0; i < files.count; i++)
-		words_add(has_list && str_find(list, line_for(root, files.items[i])) ? own : foreign,
+		words_add(has_list && str_find(list, line_for(root, files.items[i])) ? own
+										     : foreign,
 			  files.items[i]);
 	if (has_list)
 		file_unmap(list);

@@ -19,7 +19,8 @@ struct bench_folder {
 	int real_output;
 };
 
-/* Refuses a folder in which the results would replace a file that is not xt-bench's as it wrote it. */
+/* Refuses a folder in which the results would replace a file that is not xt-bench's as it wrote it.
+ */
 void bench_folder_open(struct bench_folder *folder, const char *path);
 /* The path for a run directory, kept until the program ends. */
 const char *bench_folder_run(const struct bench_folder *folder, const char *side, size_t number);

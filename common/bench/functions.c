@@ -150,9 +150,9 @@ static bool take_run(struct recordings *all, enum bench_side side, const char *p
 
 	if (!facts || !facts->exit.size || str_is(facts->exit, "0"))
 		return true;
-	return bench_command_failed(
-		bench, side,
-		lasting(format_new("ended with status %.*s in a recorded run", STR_ARG(facts->exit))));
+	return bench_command_failed(bench, side,
+				    lasting(format_new("ended with status %.*s in a recorded run",
+						       STR_ARG(facts->exit))));
 }
 
 /* Half a pair is of no use, and is not kept. */
@@ -298,7 +298,8 @@ static bool is_explained(const struct bench *bench)
 	double found = 0;
 
 	for (size_t i = 0; i < bench->functions.count; i++)
-		found += bench->functions.items[i].self.after - bench->functions.items[i].self.before;
+		found += bench->functions.items[i].self.after -
+			 bench->functions.items[i].self.before;
 	return !verdict_is_change(cpu->verdict) || found / difference >= 0.5 ||
 	       fabs(difference) < LEAST_SHARE * bench->changes[COST_WALL].after;
 }
@@ -367,7 +368,8 @@ static void draw(struct recordings *all, const struct profile *sides, size_t col
 		.stretches = true};
 
 	bench_folder_begin(all->folder, BENCH_FLAME);
-	flame_diff_draw(&flame, all->comparison, stacks, profile_totals(&sides[SIDE_BEFORE])->weight,
+	flame_diff_draw(&flame, all->comparison, stacks,
+			profile_totals(&sides[SIDE_BEFORE])->weight,
 			profile_totals(&sides[SIDE_AFTER]), -1);
 	bench_folder_end(all->folder);
 	flame_free(&flame);

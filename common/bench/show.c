@@ -215,12 +215,12 @@ struct result_row {
 static void add_result_columns(struct view *view)
 {
 	static const struct view_column columns[] = {
-		{STR_INIT("kind"), UNIT_TEXT},	   {STR_INIT("name"), UNIT_TEXT},
-		{STR_INIT("before"), UNIT_PLAIN},  {STR_INIT("after"), UNIT_PLAIN},
+		{STR_INIT("kind"), UNIT_TEXT},	    {STR_INIT("name"), UNIT_TEXT},
+		{STR_INIT("before"), UNIT_PLAIN},   {STR_INIT("after"), UNIT_PLAIN},
 		{STR_INIT("change_pct"), UNIT_ANY}, {STR_INIT("low_pct"), UNIT_ANY},
-		{STR_INIT("high_pct"), UNIT_ANY},  {STR_INIT("verdict"), UNIT_TEXT},
-		{STR_INIT("runs"), UNIT_PLAIN},	   {STR_INIT("image"), UNIT_TEXT},
-		{STR_INIT("file"), UNIT_TEXT},	   {STR_INIT("line"), UNIT_PLAIN},
+		{STR_INIT("high_pct"), UNIT_ANY},   {STR_INIT("verdict"), UNIT_TEXT},
+		{STR_INIT("runs"), UNIT_PLAIN},	    {STR_INIT("image"), UNIT_TEXT},
+		{STR_INIT("file"), UNIT_TEXT},	    {STR_INIT("line"), UNIT_PLAIN},
 		{STR_INIT("text"), UNIT_TEXT}};
 
 	for (size_t i = 0; i < COUNT_OF(columns); i++)
@@ -267,9 +267,10 @@ static void add_findings(struct view *view, const struct bench *bench)
 	for (size_t i = 0; i < bench->functions.count; i++) {
 		const struct changed_function *function = &bench->functions.items[i];
 
-		add_result(view, (struct result_row){"function", function->name, &function->self,
-						     verdict_name(function->self.verdict),
-						     .function = function, .runs = bench->recorded});
+		add_result(view,
+			   (struct result_row){"function", function->name, &function->self,
+					       verdict_name(function->self.verdict),
+					       .function = function, .runs = bench->recorded});
 	}
 }
 

@@ -89,7 +89,8 @@ static void add_gate(struct buf *to, const struct bench *bench)
 		buf_add(to, STR("Passed: "));
 		add_time(to, bench);
 		if (plan->require_gain >= 0)
-			buf_printf(to, ", which meets the required gain of %g%%", plan->require_gain);
+			buf_printf(to, ", which meets the required gain of %g%%",
+				   plan->require_gain);
 		else
 			buf_printf(to, ", within the limit of +%g%%", plan->fail_above);
 	} else if (condition.standing == STANDING_BROKEN && condition.is_gain) {
@@ -103,9 +104,14 @@ static void add_gate(struct buf *to, const struct bench *bench)
 	} else if (bench->pairs.count < PAIRS_LEAST) {
 		buf_add(to, STR("Undecided: too few runs to tell"));
 	} else {
-		buf_printf(to, "Undecided: %s changed by %+.1f%% to %+.1f%%, and ",
-			   cost_name(condition.cost), change->low_pct, change->high_pct);
-		buf_printf(to, condition.is_gain ? "a gain of %g%% is required" : "the limit is +%g%%",
+		if (condition.only_mean_fails)
+			buf_printf(to, "Undecided: the mean %s changed by %+.1f%%, and ",
+				   cost_name(condition.cost), bench->mean_pcts[condition.cost]);
+		else
+			buf_printf(to, "Undecided: %s changed by %+.1f%% to %+.1f%%, and ",
+				   cost_name(condition.cost), change->low_pct, change->high_pct);
+		buf_printf(to,
+			   condition.is_gain ? "a gain of %g%% is required" : "the limit is +%g%%",
 			   condition.pct);
 	}
 }
@@ -158,11 +164,19 @@ static void add_remedy(struct buf *to, const struct bench *bench)
 	double reach = ((pct > limit ? change->low_pct : change->high_pct) - pct) / (limit - pct);
 	double times = fmax(2, 1.5 * reach * reach);
 
+	if (condition.only_mean_fails) {
+		buf_add(to, STR("A typical run would pass, but some runs were much slower. If the "
+				"machine and not the program caused that, "));
+		add_allowance(to, bench, 3 * (double)bench->pairs.count);
+		buf_add(to, STR(" may decide it.\n"));
+		return;
+	}
 	if (!(times < MOST_TIMES_LONGER)) {
-		buf_printf(to,
-			   "The estimate, %+.1f%%, is too close to the limit for this much noise. A "
-			   "quieter machine or another limit would decide it.\n",
-			   pct);
+		buf_printf(
+			to,
+			"The estimate, %+.1f%%, is too close to the limit for this much noise. A "
+			"quieter machine or another limit would decide it.\n",
+			pct);
 		return;
 	}
 	buf_printf(to, "If the estimate of %+.1f%% is right, ", pct);

@@ -71,7 +71,9 @@ static function_id identity_of(const struct flame_diff *diff, size_t run, functi
 	function_id *identity = &diff->identities[run][function];
 
 	if (!*identity)
-		*identity = comparison_identity(diff->comparison, run == AFTER ? diff->comparison->runs[BEFORE] : 0, function);
+		*identity = comparison_identity(diff->comparison,
+						run == AFTER ? diff->comparison->runs[BEFORE] : 0,
+						function);
 	return *identity;
 }
 
