@@ -75,6 +75,20 @@ _xt() {
 		--metric) how=(-W '') ;;
 		esac
 		;;
+	xt-bench)
+		options='--fail-above --require-gain --max-time --runs --warmup --prepare --ignore-failure --times-only --output --show-arguments --format --json --color --help --version'
+		case $option in
+		--fail-above) how=(-W '') ;;
+		--require-gain) how=(-W '') ;;
+		--max-time) how=(-W '') ;;
+		--runs) how=(-W '') ;;
+		--warmup) how=(-W '') ;;
+		--prepare) how=(-W '') ;;
+		-o | --output) how=(-d) ;;
+		--format) how=(-W 'table tsv json markdown') ;;
+		--color) how=(-W 'auto always never') ;;
+		esac
+		;;
 	xt-check)
 		options='--budget --preset --show-preset --rules --duration --format --json --color --help --help-query --version --table --run --via --toc --all-states --binary --dsym --search --images --load-address --arch --wasm --optional-names --pid --process --thread --core --from --to --during --focus --ignore --hide --only-image --no-inlines --event --metric'
 		case $option in
@@ -456,4 +470,4 @@ _xt() {
 	done <<<"$(compgen "${how[@]}" -- "$word")"
 }
 
-complete -o filenames -F _xt xt-allocs xt-annotate xt-check xt-compare xt-export xt-flame xt-fold xt-poll xt-power xt-record xt-report xt-samples xt-summary xt-symbolize xt-timeline xt-top
+complete -o filenames -F _xt xt-allocs xt-annotate xt-bench xt-check xt-compare xt-export xt-flame xt-fold xt-poll xt-power xt-record xt-report xt-samples xt-summary xt-symbolize xt-timeline xt-top

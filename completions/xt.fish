@@ -82,6 +82,23 @@ complete -c xt-annotate -l no-inlines -d 'charge inlined functions to their host
 complete -c xt-annotate -l event -x -d 'keep samples of this event (a view takes the commonest)'
 complete -c xt-annotate -l metric -x -d 'weigh samples by this counter'
 
+complete -c xt-bench -e
+complete -c xt-bench -l fail-above -x -d 'exit 1 if wall or CPU time rose by more'
+complete -c xt-bench -l require-gain -x -d 'exit 1 unless wall time fell by this much'
+complete -c xt-bench -l max-time -x -d 'stop after this long in all (60s, or none with --runs)'
+complete -c xt-bench -l runs -x -d 'time each command this often (until it is clear)'
+complete -c xt-bench -l warmup -x -d 'runs of each that are not counted (1)'
+complete -c xt-bench -l prepare -x -d 'run this before every run; given twice, one for each side'
+complete -c xt-bench -l ignore-failure -d 'count runs that crash or exit with an error'
+complete -c xt-bench -l times-only -d 'do not record, and name no functions'
+complete -c xt-bench -s o -l output -x -a '(__fish_complete_directories)' -d 'keep the comment, the runs and a flame graph'
+complete -c xt-bench -l show-arguments -d 'put the commands\' arguments in the Markdown'
+complete -c xt-bench -l format -x -a 'table tsv json markdown' -d 'how to print (table on a terminal, else tsv)'
+complete -c xt-bench -l json -d 'write NDJSON'
+complete -c xt-bench -l color -x -a 'auto always never' -d 'when a table has colour'
+complete -c xt-bench -s h -l help -d 'show this text'
+complete -c xt-bench -l version -d 'show the version'
+
 complete -c xt-check -e
 complete -c xt-check -l budget -r -d 'read rules from this file, one to a line'
 complete -c xt-check -l preset -x -a 'idle idle-mac active allocs leaks footprint footprint-media hitches launch v8' -d 'use this built-in budget'

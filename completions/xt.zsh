@@ -1,4 +1,4 @@
-#compdef xt-allocs xt-annotate xt-check xt-compare xt-export xt-flame xt-fold xt-poll xt-power xt-record xt-report xt-samples xt-summary xt-symbolize xt-timeline xt-top
+#compdef xt-allocs xt-annotate xt-bench xt-check xt-compare xt-export xt-flame xt-fold xt-poll xt-power xt-record xt-report xt-samples xt-summary xt-symbolize xt-timeline xt-top
 # Made by `make completions` from each program's --help.
 
 case $service in
@@ -88,6 +88,27 @@ xt-annotate)
 		'--no-inlines[charge inlined functions to their hosts]' \
 		'*--event=[keep samples of this event (a view takes the commonest)]:NAME: ' \
 		'*--metric=[weigh samples by this counter]:NAME|N: ' \
+		'*:file:_files'
+	;;
+xt-bench)
+	_arguments -S \
+		'*--fail-above=[exit 1 if wall or CPU time rose by more]:PCT: ' \
+		'*--require-gain=[exit 1 unless wall time fell by this much]:PCT: ' \
+		'*--max-time=[stop after this long in all (60s, or none with --runs)]:TIME: ' \
+		'*--runs=[time each command this often (until it is clear)]:N: ' \
+		'*--warmup=[runs of each that are not counted (1)]:N: ' \
+		'*--prepare=[run this before every run; given twice, one for each side]:COMMAND: ' \
+		'--ignore-failure[count runs that crash or exit with an error]' \
+		'--times-only[do not record, and name no functions]' \
+		'*-o[keep the comment, the runs and a flame graph]:DIR:_files -/' \
+		'*--output=[keep the comment, the runs and a flame graph]:DIR:_files -/' \
+		'--show-arguments[put the commands'\'' arguments in the Markdown]' \
+		'*--format=[how to print (table on a terminal, else tsv)]:table|tsv|json|markdown:(table tsv json markdown)' \
+		'--json[write NDJSON]' \
+		'*--color=[when a table has colour]:auto|always|never:(auto always never)' \
+		'-h[show this text]' \
+		'--help[show this text]' \
+		'--version[show the version]' \
 		'*:file:_files'
 	;;
 xt-check)

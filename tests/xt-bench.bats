@@ -23,6 +23,22 @@ result() {
 	awk -F '\t' -v kind="$1" 'NR == 1 || $1 == kind' <<<"$output" | columns "${@:2}"
 }
 
+# mock_side NAME SAMPLES: a program, and a recording of it with so many samples in one function.
+mock_side() {
+	script "$1" :
+	mkdir "$1.mock"
+	echo '<trace-toc><run number="1"><data><table schema="time-profile"/></data></run></trace-toc>' >"$1.mock/toc.xml"
+	cat >"$1.json" <<-EOF
+		{"runs": [{"processes": [{"pid": 7, "name": "app", "path": "/bin/app", "images": [{"name": "app",
+			"uuid": "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA", "load": "0x100000000", "size": 16384,
+			"symbols": [{"name": "parse<a|b>", "offset": 256, "size": 64}, {"name": "steady", "offset": 512, "size": 64}],
+			"lines": [{"offset": 256, "size": 64, "file": "/src/parse.c", "line": 42}]}]}],
+			"threads": [{"tid": 70, "pid": 7, "name": "Main Thread"}],
+			"samples": [{"stack": ["0x100000110"], "repeat": $2}, {"stack": ["0x100000210"], "repeat": 200}]}]}
+	EOF
+	"$TOOLS/write_bundle.py" "$1.json" "$1.mock/recorded.trace"
+}
+
 @test "a command is split as a shell would split it" {
 	script show 'printf "[%s]" "$A" "$B" "$@" >>seen' 'cat >>seen' 'echo >>seen' 'echo noise'
 	local command='A=1 B="x y" ./show a\ b "c \" \$ \d" '\''e $f | "g"'\'' "" h"i"j C=2 k#l~ \
@@ -104,7 +120,7 @@ result() {
 @test "a doubled heap is in the headline" {
 	workload
 	run -0 --separate-stderr xt-bench --times-only --runs 12 './app hash=0 heap=40' './app hash=0 heap=80'
-	contains "$(result result text)" 'times the peak memory'
+	contains "$(result result text)" 'peak memory'
 	result measure name before after verdict |
 		awk '$1 == "peak_bytes" && $2 > 41e6 && $3 - $2 > 38e6 && $3 - $2 < 46e6 && $4 == "larger"' | grep .
 }
@@ -153,7 +169,7 @@ result() {
 }
 
 @test "without a recorder there are times, and a remark" {
-	[ "$(uname)" = Linux ] || skip "not permitted: a Mac always has sample"
+	[ "$(uname)" = Linux ] || skip "not permitted: only Linux has perf"
 	mkdir temporary
 	script idle :
 	run -0 --separate-stderr env PATH=/nonexistent TMPDIR="$PWD/temporary" "$XT_BUILD/bin/xt-bench" --runs 2 ./idle ./idle
@@ -183,14 +199,17 @@ result() {
 		./runs/after-1/notes ./runs/before-1/command.txt
 }
 
-@test "a function has its file and line where the recording knows them" {
-	local side
-	for side in old new; do
-		script $side :
-		mkdir $side.mock
-		echo '<trace-toc><run number="1"><data><table schema="time-profile"/></data></run></trace-toc>' >$side.mock/toc.xml
-	done
-	MOCKED
+@test "a function has its file and line where the recording knows them, and its name stays text" {
+	mock_side old 100
+	mock_side new 300
+	script xctrace "case \"\$*\" in *./new) side=new ;; *) side=old ;; esac" \
+		"MOCK_XCTRACE='$PWD'/\$side.mock exec '$TOOLS/mock-xctrace' \"\$@\""
+	XCTRACE=$PWD/xctrace run -0 --separate-stderr xt-bench --runs 2 -o out ./old ./new
+	same "$(result function name before after verdict file line)" \
+		'parse<a|b>|100000000|300000000|slower|/src/parse.c|42'
+	contains "$(cat out/comment.md)" '| parse\<a\|b\> | 100 ms | 300 ms | +200% |'
+	contains "$(cat out/comment.md)" '| slower | parse.c:42 |'
+	grep -q -F 'parse&lt;a|b&gt;' out/flame.svg
 }
 
 @test "-o replaces its own files, and refuses to replace others" {

@@ -219,13 +219,14 @@ static bool has_answer(const struct bench *bench)
 	       (is_clear(cpu, negligible) || cpu->after < wall->after / 10);
 }
 
-/* An open gate may use all the time. Anything else leaves some for finding the functions. */
+/* An open gate may use all the time, unless there is a change for recordings to explain. */
 static bool has_time_for_pair(const struct bench *bench)
 {
 	const struct bench_plan *plan = bench->plan;
 	size_t count = bench->pairs.count;
 	bool spares =
-		plan->records && !plan->runs && count >= PAIRS_LEAST && !bench_has_gate(bench);
+		plan->records && !plan->runs && count >= PAIRS_LEAST &&
+		(!bench_has_gate(bench) || verdict_is_change(bench->changes[COST_CPU].verdict));
 	double needed = (double)bench->timing_ns / (double)(count ? count : 1) +
 			(spares ? RECORDING_SHARE * (double)plan->max_ns : 0);
 

@@ -33,7 +33,8 @@ struct changed_function {
 	struct str image;
 	struct str file; /* with the hottest line; both are empty if unknown */
 	struct str line;
-	struct change self; /* in nanoseconds a run */
+	struct change time; /* in nanoseconds a run */
+	bool with_callees;  /* the change is spread over many small functions that it calls */
 };
 
 /* Set `plan`, start `watch`, and zero the rest. */

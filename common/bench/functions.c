@@ -21,8 +21,8 @@ enum { FEWEST_PAIRS = 2, USUAL_PAIRS = 3, MORE_PAIRS = 2, MOST_PAIRS = 11 };
 /* For perf. Above the highest frequency it loses samples. */
 enum { SAMPLES_PER_RUN = 1000, LOWEST_FREQUENCY = 97, HIGHEST_FREQUENCY = 4999 };
 
-/* Of a run's time. A function that changed by less is not worth a reader's time. */
-#define LEAST_SHARE 0.01
+/* The collectors of each recording. */
+enum { RANKING, CALLS };
 
 static const struct ranking_spec by_line = {.by = "line"};
 static const struct stack_set_spec whole_stacks = {.inlines = true};
@@ -141,6 +141,7 @@ static bool take_run(struct recordings *all, enum bench_side side, const char *p
 	if (!record_run(all, side, path))
 		return false;
 	profile_want(profile, ranking_collector(&compare_by_function));
+	profile_want(profile, calls_collector());
 	if (!read_profile(all, side, (struct words){&path, 1}, profile)) {
 		give_up(bench, "the recorder got no samples of so little CPU time");
 		return false;
@@ -223,18 +224,18 @@ static double widened(double pct, double end_pct, double reference_pct, double r
 }
 
 /* A change that was scaled by the timed runs is also as uncertain as they are. */
-static struct change with_doubt_of(struct change self, const struct change *reference)
+static struct change with_doubt_of(struct change time, const struct change *reference)
 {
-	double pct = change_pct(&self);
+	double pct = change_pct(&time);
 
-	if (!reference || !verdict_is_change(reference->verdict) || !isfinite(self.high_pct) ||
-	    self.before == 0 || self.after == 0)
-		return self;
-	self.low_pct = widened(pct, self.low_pct, change_pct(reference), reference->low_pct);
-	self.high_pct = widened(pct, self.high_pct, change_pct(reference), reference->high_pct);
-	if (self.low_pct <= 0 && self.high_pct >= 0)
-		self.verdict = VERDICT_SAME;
-	return self;
+	if (!reference || !verdict_is_change(reference->verdict) || !isfinite(time.high_pct) ||
+	    time.before == 0 || time.after == 0)
+		return time;
+	time.low_pct = widened(pct, time.low_pct, change_pct(reference), reference->low_pct);
+	time.high_pct = widened(pct, time.high_pct, change_pct(reference), reference->high_pct);
+	if (time.low_pct <= 0 && time.high_pct >= 0)
+		time.verdict = VERDICT_SAME;
+	return time;
 }
 
 static void list_functions(struct recordings *all)
@@ -243,18 +244,20 @@ static void list_functions(struct recordings *all)
 	const struct compared **rows =
 		xcalloc(comparison->rows.count + 1, sizeof(const struct compared *));
 	size_t count = comparison_most_changed(comparison, rows, comparison->rows.count);
-	double least = LEAST_SHARE * fmin(comparison->overall.before, comparison->overall.after);
+	double least =
+		LEAST_SHARE / 100 * fmin(comparison->overall.before, comparison->overall.after);
 
 	all->bench->functions.count = 0;
 	for (size_t i = 0; i < count; i++) {
 		struct changed_function function = {
-			.self = with_doubt_of(rows[i]->self, all->reference)};
+			.time = with_doubt_of(*compared_change(rows[i]), all->reference),
+			.with_callees = rows[i]->is_blamed};
 		struct str key = rows[i]->key;
 
 		function.name = str_keep(str_cut(&key, '\t'));
 		function.image = str_keep(str_cut(&key, '\t'));
-		if (verdict_is_change(function.self.verdict) &&
-		    fabs(function.self.after - function.self.before) >= least)
+		if (verdict_is_change(function.time.verdict) &&
+		    fabs(function.time.after - function.time.before) >= least)
 			LIST_PUSH(all->bench->functions, function);
 	}
 	free(rows);
@@ -272,10 +275,11 @@ static bool compare(struct recordings *all)
 		const struct totals *totals = profile_totals(profile);
 
 		runs[i] = (struct compared_run){
-			side_names[i / pairs], profile_state(profile, 0), *totals,
+			side_names[i / pairs], profile_state(profile, RANKING), *totals,
 			all->reference
 				? (double)totals->weight / cost_of_side(all->reference, i / pairs)
-				: 1};
+				: 1,
+			profile_state(profile, CALLS)};
 	}
 	comparison_free(all->comparison);
 	all->comparison =
@@ -298,10 +302,10 @@ static bool is_explained(const struct bench *bench)
 	double found = 0;
 
 	for (size_t i = 0; i < bench->functions.count; i++)
-		found += bench->functions.items[i].self.after -
-			 bench->functions.items[i].self.before;
+		found += bench->functions.items[i].time.after -
+			 bench->functions.items[i].time.before;
 	return !verdict_is_change(cpu->verdict) || found / difference >= 0.5 ||
-	       fabs(difference) < LEAST_SHARE * bench->changes[COST_WALL].after;
+	       fabs(difference) < LEAST_SHARE / 100 * bench->changes[COST_WALL].after;
 }
 
 static void record_pairs(struct recordings *all, size_t wanted)

@@ -8,6 +8,8 @@
 #include "report/text.h"
 #include "table/terminal.h"
 
+#define WITH_CALLEES "with what it calls"
+
 enum { MOST_FUNCTIONS = 8 };
 
 static const char *const cost_columns[] = {"wall_ns", "cpu_ns", "peak_bytes"};
@@ -102,22 +104,24 @@ static void print_measures(const struct bench *bench, const struct view_options 
 static void print_functions(const struct bench *bench, const struct view_options *options)
 {
 	struct view view = {0};
-	struct buf place = {0};
+	struct buf text = {0};
 
 	add_change_columns(&view, "function", view_format(options) == FORMAT_MARKDOWN);
 	view_column(&view, STR("where"), UNIT_TEXT, STYLE_PATH);
 	for (size_t i = 0; i < bench->functions.count && i < MOST_FUNCTIONS; i++) {
 		const struct changed_function *function = &bench->functions.items[i];
 
-		view_text(&view, function->name);
-		add_change_cells(&view, &function->self, COST_CPU);
-		buf_add(&place, function->file.size ? path_base(function->file) : function->image);
+		report_add_shortened(&text, function->name);
+		buf_add(&text, function->with_callees ? STR(" " WITH_CALLEES) : STR(""));
+		add_cell(&view, &text, NULL);
+		add_change_cells(&view, &function->time, COST_CPU);
+		buf_add(&text, function->file.size ? path_base(function->file) : function->image);
 		if (function->line.size)
-			buf_printf(&place, ":%.*s", STR_ARG(function->line));
-		add_cell(&view, &place, NULL);
+			buf_printf(&text, ":%.*s", STR_ARG(function->line));
+		add_cell(&view, &text, NULL);
 	}
 	print_table(&view, options);
-	buf_free(&place);
+	buf_free(&text);
 }
 
 static void add_remarks(struct buf *to, const struct bench *bench)
@@ -268,8 +272,10 @@ static void add_findings(struct view *view, const struct bench *bench)
 		const struct changed_function *function = &bench->functions.items[i];
 
 		add_result(view,
-			   (struct result_row){"function", function->name, &function->self,
-					       verdict_name(function->self.verdict),
+			   (struct result_row){"function", function->name, &function->time,
+					       verdict_name(function->time.verdict),
+					       .text = function->with_callees ? STR(WITH_CALLEES)
+									      : STR(""),
 					       .function = function, .runs = bench->recorded});
 	}
 }

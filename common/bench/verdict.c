@@ -62,8 +62,8 @@ static void add_time(struct buf *to, const struct bench *bench)
 	} else if (fabs(difference(&bench->changes[COST_CPU])) > NOTABLE_SHARE * wall->before) {
 		add_change(to, bench, COST_CPU);
 	} else {
-		buf_add(to, STR("no change in time beyond ±"));
-		add_size(to, fmax(-wall->low_pct, wall->high_pct));
+		buf_printf(to, "no clear change in time (%+.1f%% to %+.1f%%)", wall->low_pct,
+			   wall->high_pct);
 	}
 }
 
