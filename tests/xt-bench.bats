@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # xt-bench on real commands. Every effect is gross, so that a busy machine changes no verdict.
-# shellcheck disable=SC2016,SC2154 # commands are for xt-bench to split; bats sets $stderr
+# shellcheck disable=SC2016,SC2088,SC2154 # commands are for xt-bench to split; bats sets $stderr
 load helpers
 
 # script NAME LINE...

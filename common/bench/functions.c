@@ -21,6 +21,9 @@ enum { FEWEST_PAIRS = 2, USUAL_PAIRS = 3, MORE_PAIRS = 2, MOST_PAIRS = 11 };
 /* For perf. Above the highest frequency it loses samples. */
 enum { SAMPLES_PER_RUN = 1000, LOWEST_FREQUENCY = 97, HIGHEST_FREQUENCY = 4999 };
 
+/* A smaller change in a run is too few samples to be found, even in all those pairs. */
+#define LEAST_FINDABLE_NS 5e5
+
 /* The collectors of each recording. */
 enum { RANKING, CALLS };
 
@@ -294,7 +297,7 @@ static bool compare(struct recordings *all)
 	return false;
 }
 
-/* Whether the functions account for half of the change in CPU time, if there is one. */
+/* Whether the functions account for half of the change in CPU time, if there is one to find. */
 static bool is_explained(const struct bench *bench)
 {
 	const struct change *cpu = &bench->changes[COST_CPU];
@@ -305,7 +308,8 @@ static bool is_explained(const struct bench *bench)
 		found += bench->functions.items[i].time.after -
 			 bench->functions.items[i].time.before;
 	return !verdict_is_change(cpu->verdict) || found / difference >= 0.5 ||
-	       fabs(difference) < LEAST_SHARE / 100 * bench->changes[COST_WALL].after;
+	       fabs(difference) <
+		       fmax(LEAST_FINDABLE_NS, LEAST_SHARE / 100 * bench->changes[COST_WALL].after);
 }
 
 static void record_pairs(struct recordings *all, size_t wanted)

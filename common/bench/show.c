@@ -112,7 +112,7 @@ static void print_functions(const struct bench *bench, const struct view_options
 		const struct changed_function *function = &bench->functions.items[i];
 
 		report_add_shortened(&text, function->name);
-		buf_add(&text, function->with_callees ? STR(" " WITH_CALLEES) : STR(""));
+		buf_add(&text, function->with_callees ? STR(" (" WITH_CALLEES ")") : STR(""));
 		add_cell(&view, &text, NULL);
 		add_change_cells(&view, &function->time, COST_CPU);
 		buf_add(&text, function->file.size ? path_base(function->file) : function->image);

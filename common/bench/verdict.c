@@ -200,22 +200,29 @@ static void remark_on_runs(struct buf *to, const struct bench *bench)
 	}
 }
 
-/* Returns whether waiting is most of the change. */
-static bool remark_on_waiting(struct buf *to, const struct bench *bench)
+/*
+ * Whether most of the change in wall time is not CPU time. On a crowded machine more CPU time
+ * brings more waiting for a core, so equal percentages do not count.
+ */
+static bool is_mostly_waiting(const struct change *wall, const struct change *cpu)
 {
-	const struct change *wall = &bench->changes[COST_WALL];
-	const struct change *cpu = &bench->changes[COST_CPU];
 	double change = difference(wall);
-	double most_cpu = cpu->before * (change > 0 ? cpu->high_pct : cpu->low_pct) / 100;
+	double most_cpu_pct = change > 0 ? cpu->high_pct : cpu->low_pct;
+	double most_cpu_share = cpu->before * most_cpu_pct / 100 / change;
+	bool outgrows_cpu =
+		change > 0 ? wall->low_pct > most_cpu_pct : wall->high_pct < most_cpu_pct;
 
-	if (fabs(change) < NOTABLE_SHARE * wall->before || !(most_cpu / change < 0.75) ||
-	    (cpu->after - cpu->before) / change > 0.5)
-		return false;
-	buf_add(to, change > 0 ? STR("Wall time rose far more than CPU time, so the program waits "
-				     "more (for sleep, I/O or locks) or does less in parallel.\n")
-			       : STR("Wall time fell far more than CPU time, so the program waits "
-				     "less or does more in parallel.\n"));
-	return true;
+	return fabs(change) >= NOTABLE_SHARE * wall->before &&
+	       most_cpu_share < (outgrows_cpu ? 0.6 : 0.1);
+}
+
+static void remark_on_waiting(struct buf *to, const struct change *wall)
+{
+	buf_add(to, wall->after > wall->before
+			    ? STR("Wall time rose far more than CPU time, so the program waits "
+				  "more (for sleep, I/O or locks) or does less in parallel.\n")
+			    : STR("Wall time fell far more than CPU time, so the program waits "
+				  "less or does more in parallel.\n"));
 }
 
 void bench_add_remarks(struct buf *to, const struct bench *bench)
@@ -235,8 +242,10 @@ void bench_add_remarks(struct buf *to, const struct bench *bench)
 				   plural(bench->failures[side]));
 	remark_on_runs(to, bench);
 
-	bool waits = remark_on_waiting(to, bench);
+	bool waits = is_mostly_waiting(&bench->changes[COST_WALL], &bench->changes[COST_CPU]);
 
+	if (waits)
+		remark_on_waiting(to, &bench->changes[COST_WALL]);
 	if (bench->functions_note.size)
 		buf_printf(to, "Functions were not compared, because %.*s.\n",
 			   STR_ARG(buf_str(&bench->functions_note)));
