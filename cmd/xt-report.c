@@ -8,7 +8,7 @@ static const struct command command = {
 	"Write one Markdown report of a run: findings, snapshots, CPU, comparison and budgets.",
 	"xt-report -o report \"$(xt-record --poll status=http://127.0.0.1:8080/status -- ./app)\"\n"
 	"xt-report run.trace --state snapshots.ndjson --derive 'lag=status.head - status.done'\n"
-	"xt-report after --baseline before --budget app.budget > report.md\n"
+	"xt-report after --baseline before --fail-above 5 --budget app.budget > report.md\n"
 	"xt-report --binary app run.trace > report.md\n"
 	"xt-report --state snapshots.ndjson",
 };
@@ -25,7 +25,11 @@ static const struct option option_table[] = {
 	{"duration", "TIME", OPTION_DURATION, AT(query.filter.duration),
 	 "how long it was, for the rates of an export"},
 	{"baseline", "PATH", OPTION_TEXT, AT(baseline), "compare with this run or profile"},
+	{"fail-above", "PCT", OPTION_REAL, AT(gate.fail_above),
+	 "exit 1 if it is slower than the baseline by more"},
 	{"budget", "FILE", OPTION_WORDS, AT(budgets), "exit 1 if a rule of this file is broken"},
+	{"show-arguments", NULL, OPTION_FLAG, AT(shows_arguments),
+	 "show the program's arguments, with credentials masked"},
 	{0},
 };
 
@@ -42,7 +46,7 @@ static void check_standard_input(const struct report_options *options)
 
 int main(int argc, char **argv)
 {
-	struct report_options options = {0};
+	struct report_options options = {.gate = {.fail_above = -1, .require_gain = -1, .min_pct = 1}};
 	const struct option_group groups[] = {{option_table, &options},
 					      {rules_option_table, &options.rules},
 					      QUERY_OPTIONS(options.query),
@@ -54,6 +58,8 @@ int main(int argc, char **argv)
 		die("it takes one run; --baseline compares two, and xt-samples joins several");
 	if (operands.count || !options.state)
 		options.path = options_input_files(operands).items[0];
+	if (options.gate.fail_above >= 0 && !options.baseline)
+		die("--fail-above needs something to compare with; give --baseline");
 	check_standard_input(&options);
 	if (options.directory)
 		report_dir_check(options.directory);
@@ -61,11 +67,17 @@ int main(int argc, char **argv)
 	report_read(&report, &options);
 	query_end(&options.query);
 
-	int status = report.judgements.worst == RESULT_FAIL ? STATUS_GATE_FAILED : STATUS_OK;
+	bool over_budget = report.judgements.worst == RESULT_FAIL;
+	int status = over_budget && !report.gate_status ? STATUS_GATE_FAILED : report.gate_status;
 
 	settle_status(status);
 	report_write(&report);
-	if (status)
+	for (struct str rest = buf_str(&report.gate_reasons); rest.size;) {
+		struct str line = str_cut(&rest, '\n');
+
+		note("%.*s", STR_ARG(line));
+	}
+	if (over_budget)
 		note("a budget is broken; the report says which");
 	report_free(&report);
 	return finish(status);

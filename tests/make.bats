@@ -19,9 +19,25 @@ stand_in() {
 	PATH=$PWD/fake:$PATH
 }
 
-# Some makes see only whole seconds.
-age() {
-	find . -exec touch -t 202001010000 {} +
+# make, with every file of one age and no older than what it will write. So it is for a make that sees
+# only whole seconds, when all happens within one. That make has no reason to warn of the clock.
+make() {
+	local status=0
+	find . -exec touch -t 203701010000 {} +
+	command make "$@" 2>"$BATS_FILE_TMPDIR/said.$BATS_TEST_NUMBER" || status=$?
+	grep -v -e 'in the future' -e 'Clock skew' "$BATS_FILE_TMPDIR/said.$BATS_TEST_NUMBER" >&2 || true
+	return $status
+}
+
+# run_of NAME STATUS 'WEIGHT STACK'...: a run directory whose program ended with that status.
+run_of() {
+	mkdir -p "$1"
+	printf '%s\n' "${@:3}" | awk '{
+		for (i = 0; i < $1; i++)
+			printf "app 1 %.6f: 1000000 cpu-clock:\n\t1130 %s (/bin/app)\n\n", ++n / 1000, $2
+	}' >"$1/perf.txt"
+	printf '{"format": "xt-run", "version": 1, "recording": "perf.txt", "target_status": %s}\n' \
+		"$2" >"$1/metadata.json"
 }
 
 @test "a bundle becomes named samples, folded stacks, a flame graph and a top table" {
@@ -48,14 +64,12 @@ age() {
 	for more in '' --no-inlines; do
 		make -s a.folded XT_BINARY="$DATA/demo" XT_SYMBOLIZE=$more XT_FILTER=--all-states
 		same "$(cat a.folded)" 'main;parse 30' 'main;wait 10'
-		age
 	done
 }
 
 @test "a check sees the names that the binary gives" {
 	cp -R "$DATA/demo.trace" .
-	make -s demo.check XT_CHECK="'self_pct < 20'"
-	age
+	make -s demo.check XT_CHECK="'self_pct < 99'"
 	run -2 make -s demo.check XT_CHECK="'self_pct < 20'" XT_BINARY="$DATA/demo"
 	contains "$output" 'function=blur'
 	run -2 make -s demo.check XT_CHECK="'self_pct < 50'" XT_BINARY="$DATA/demo" XT_SYMBOLIZE=--no-inlines
@@ -68,7 +82,6 @@ age() {
 	echo '{"format": "xt-run", "version": 1, "recording": "demo.trace"}' >a.run/metadata.json
 	make -s a.folded XT_BINARY="$DATA/demo"
 	grep -q count_shades a.folded
-	age
 	mkdir a.run/binary
 	cp -R "$DATA"/demo{,.dSYM} a.run/binary
 	make -s a.folded XT_BINARY=since-deleted
@@ -100,15 +113,12 @@ age() {
 
 @test "a target is made again when its recording or its settings change, and only then" {
 	make -s a.folded a.top
-	age
 	run -0 make a.folded a.top
 	[[ $output != *xt-* ]]
 	run -0 make a.folded a.top XT_TOP=1
 	[[ $output == *xt-top* && $output != *xt-fold* && $output != *xt-samples* ]]
-	age
 	make -s a.folded XT_FILTER='--focus draw'
 	same "$(cat a.folded)" 'main;draw 10'
-	age
 	samples '7 main;draw' >a.tsv
 	make -s a.folded XT_FILTER='--focus draw'
 	same "$(cat a.folded)" 'main;draw 7'
@@ -116,7 +126,6 @@ age() {
 
 @test "a failed stage leaves no target, not even the one from before" {
 	make -s a.svg
-	age
 	echo '<broken' >a.tsv
 	run -2 make a.svg
 	same "$(ls)" Makefile a.svg a.tsv
@@ -139,7 +148,6 @@ age() {
 	run -0 make -s a.gate XT_BUDGET=budget
 	contains "$output" pass
 	grep -q pass a.gate
-	age
 	echo 'function=parse: self_pct < 70' >budget
 	run -2 make -s a.gate XT_BUDGET=budget
 	contains "$output" fail
@@ -152,7 +160,6 @@ age() {
 	table potential-hangs 'start:start-time duration:duration' \
 		'<start-time>0</start-time><duration>300000000</duration>' >hangs.xml
 	make -s hangs.check XT_CHECK="'duration < 400ms'"
-	age
 	run -2 make -s hangs.check XT_CHECK="'duration < 250ms'"
 	contains "$output" fail
 	[ ! -e hangs.check ]
@@ -162,14 +169,124 @@ age() {
 	cp -R "$DATA/demo.trace" .
 	make -s demo.report XT_BINARY="$DATA/demo"
 	grep -q count_shades demo.report/PROFILE_REPORT.md
-	age
 	touch demo.report/notes
 	run -2 make demo.report XT_REPORT=--no-such-option
 	run -2 make demo.report XT_REPORT=--no-such-option
-	[ ! -e demo.report/PROFILE_REPORT.md ]
+	grep -q count_shades demo.report/PROFILE_REPORT.md
 	[ -e demo.report/notes ]
 	make -s demo.report
-	[ -s demo.report/PROFILE_REPORT.md ]
+	run -1 grep count_shades demo.report/PROFILE_REPORT.md
+}
+
+@test "a gate that has passed is judged again after any change, however soon" {
+	make -s a.gate a.check XT_CHECK="'self_pct < 99'"
+	local target
+	for target in a.gate a.check; do
+		run -2 make -s $target XT_CHECK="'self_pct < 1'"
+		run -2 make -s $target XT_CHECK="'self_pct < 1'"
+		samples '30 main;parse' '10 main;draw' >a.tsv
+		echo 'self_pct < 80' >budget
+		make -s $target XT_CHECK=--budget=budget
+		echo 'self_pct < 70' >budget
+		run -2 make -s $target XT_CHECK=--budget=budget
+		make -s $target XT_CHECK="'self_pct < 80'"
+		samples '90 main;parse' '10 main;draw' >a.tsv
+		run -2 make -s $target XT_CHECK="'self_pct < 80'"
+	done
+}
+
+@test "a newer prerequisite and -B make a target again" {
+	command make -s a.folded
+	contains "$(command make -B a.folded)" xt-fold
+	contains "$(command make -W a.tsv a.folded)" xt-samples
+}
+
+@test "the verdict of a failed gate is kept until the gate passes" {
+	run -2 make -s a.gate XT_CHECK="'self_pct < 1'"
+	grep -q fail a.gate.failed
+	run -2 make -s a.gate XT_CHECK="'self_pct < 2'"
+	grep -q '< 2' a.gate.failed
+	make -s a.gate XT_CHECK="'self_pct < 99'"
+	same "$(ls)" Makefile a.gate a.samples a.tsv
+}
+
+@test "a report that fails its budget or its gate is kept, and fails again" {
+	echo 'function=parse: self_pct < 70' >budget
+	run -2 make -s a.report XT_REPORT='--budget budget'
+	grep -q 'Budget broken' a.report/PROFILE_REPORT.md
+	run -2 make -s a.report XT_REPORT='--budget budget'
+	run_of old.run 0 '400 parse'
+	run_of new.run 0 '400 parse'
+	make -s new.report XT_REPORT='--baseline old.run --fail-above 5'
+	run_of old.run 0 '200 parse'
+	run -2 make -s new.report XT_REPORT='--baseline old.run --fail-above 5'
+	run -2 make -s new.report XT_REPORT='--baseline old.run --fail-above 5'
+	grep -q 'The gate is broken' new.report/PROFILE_REPORT.md
+}
+
+@test "a report that the user wrote or edited is not deleted" {
+	mkdir a.report
+	echo mine >a.report/PROFILE_REPORT.md
+	run -2 make -s a.report
+	run -2 make -s a.report
+	same "$(cat a.report/PROFILE_REPORT.md)" mine
+	rm a.report/PROFILE_REPORT.md
+	make -s a.report
+	echo remark >>a.report/PROFILE_REPORT.md
+	make -s a.report
+	run -2 make -s a.report XT_REPORT='--focus draw'
+	contains "$output" 'was edited'
+	grep -q remark a.report/PROFILE_REPORT.md
+}
+
+@test "a file of a target's name that the user wrote or edited is not replaced" {
+	echo mine | tee a.svg a.svg.part >a.gate.failed
+	run -2 make -s a.svg
+	run -2 make -s a.svg
+	contains "$output" 'a.svg was edited, or not made by this rule'
+	run -2 make -s a.svg XT_FLAME=--no-such-option
+	run -2 make -s a.gate XT_CHECK="'self_pct < 1'"
+	make -s a.gate XT_CHECK="'self_pct < 99'"
+	same "$(cat a.svg a.svg.part a.gate.failed)" mine mine mine
+	make -s a.top
+	echo remark >>a.top
+	run -2 make -s a.top XT_TOP=1
+	grep -q remark a.top
+	xt-fold a.tsv >a.folded
+	make -s a.folded
+	make -s a.folded XT_FILTER='--focus draw'
+	same "$(cat a.folded)" 'main;draw 10'
+}
+
+@test "a target from the rules of xt 0.1.0 is kept once, and made again" {
+	echo 'perhaps edited' >a.folded
+	echo '4294967295 0' >.a.folded.xt
+	make -s a.folded
+	make -s a.folded XT_FILTER='--focus draw'
+	same "$(cat a.folded a.folded.old)" 'main;draw 10' 'perhaps edited'
+}
+
+@test "a comparison takes one run a side or repeats, and follows its baseline" {
+	run_of old.run 0 '400 parse'
+	run_of new.run 0 '400 parse'
+	local gate='XT_COMPARE=--fail-above 5' i
+	make -s new.compare XT_BEFORE=old.run "$gate"
+	grep -q parse new.compare
+	run_of old.run 0 '200 parse'
+	run -2 make -s new.compare XT_BEFORE=old.run "$gate"
+	run -2 make -s new.compare XT_BEFORE=old.samples "$gate"
+	grep -q slower new.compare.failed
+	[ ! -e new.compare ]
+	run -2 make -s new.compare XT_BEFORE=old.folded
+	contains "$output" 'folded stacks do not say how a run ended'
+	for i in 1 2 3 4 5; do
+		run_of "old$i.run" 0 "20$i parse"
+		run_of "new$i.run" 0 "40$i parse"
+	done
+	make -s all.compare XT_BEFORE="$(echo new?.run)" XT_AFTER="$(echo old?.run)" "$gate"
+	grep -q faster all.compare
+	run -2 make -s all.compare XT_BEFORE="$(echo old?.run)" XT_AFTER="$(echo new?.run)" "$gate"
+	grep -q slower all.compare.failed
 }
 
 @test "make -j works through many recordings and merges their streams" {
@@ -185,7 +302,6 @@ age() {
 	make -s -j 8
 	same "$(cat merged.folded t5.folded)" 'main;work 78' 'main;work 5'
 	same "$(grep -l '</svg>' ./*.svg | grep -c .)" 12
-	age
 	rm t12.*
 	make -s -j 8
 	same "$(cat merged.folded)" 'main;work 66'
@@ -213,16 +329,14 @@ age() {
 	make -s runs/before.run XT_RUN=runs/before.run NAME=old_work
 	make -s -j 4 latest.top latest.report
 	grep -q old_work latest.report/PROFILE_REPORT.md
-	age
 	run -0 make latest.top
 	[[ $output != *xt-* ]]
 
-	touch app.c
+	rm app
 	make -s -j 4 latest.top runs/before.top NAME=new_work
 	grep -q new_work latest.top
 	grep -q old_work runs/before.top
 
-	age
 	run -2 make latest.top XT_RECORD=--no-such-option
 	run -2 make latest.top XT_RECORD=--no-such-option
 	contains "$(xt-top latest.run)" new_work

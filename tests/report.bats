@@ -106,7 +106,7 @@ teardown() {
 	for start in 2026-03-01T17:30:00+05:30 2026-03-01T04:00:00.000-0800 2026-03-02T01:00:00+13:00; do
 		rm -r run
 		make_run run $start
-		TZ=Asia/Tokyo xt-report run | grep -v Files: | diff - <(grep -v Files: expected)
+		TZ=Asia/Tokyo xt-report run | grep -v -e Files: -e '^<!--' | diff - <(grep -v -e Files: -e '^<!--' expected)
 	done
 	contains "$(xt-report run --start 2026-03-01T12:00:30Z)" 'holds 0 of them, which is too few'
 	refuses 'with a zone' xt-report run --start 2026-03-01T12:00:00
@@ -134,7 +134,7 @@ teardown() {
 	cat before run/snapshots.ndjson after >state
 	xt-report run --state state >report
 	contains "$(section 'Snapshot health' <report)" 'Left out: 4 more'
-	diff <(xt-report run | grep -v -e '^$') <(grep -v -e '^$' -e 'Left out' -e 'Snapshots:' report)
+	diff <(xt-report run | grep -v -e '^$' -e '^<!--') <(grep -v -e '^$' -e '^<!--' -e 'Left out' -e 'Snapshots:' report)
 	cat before after >state
 	contains "$(xt-report run --state state)" 'in 1000 samples. The snapshots are from another time'
 }
@@ -266,6 +266,84 @@ teardown() {
 	[ -s new/deeper/PROFILE_REPORT.md ]
 }
 
+@test "a file of a report that was edited is not replaced" {
+	make_run run
+	xt-report run -o first
+	local file change
+	for file in PROFILE_REPORT{.md,-flame.svg,-timeline.svg}; do
+		for change in '1s/^/remark/' '$s/$/ remark/' '$G'; do
+			rm -rf out
+			cp -R first out
+			sed "$change" "first/$file" | tee edited >"out/$file"
+			refuses "$file was edited" xt-report --state run/snapshots.ndjson -o out
+			cmp edited "out/$file"
+		done
+	done
+	mkdir printed
+	xt-report run >printed/PROFILE_REPORT.md
+	xt-report run -o printed
+	diff -r first printed
+}
+
+@test "a report without checksums is kept once, with its pictures" {
+	make_run run
+	mkdir out
+	printf 'remark\n<!-- Written by xt-report. -->\n' | tee out/PROFILE_REPORT-flame.svg >out/PROFILE_REPORT.md
+	cp -R out first
+	run -0 xt-report run -o out
+	contains "$output" 'kept in out/earlier'
+	xt-report run -o out
+	diff -r first out/earlier
+	same "$(ls out)" PROFILE_REPORT{-flame.svg,-timeline.svg,.md} earlier
+}
+
+@test "budgets judge the whole recording, and not the span of good snapshots" {
+	make_run run
+	snapshots 0 0 0 0 - - - - - - - >run/snapshots.ndjson
+	printf '%s\n' 'function=compact: total_pct < 20' 'cpu_samples == 1000' 'function=serve: self_pct < 80' >budget
+	run -1 xt-report run --budget budget -o out
+	contains "$(section CPU <out/PROFILE_REPORT.md)" 'in 300 samples, in the span of good snapshots'
+	contains "$(section Findings <out/PROFILE_REPORT.md)" 'but it is 30.00%'
+	same "$(section Budgets <out/PROFILE_REPORT.md | grep -c '| pass |')" 2
+}
+
+@test "--fail-above gives the status of xt-compare, and its result leads the findings" {
+	samples '10000000 main;parse' | awk 'NR == 1; NR == 2 { for (i = 0; i < 4000; i++) print }' >long.tsv
+	sed 2001q long.tsv >short.tsv
+	sed 11q long.tsv >few.tsv
+	# gate STATUS RESULT BEFORE AFTER
+	gate() {
+		run "-$1" xt-compare --fail-above 5 "$3" "$4"
+		run "-$1" xt-report --fail-above 5 --baseline "$3" "$4" -o out
+		contains "$(section Findings <out/PROFILE_REPORT.md | sed -n 1p)" "**The gate $2:**"
+	}
+	gate 0 holds long.tsv short.tsv
+	gate 2 'is undecided' few.tsv few.tsv
+	gate 1 'is broken' short.tsv long.tsv
+	contains "$output" '--fail-above 5 failed'
+	contains "$(section Findings <out/PROFILE_REPORT.md | sed -n 2p)" '+100'
+	echo 'self_pct < 50' >budget
+	run -1 xt-report --fail-above 5 --baseline long.tsv short.tsv --budget budget
+	refuses 'give --baseline' xt-report --fail-above 5 long.tsv
+}
+
+@test "the program's arguments are shown only on request, and then without credentials" {
+	make_run run
+	cp run/metadata.json plain.json
+	local words='["./app", "--file=private", "--password", "hunter2", "postgres://u:hunter2@db"]' keys
+	echo "./app --file=private --password hunter2 postgres://u:hunter2@db & perf" >run/command.txt
+	for keys in "{launched: $words, command: [\"perf\", \"record\"]}" \
+		"{command: ([\"xctrace\", \"--launch\", \"--\"] + $words)}" '{}'; do
+		jq ". + $keys" plain.json >run/metadata.json
+		xt-report run --baseline run -o out
+		xt-report run >out/printed
+		run -1 grep -r -e private -e hunter2 out
+		xt-report run --show-arguments -o out
+		grep -q '^    ./app .*private.* --password' out/PROFILE_REPORT.md
+		run -1 grep -r hunter2 out
+	done
+}
+
 @test "a full disk leaves the earlier report, and no draft" {
 	make_run run
 	xt-report run -o out
@@ -285,7 +363,7 @@ teardown() {
 	sed 's/compact/<b>x|y[a](b)/g; s/worker/<b>|/' "$BATS_FILE_TMPDIR/profile.tsv" >"$name/profile.tsv"
 	snapshots 0 - 0 0 0 100 200 300 0 0 0 |
 		sed 's/status/<b>|`/g; s/depth/![a](b)/; s/HTTP 503/<b>\\n# heading/' >"$name/snapshots.ndjson"
-	xt-report "$name" -o out
+	xt-report "$name" -o out --show-arguments
 	xmllint --noout out/*.svg
 	same "$(grep -A 1 '^    perf' out/PROFILE_REPORT.md)" "    perf '\`\`\`" "    # heading <b>'"
 	# What is left once code and escaped characters are gone must hold no markup of theirs.

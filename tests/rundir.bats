@@ -56,3 +56,83 @@ run_dir() {
 	echo '{"format": ' >run/metadata.json
 	refuses 'run: metadata.json: line 2' xt-top run
 }
+
+# record ARGUMENT...: xt-record, with the stand-in for xctrace.
+record() {
+	if [ ! -d mock ]; then
+		mkdir -p mock tmp
+		ln -s "$DATA/demo.trace" mock/recorded.trace
+		echo '<trace-toc><run number="1"><data><table schema="time-profile"/></data></run></trace-toc>' >mock/toc.xml
+	fi
+	XCTRACE=$TOOLS/mock-xctrace MOCK_XCTRACE=$PWD/mock TMPDIR=$PWD/tmp xt-record --with xctrace "$@"
+}
+
+files_in() {
+	(cd "$1" && find . ! -type d | grep -v recording.trace/ | cut -c 3- | sort)
+}
+
+@test "-f keeps the user's files in their places, and nothing of the old recording" {
+	record -o run -- true
+	mkdir -p run/notes/empty
+	echo mine | tee run/{.hidden,notes.md,perf.txt,snapshots.ndjson} >run/notes/today
+	ln -s ../mock run/link
+	record -f -o run -- echo
+	record -f -o run -- echo
+	same "$(files_in run)" .hidden binary/echo command.txt exports/toc.xml link metadata.json notes.md \
+		notes/today perf.txt recorder.log snapshots.ndjson
+	same "$(cat run/{.hidden,notes.md,perf.txt,snapshots.ndjson,notes/today} | uniq)" mine
+	[ -d run/notes/empty ]
+	[ -e run/link/toc.xml ]
+	same "$(echo run*)" run
+}
+
+@test "-f moves aside what would pass for part of the new run" {
+	record -o run -- true
+	xt-report run -o run
+	xt-report run -o run/report
+	echo remark >>run/PROFILE_REPORT.md
+	echo mine | tee run/binary/library run/exports/leaks.xml >run/report/notes
+	cp -R run first
+	run -0 record -f -o run -- true
+	contains "$output" run/earlier
+	same "$(files_in run/earlier)" PROFILE_REPORT{-flame.svg,-timeline.svg,.md} binary/library \
+		exports/leaks.xml report/PROFILE_REPORT{-flame.svg,-timeline.svg,.md}
+	same "$(files_in run | grep -v ^earlier/)" binary/true command.txt exports/toc.xml metadata.json \
+		recorder.log report/notes
+	xt-report run >run/printed.md
+	record -f -o run -- true
+	cmp first/PROFILE_REPORT.md run/earlier/PROFILE_REPORT.md
+	same "$(files_in run/earlier-2)" printed.md
+}
+
+@test "-f keeps the user's files in a run directory of xt 0.1.0, and a whole bundle" {
+	cp -R "$DATA/released/sample.run" run
+	echo mine | tee run/notes >run/binary/app.debug
+	echo '<!-- Written by xt-report. -->' >run/PROFILE_REPORT.md
+	record -f -o run -- true
+	same "$(files_in run)" binary/true command.txt earlier/{PROFILE_REPORT.md,binary/app.debug} \
+		exports/toc.xml metadata.json notes recorder.log
+	cp -R "$DATA/demo.trace" old.trace
+	record -f -o old.trace -- true
+	diff -r "$DATA/demo.trace" old.trace/earlier/old.trace
+}
+
+@test "the program's output in the run directory does not pile up, nor displace its neighbours" {
+	local word
+	record -o run -- true
+	mkdir run/logs
+	echo mine >run/logs/notes
+	for word in one two three; do
+		record -f -o run --target-stdout run/logs/out -- echo $word
+	done
+	same "$(cat run/logs/{notes,out})" mine three
+	[ ! -e run/earlier ]
+}
+
+@test "a recording that fails keeps what others wrote into its folder meanwhile" {
+	mkdir fake
+	printf '#!/bin/sh\n[ ! -d run ] || echo mine >run/notes\nexit 1\n' >fake/sample
+	chmod +x fake/sample
+	XT_SAMPLE=$PWD/fake/sample refuses 'stay in run.failed' xt-record --with sample -o run -- sleep 5
+	same "$(files_in run.failed)" notes
+}

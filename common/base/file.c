@@ -15,10 +15,11 @@
 
 enum { OPEN_FOLDERS = 16, COPIED_BYTES = 256 * 1024 };
 
-static bool map_open_file(int fd, struct str *bytes, struct error *error)
+bool file_map_open(int fd, struct str *bytes, struct error *error)
 {
 	struct stat status;
 
+	*bytes = STR("");
 	if (fstat(fd, &status) != 0)
 		return fail(error, "%s", strerror(errno));
 	if (!S_ISREG(status.st_mode))
@@ -42,7 +43,7 @@ bool file_map(const char *path, struct str *bytes, struct error *error)
 	if (fd < 0)
 		return fail(error, "%s", strerror(errno));
 
-	bool mapped = map_open_file(fd, bytes, error);
+	bool mapped = file_map_open(fd, bytes, error);
 
 	close(fd);
 	return mapped;
@@ -52,6 +53,13 @@ void file_unmap(struct str bytes)
 {
 	if (bytes.size)
 		munmap((void *)bytes.data, bytes.size);
+}
+
+bool path_exists(const char *path)
+{
+	struct stat status;
+
+	return lstat(path, &status) == 0;
 }
 
 bool path_is_directory(const char *path)
@@ -76,6 +84,23 @@ struct str path_base(struct str path)
 	const char *slash = str_find_last(path, STR("/"));
 
 	return slash && path.size > 1 ? str_between(slash + 1, path.data + path.size) : path;
+}
+
+char *path_unused(const char *stem, bool make)
+{
+	for (unsigned number = 1;; number++) {
+		char *path = number > 1 ? format_new("%s-%u", stem, number) : str_dup(str_of(stem));
+
+		if (make ? mkdir(path, 0777) == 0 : !path_exists(path))
+			return path;
+
+		int cause = errno;
+
+		free(path);
+		errno = cause;
+		if (make && cause != EEXIST)
+			return NULL;
+	}
 }
 
 static int compare_names(const void *a, const void *b)

@@ -9,12 +9,21 @@
 
 /* Maps a regular file for reading. */
 bool file_map(const char *path, struct str *bytes, struct error *error);
+bool file_map_open(int fd, struct str *bytes, struct error *error);
 void file_unmap(struct str bytes);
 
+/* Also true of a link that leads nowhere. */
+bool path_exists(const char *path);
 bool path_is_directory(const char *path);
 bool path_is_file(const char *path);
 /* The last component, without any slashes after it. */
 struct str path_base(struct str path);
+
+/*
+ * `stem`, or that with a number after it: the first that is unused. To be freed. With `make`, a
+ * folder is made there, or else the result is NULL and errno is set.
+ */
+char *path_unused(const char *stem, bool make);
 
 struct names {
 	char **items;

@@ -10,16 +10,11 @@
 #include "base/date.h"
 #include "base/file.h"
 #include "base/mem.h"
+#include "base/program.h"
 #include "base/utf8.h"
+#include "record/carry_over.h"
 
 enum { LONGEST_LABEL_IN_NAME = 60 };
-
-static bool exists(const char *path)
-{
-	struct stat status;
-
-	return lstat(path, &status) == 0;
-}
 
 /* Only what needs no quotes in a shell or a makefile. */
 static void add_label(struct buf *name, const char *label)
@@ -39,24 +34,6 @@ static void add_label(struct buf *name, const char *label)
 	}
 }
 
-/* `stem`, or that with a number after it: the first that is unused. With `make`, it is taken. */
-static char *unused_name(const char *stem, bool make)
-{
-	for (unsigned number = 1;; number++) {
-		char *path = number > 1 ? format_new("%s-%u", stem, number) : str_dup(str_of(stem));
-
-		if (make ? mkdir(path, 0777) == 0 : !exists(path))
-			return path;
-
-		int cause = errno;
-
-		free(path);
-		errno = cause;
-		if (make && cause != EEXIST)
-			return NULL;
-	}
-}
-
 static char *name_by_time(const char *label, bool make)
 {
 	time_t now = time(NULL);
@@ -68,7 +45,7 @@ static char *name_by_time(const char *label, bool make)
 		   parts.tm_mday, parts.tm_hour, parts.tm_min, parts.tm_sec);
 	add_label(&stem, label);
 
-	char *path = unused_name(buf_cstr(&stem), make);
+	char *path = path_unused(buf_cstr(&stem), make);
 
 	buf_free(&stem);
 	return path;
@@ -86,7 +63,7 @@ char *new_run_name(const char *path, const char *label)
 static bool holds(const char *folder, const char *name)
 {
 	char *path = format_new("%s/%s", folder, name);
-	bool found = exists(path);
+	bool found = path_exists(path);
 
 	free(path);
 	return found;
@@ -113,7 +90,7 @@ static bool may_replace(const char *path, struct error *error)
 static char *make_beside(const char *path, const char *suffix)
 {
 	char *stem = format_new("%s.%s", path, suffix);
-	char *made = unused_name(stem, true);
+	char *made = path_unused(stem, true);
 
 	free(stem);
 	return made;
@@ -236,10 +213,22 @@ bool new_run_save(const struct new_run *run, struct error *error)
 	return saved;
 }
 
-/* The old one is moved aside first, so that at any moment one of the two is whole. */
+static void keep_users_files(const struct new_run *run, const char *old)
+{
+	struct error error = {0};
+
+	if (!carry_over(old, run->replaced, path_base(str_of(run->replaced)), &error))
+		note("some files of the earlier run stay in %s: %s", old, error.message);
+	error_clear(&error);
+}
+
+/*
+ * The old one is moved aside first, so that at any moment one of the two is whole. The user's files
+ * are only ever renamed, so wherever this is killed, each is in the run or in PATH.old.
+ */
 static bool take_place(struct new_run *run, struct error *error)
 {
-	bool occupied = exists(run->replaced);
+	bool occupied = path_exists(run->replaced);
 
 	if (occupied && !may_replace(run->replaced, error))
 		return false;
@@ -250,8 +239,8 @@ static bool take_place(struct new_run *run, struct error *error)
 
 	if (!placed)
 		fail(error, "%s: cannot replace it: %s", run->path, strerror(errno));
-	if (placed)
-		remove_tree(old);
+	if (placed && occupied)
+		keep_users_files(run, old);
 	else if (aside && occupied)
 		rename(old, run->replaced);
 	else if (old)
@@ -262,6 +251,7 @@ static bool take_place(struct new_run *run, struct error *error)
 
 bool new_run_commit(struct new_run *run, struct error *error)
 {
+	own_files_list(run->metadata, run->folder, run->replaced != NULL);
 	if (!new_run_save(run, error))
 		return false;
 	if (!run->replaced)
@@ -276,9 +266,12 @@ bool new_run_commit(struct new_run *run, struct error *error)
 	return true;
 }
 
-void new_run_discard(const struct new_run *run)
+void new_run_discard(struct new_run *run)
 {
-	remove_tree(run->folder);
+	if (own_files_remove(run->folder))
+		return;
+	new_run_set_aside(run);
+	note("the files that xt did not write stay in %s", run->folder);
 }
 
 void new_run_set_aside(struct new_run *run)

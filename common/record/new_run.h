@@ -39,10 +39,10 @@ void new_run_set_date(struct new_run *run, const char *key, int64_t ns);
 /* Writes the metadata, all or nothing. */
 bool new_run_save(const struct new_run *run, struct error *error);
 
-/* Saves the metadata, and puts the folder in the place of what it replaces. */
+/* Saves the metadata, and puts the folder in the place of what it replaces; see carry_over. */
 bool new_run_commit(struct new_run *run, struct error *error);
-/* In place of a commit: removes the folder with all that is in it. */
-void new_run_discard(const struct new_run *run);
+/* In place of a commit: removes the folder, or sets it aside if others wrote into it. */
+void new_run_discard(struct new_run *run);
 /* Or keeps it out of the way, as PATH.failed; `folder` then says where. */
 void new_run_set_aside(struct new_run *run);
 void new_run_free(struct new_run *run);

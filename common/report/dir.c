@@ -10,6 +10,7 @@
 
 #include "base/file.h"
 #include "base/program.h"
+#include "report/mark.h"
 
 static const char *const names[REPORT_FILES] = {REPORT_STEM "-timeline.svg",
 						REPORT_STEM "-flame.svg", REPORT_STEM ".md"};
@@ -31,19 +32,6 @@ static char *path_in(const char *directory, size_t file)
 	return format_new("%s/%s", directory, names[file]);
 }
 
-static bool file_holds(const char *path, const char *part)
-{
-	struct error unreadable = {0};
-	struct str bytes = {0};
-	bool mapped = path_is_file(path) && file_map(path, &bytes, &unreadable);
-	bool holds = mapped && str_find(bytes, str_of(part));
-
-	if (mapped)
-		file_unmap(bytes);
-	error_clear(&unreadable);
-	return holds;
-}
-
 void report_dir_check(const char *directory)
 {
 	struct stat status;
@@ -55,10 +43,16 @@ void report_dir_check(const char *directory)
 		    directory);
 	for (size_t file = 0; file < REPORT_FILES; file++) {
 		char *path = path_in(directory, file);
+		enum authorship authorship = report_authorship(path);
 
 		/* An empty file may just have been created by a shell's `>`. */
-		if (stat(path, &status) == 0 && status.st_size && !file_holds(path, REPORT_MARK))
+		if (authorship == NOT_A_REPORT && lstat(path, &status) == 0 &&
+		    (status.st_size || !S_ISREG(status.st_mode)))
 			die("%s was not written by xt-report; move it, or give another directory",
+			    path);
+		if (authorship == REPORT_EDITED)
+			die("%s was edited after xt-report wrote it; move or remove it, or give "
+			    "another directory",
 			    path);
 		free(path);
 	}
@@ -66,8 +60,17 @@ void report_dir_check(const char *directory)
 
 static void end_file(void)
 {
-	if (real_output >= 0)
-		buf_add(&output, STR(REPORT_MARK));
+	struct error error = {0};
+	struct str content;
+
+	output_flush();
+	if (real_output < 0)
+		return;
+	file_map_open(STDOUT_FILENO, &content, &error);
+	error_prefix(&error, "a temporary file");
+	die_on(&error);
+	report_mark_add(&output, content);
+	file_unmap(content);
 	output_flush();
 }
 
@@ -100,6 +103,32 @@ static void write_draft(const char *directory, size_t file, struct error *error)
 	free(draft);
 }
 
+/* Its files stay together, so that the document still finds its pictures. */
+static void keep_unchecked_report(const char *directory, struct error *error)
+{
+	char *stem = format_new("%s/" EARLIER, directory);
+	char *folder = NULL;
+
+	for (size_t file = 0; file < REPORT_FILES && !error->message; file++) {
+		char *path = path_in(directory, file);
+
+		if (report_authorship(path) == REPORT_WITHOUT_CHECKSUM) {
+			folder = folder ? folder : path_unused(stem, true);
+
+			char *place = folder ? path_in(folder, file) : NULL;
+
+			if (!place || rename(path, place) != 0)
+				fail(error, "cannot move %s: %s", path, strerror(errno));
+			free(place);
+		}
+		free(path);
+	}
+	if (folder)
+		note("the report of an older xt may have been edited, so it is kept in %s", folder);
+	free(folder);
+	free(stem);
+}
+
 void report_dir_commit(const char *directory)
 {
 	struct error error = {0};
@@ -109,12 +138,15 @@ void report_dir_commit(const char *directory)
 	end_file();
 	dup2(real_output, STDOUT_FILENO);
 	close(real_output);
+	/* Again, since reading a large recording leaves time for an edit. */
+	report_dir_check(directory);
 	/* Signals are blocked while there are drafts. */
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &before);
 	for (size_t file = 0; file < REPORT_FILES && !error.message; file++)
 		if (contents[file] >= 0)
 			write_draft(directory, file, &error);
+	keep_unchecked_report(directory, &error);
 	for (size_t file = 0; file < REPORT_FILES; file++) {
 		char *draft = draft_in(directory, file);
 		char *path = path_in(directory, file);

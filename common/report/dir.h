@@ -1,6 +1,7 @@
 /*
  * The files of a report in a folder. They take the place of an earlier report's only once all are
- * written, and nothing else there is touched. Any failure ends the program.
+ * written, and nothing else there is touched. A report whose edits cannot be told is kept in a
+ * folder. Any failure ends the program.
  */
 #ifndef XT_REPORT_DIR_H
 #define XT_REPORT_DIR_H
@@ -8,12 +9,12 @@
 enum report_file { REPORT_CHART, REPORT_FLAME, REPORT_DOCUMENT, REPORT_FILES };
 
 #define REPORT_STEM "PROFILE_REPORT"
-/* Each file holds this, by which a later report knows that it may replace it. */
-#define REPORT_MARK "<!-- Written by xt-report. -->\n"
+/* The folder, with a number if need be, for files that must make way and may not be lost. */
+#define EARLIER "earlier"
 
 const char *report_file_name(enum report_file file);
 
-/* Refuses a folder in which a file of one of those names is not a report's. */
+/* Refuses a folder in which a file of one of those names is not a report's, or was edited. */
 void report_dir_check(const char *directory);
 /* Sends `output` to that file. */
 void report_dir_begin(enum report_file file);

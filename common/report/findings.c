@@ -29,6 +29,21 @@ static void say_name(struct str name)
 	report_add_name(&output, name);
 }
 
+static void find_in_gate(const struct report *report)
+{
+	static const char *const results[] = {[STATUS_OK] = "holds",
+					      [STATUS_GATE_FAILED] = "is broken",
+					      [STATUS_ERROR] = "is undecided"};
+
+	say("- **The gate %s:** `--fail-above %g`, against the baseline.\n",
+	    results[report->gate_status], report->options->gate.fail_above);
+	for (struct str rest = buf_str(&report->gate_reasons); rest.size;) {
+		say("  - ");
+		say_text(str_cut(&rest, '\n'));
+		say("\n");
+	}
+}
+
 static void find_in_budgets(const struct report *report)
 {
 	const struct judgements *all = &report->judgements;
@@ -469,6 +484,8 @@ void report_write_findings(const struct report *report)
 
 	size_t start = output.size;
 
+	if (report->options->gate.fail_above >= 0)
+		find_in_gate(report);
 	if (report->apart)
 		say_apart(report);
 	find_in_budgets(report);

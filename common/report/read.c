@@ -279,6 +279,8 @@ static void compare_with_baseline(struct report *report)
 	runs[0].label = "baseline";
 	runs[1].label = "this run";
 	report->comparison = runs_compare(&runs[0], 1, &runs[1], 1, &report->run_spec);
+	report->gate_status =
+		gate_apply(&report->options->gate, report->comparison, &report->gate_reasons);
 	if (runs->kind == TABLE_OF_POWER)
 		scenarios_view(&report->changes, runs, 2, true);
 	else
@@ -344,6 +346,7 @@ void report_free(struct report *report)
 		free(report->families.items[i].figures.items);
 	free(report->families.items);
 	view_free(&report->changes);
+	buf_free(&report->gate_reasons);
 	audit_free(report->audit);
 	categories_free(report->categories);
 	free(report->judgements.list.items);

@@ -6,6 +6,7 @@
 #include "figures/snapshot_views.h"
 #include "judge/compare_view.h"
 #include "report/dir.h"
+#include "report/mark.h"
 #include "report/text.h"
 #include "table/escape.h"
 
@@ -192,5 +193,5 @@ void report_write(struct report *report)
 	if (directory)
 		report_dir_commit(directory);
 	else
-		buf_add(&output, STR(REPORT_MARK));
+		report_mark_add(&output, buf_str(&output));
 }

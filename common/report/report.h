@@ -8,6 +8,7 @@
 #include "aggregate/timeline.h"
 #include "figures/snapshots.h"
 #include "judge/audit.h"
+#include "judge/gate.h"
 #include "judge/runs.h"
 #include "report/rising.h"
 
@@ -18,6 +19,8 @@ struct report_options {
 	const char *start;
 	struct words derived;
 	const char *baseline;
+	struct gate gate;
+	bool shows_arguments;
 	const char *rules;
 	struct words budgets;
 	const char *directory; /* NULL for standard output, which gets no pictures */
@@ -112,6 +115,8 @@ struct report {
 	struct comparison *comparison;
 	struct view changes;
 	size_t unseen_changes;
+	int gate_status;
+	struct buf gate_reasons; /* lines */
 
 	struct rules rules;
 	struct audit *audit;

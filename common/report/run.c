@@ -1,9 +1,11 @@
 /* The section on the run itself: what it was, how it was recorded, and its files. */
 #include <sys/stat.h>
 
+#include "base/child.h"
 #include "base/date.h"
 #include "base/file.h"
 #include "base/program.h"
+#include "base/secrets.h"
 #include "report/dir.h"
 #include "report/report.h"
 #include "report/text.h"
@@ -110,10 +112,39 @@ static void write_files(const char *directory)
 	error_clear(&unreadable);
 }
 
-static void write_command(const struct run_dir *run)
+static struct words words_at(const struct run_dir *run, const char *key)
+{
+	json_t *array = json_object_get(run->metadata, key);
+	struct words words = {0};
+
+	for (size_t i = 0; i < json_array_size(array); i++)
+		if (json_is_string(json_array_get(array, i)))
+			words_add(&words, json_string_value(json_array_get(array, i)));
+	return words;
+}
+
+/* Masked here too, since an older run directory holds credentials in the clear. */
+static void write_words(const char *introduction, struct words words)
+{
+	struct words masked = secrets_mask_words(words);
+	struct buf line = {0};
+
+	for (size_t i = 0; i < masked.count; i++) {
+		buf_add(&line, i ? STR(" ") : STR(""));
+		shell_quote(&line, str_of(masked.items[i]));
+	}
+	if (line.size) {
+		report_paragraph("%s", introduction);
+		report_code(buf_str(&line));
+	}
+	buf_free(&line);
+	secrets_free_words(&masked);
+}
+
+/* In this file the program's arguments cannot be told from the recorder's. */
+static void write_command_file(const struct run_dir *run)
 {
 	char *path = format_new("%s/" RUN_COMMAND, run->path);
-	json_t *words = json_object_get(run->metadata, "command");
 	struct error absent = {0};
 	struct buf command = {0};
 	struct stat status;
@@ -122,14 +153,8 @@ static void write_command(const struct run_dir *run)
 	/* A link in someone else's run must not put a file of this machine into the report. */
 	if (lstat(path, &status) == 0 && S_ISREG(status.st_mode) &&
 	    file_map(path, &bytes, &absent)) {
-		buf_add(&command, str_trim(bytes));
+		secrets_mask_text(&command, str_trim(bytes));
 		file_unmap(bytes);
-	}
-	if (!command.size && json_array_size(words)) {
-		char *array = json_dumps(words, 0);
-
-		buf_add(&command, str_of(array));
-		free(array);
 	}
 	if (command.size) {
 		report_paragraph("It was recorded by:");
@@ -140,6 +165,27 @@ static void write_command(const struct run_dir *run)
 	free(path);
 }
 
+static void write_commands(const struct run_dir *run, bool shows_arguments)
+{
+	struct words recorder = words_at(run, "command");
+	struct words program = words_at(run, "launched");
+	size_t own = 0;
+
+	/* A recorder that launches the program has its command after "--". */
+	while (own < recorder.count && strcmp(recorder.items[own], "--") != 0)
+		own++;
+	if (!program.count && own < recorder.count)
+		program = (struct words){recorder.items + own + 1, recorder.count - own - 1};
+	recorder.count = own;
+	write_words("It was recorded by:", recorder);
+	if (!shows_arguments && program.count > 1)
+		report_paragraph("The program's arguments are left out; `--show-arguments` adds them.");
+	else if (shows_arguments && (program.count || recorder.count))
+		write_words("The program was run as:", program);
+	else if (shows_arguments)
+		write_command_file(run);
+}
+
 void report_write_run(const struct report *report)
 {
 	report_heading(2, STR("The run"));
@@ -148,5 +194,5 @@ void report_write_run(const struct report *report)
 		write_files(report->run_dir->path);
 	buf_add_char(&output, '\n');
 	if (report->run_dir)
-		write_command(report->run_dir);
+		write_commands(report->run_dir, report->options->shows_arguments);
 }
