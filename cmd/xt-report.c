@@ -46,7 +46,8 @@ static void check_standard_input(const struct report_options *options)
 
 int main(int argc, char **argv)
 {
-	struct report_options options = {.gate = {.fail_above = -1, .require_gain = -1, .min_pct = 1}};
+	struct report_options options = {
+		.gate = {.fail_above = -1, .require_gain = -1, .min_pct = LEAST_SHARE}};
 	const struct option_group groups[] = {{option_table, &options},
 					      {rules_option_table, &options.rules},
 					      QUERY_OPTIONS(options.query),
@@ -58,7 +59,7 @@ int main(int argc, char **argv)
 		die("it takes one run; --baseline compares two, and xt-samples joins several");
 	if (operands.count || !options.state)
 		options.path = options_input_files(operands).items[0];
-	if (options.gate.fail_above >= 0 && !options.baseline)
+	if (gate_is_set(&options.gate) && !options.baseline)
 		die("--fail-above needs something to compare with; give --baseline");
 	check_standard_input(&options);
 	if (options.directory)

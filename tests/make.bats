@@ -221,7 +221,7 @@ run_of() {
 	run_of old.run 0 '200 parse'
 	run -2 make -s new.report XT_REPORT='--baseline old.run --fail-above 5'
 	run -2 make -s new.report XT_REPORT='--baseline old.run --fail-above 5'
-	grep -q 'The gate is broken' new.report/PROFILE_REPORT.md
+	grep -q 'The gate failed' new.report/PROFILE_REPORT.md
 }
 
 @test "a report that the user wrote or edited is not deleted" {
@@ -287,6 +287,30 @@ run_of() {
 	grep -q faster all.compare
 	run -2 make -s all.compare XT_BEFORE="$(echo old?.run)" XT_AFTER="$(echo new?.run)" "$gate"
 	grep -q slower all.compare.failed
+}
+
+@test "a run that crashed fails every gate, each time, unless that is to be ignored" {
+	run_of bad.run 139 '400 parse'
+	run_of good.run 0 '400 parse'
+	local target settings=(XT_MERGE='good.samples bad.samples' XT_FILTER='--focus parse' XT_GATE='--by image')
+	for target in bad.gate bad.check merged.gate merged.check; do
+		make -s $target "${settings[@]}" XT_CHECK="--ignore-failure 'self_pct > 1'"
+		run -2 make -s $target "${settings[@]}" XT_CHECK="'self_pct > 1'"
+		run -2 make -s $target "${settings[@]}" XT_CHECK="'self_pct > 1'"
+		contains "$output" --ignore-failure
+		[ ! -e $target ]
+	done
+}
+
+@test "a benchmark is run each time, and keeps its comment when it fails" {
+	local settings=(XT_BEFORE_COMMAND="sh -c 'echo ran >>log'" XT_BENCH='--runs 1 --warmup 0 --times-only')
+	make -s pr.bench "${settings[@]}" XT_AFTER_COMMAND=true
+	grep -q -i 'wall' pr.bench/comment.md
+	make -s pr.bench "${settings[@]}" XT_AFTER_COMMAND=true
+	same "$(cat log)" ran ran
+	run -2 make -s pr.bench "${settings[@]}" XT_AFTER_COMMAND=false
+	run -2 make -s pr.bench "${settings[@]}" XT_AFTER_COMMAND=false
+	grep -q 'status 1' pr.bench/comment.md
 }
 
 @test "make -j works through many recordings and merges their streams" {

@@ -317,9 +317,9 @@ teardown() {
 		run "-$1" xt-report --fail-above 5 --baseline "$3" "$4" -o out
 		contains "$(section Findings <out/PROFILE_REPORT.md | sed -n 1p)" "**The gate $2:**"
 	}
-	gate 0 holds long.tsv short.tsv
-	gate 2 'is undecided' few.tsv few.tsv
-	gate 1 'is broken' short.tsv long.tsv
+	gate 0 passed long.tsv short.tsv
+	gate 2 'cannot decide' few.tsv few.tsv
+	gate 1 failed short.tsv long.tsv
 	contains "$output" '--fail-above 5 failed'
 	contains "$(section Findings <out/PROFILE_REPORT.md | sed -n 2p)" '+100'
 	echo 'self_pct < 50' >budget
@@ -334,7 +334,7 @@ teardown() {
 	echo "./app --file=private --password hunter2 postgres://u:hunter2@db & perf" >run/command.txt
 	for keys in "{launched: $words, command: [\"perf\", \"record\"]}" \
 		"{command: ([\"xctrace\", \"--launch\", \"--\"] + $words)}" '{}'; do
-		jq ". + $keys" plain.json >run/metadata.json
+		jq ". + $keys + {label: \"postgres://u:hunter2@db\"}" plain.json >run/metadata.json
 		xt-report run --baseline run -o out
 		xt-report run >out/printed
 		run -1 grep -r -e private -e hunter2 out

@@ -31,9 +31,9 @@ static void say_name(struct str name)
 
 static void find_in_gate(const struct report *report)
 {
-	static const char *const results[] = {[STATUS_OK] = "holds",
-					      [STATUS_GATE_FAILED] = "is broken",
-					      [STATUS_ERROR] = "is undecided"};
+	static const char *const results[] = {[STATUS_OK] = "passed",
+					      [STATUS_GATE_FAILED] = "failed",
+					      [STATUS_ERROR] = "cannot decide"};
 
 	say("- **The gate %s:** `--fail-above %g`, against the baseline.\n",
 	    results[report->gate_status], report->options->gate.fail_above);
@@ -484,7 +484,7 @@ void report_write_findings(const struct report *report)
 
 	size_t start = output.size;
 
-	if (report->options->gate.fail_above >= 0)
+	if (gate_is_set(&report->options->gate))
 		find_in_gate(report);
 	if (report->apart)
 		say_apart(report);

@@ -15,7 +15,7 @@ enum { MOST_INCIDENTS = 20, MOST_TICKS = 20, MOST_COLUMNS = 7, MOST_FIELDS = 200
 static void write_title(const struct report *report)
 {
 	const char *path = report->options->path ? report->options->path : report->state;
-	struct str name = str_of(report->run_dir ? run_dir_text(report->run_dir, "label") : NULL);
+	struct str name = report_metadata(report, "label");
 	struct buf title = {0};
 
 	if (!name.size && strcmp(path, "-") != 0 && !str_starts(str_of(path), "/dev/") &&

@@ -157,6 +157,8 @@ static inline uint64_t report_length(const struct report *report)
 	return report->duration_ns > last ? report->duration_ns : last;
 }
 
+/* A text of the run directory's metadata, with credentials masked; or empty. It is never freed. */
+struct str report_metadata(const struct report *report, const char *key);
 /* Whether the timeline has curves of fields, and so stands among the snapshots. */
 bool report_charts_fields(const struct report *report);
 /*

@@ -4,6 +4,7 @@
 #include "base/child.h"
 #include "base/date.h"
 #include "base/file.h"
+#include "base/intern.h"
 #include "base/program.h"
 #include "base/secrets.h"
 #include "report/dir.h"
@@ -25,6 +26,19 @@ static const struct {
 	{"System", "os", TOC_OS},
 	{"Ended by", NULL, TOC_END_REASON},
 };
+
+struct str report_metadata(const struct report *report, const char *key)
+{
+	struct buf masked = {0};
+
+	if (report->run_dir && key)
+		secrets_mask_prose(&masked, str_of(run_dir_text(report->run_dir, key)));
+
+	struct str kept = str_keep(buf_str(&masked));
+
+	buf_free(&masked);
+	return kept;
+}
 
 static void write_fact(const char *name, struct str text)
 {
@@ -53,10 +67,8 @@ static void write_facts(const struct report *report)
 	struct buf text = {0};
 
 	for (size_t i = 0; i < COUNT_OF(facts); i++) {
-		struct str fact = {0};
+		struct str fact = escape_keep(report_metadata(report, facts[i].key));
 
-		if (report->run_dir && facts[i].key)
-			fact = escape_keep(str_of(run_dir_text(report->run_dir, facts[i].key)));
 		if (!fact.size && facts[i].fact != TOC_FACTS)
 			fact = report->facts[facts[i].fact];
 		write_fact(facts[i].name, fact);
@@ -179,7 +191,8 @@ static void write_commands(const struct run_dir *run, bool shows_arguments)
 	recorder.count = own;
 	write_words("It was recorded by:", recorder);
 	if (!shows_arguments && program.count > 1)
-		report_paragraph("The program's arguments are left out; `--show-arguments` adds them.");
+		report_paragraph(
+			"The program's arguments are left out; `--show-arguments` adds them.");
 	else if (shows_arguments && (program.count || recorder.count))
 		write_words("The program was run as:", program);
 	else if (shows_arguments)
