@@ -319,6 +319,7 @@ teardown() {
 	}
 	gate 0 passed long.tsv short.tsv
 	gate 2 'cannot decide' few.tsv few.tsv
+	contains "$(section Findings <out/PROFILE_REPORT.md | sed -n 2p)" '- one side has only 10 samples'
 	gate 1 failed short.tsv long.tsv
 	contains "$output" '--fail-above 5 failed'
 	contains "$(section Findings <out/PROFILE_REPORT.md | sed -n 2p)" '+100'

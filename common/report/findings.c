@@ -34,12 +34,15 @@ static void find_in_gate(const struct report *report)
 	static const char *const results[] = {[STATUS_OK] = "passed",
 					      [STATUS_GATE_FAILED] = "failed",
 					      [STATUS_ERROR] = "cannot decide"};
+	static const char said_above[] = "the gate cannot decide: ";
 
 	say("- **The gate %s:** `--fail-above %g`, against the baseline.\n",
 	    results[report->gate_status], report->options->gate.fail_above);
 	for (struct str rest = buf_str(&report->gate_reasons); rest.size;) {
+		struct str reason = str_cut(&rest, '\n');
+
 		say("  - ");
-		say_text(str_cut(&rest, '\n'));
+		say_text(str_skip(reason, str_starts(reason, said_above) ? strlen(said_above) : 0));
 		say("\n");
 	}
 }

@@ -284,8 +284,9 @@ static void compare_with_baseline(struct report *report)
 	if (runs->kind == TABLE_OF_POWER)
 		scenarios_view(&report->changes, runs, 2, true);
 	else
-		report->unseen_changes = comparison_view(&report->changes, report->comparison,
-							 &(struct comparison_look){true});
+		report->unseen_changes =
+			comparison_view(&report->changes, report->comparison,
+					&(struct comparison_look){true, .brief = true});
 	comparison_warn(report->comparison);
 }
 
