@@ -284,9 +284,8 @@ static void compare_with_baseline(struct report *report)
 	if (runs->kind == TABLE_OF_POWER)
 		scenarios_view(&report->changes, runs, 2, true);
 	else
-		report->unseen_changes =
-			comparison_view(&report->changes, report->comparison,
-					&(struct comparison_look){true, .brief = true});
+		report->unseen_changes = comparison_view(&report->changes, report->comparison,
+							 &(struct comparison_look){true});
 	comparison_warn(report->comparison);
 }
 
