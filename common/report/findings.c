@@ -29,6 +29,24 @@ static void say_name(struct str name)
 	report_add_name(&output, name);
 }
 
+static void find_in_gate(const struct report *report)
+{
+	static const char *const results[] = {[STATUS_OK] = "passed",
+					      [STATUS_GATE_FAILED] = "failed",
+					      [STATUS_ERROR] = "cannot decide"};
+	static const char said_above[] = "the gate cannot decide: ";
+
+	say("- **The gate %s:** `--fail-above %g`, against the baseline.\n",
+	    results[report->gate_status], report->options->gate.fail_above);
+	for (struct str rest = buf_str(&report->gate_reasons); rest.size;) {
+		struct str reason = str_cut(&rest, '\n');
+
+		say("  - ");
+		say_text(str_skip(reason, str_starts(reason, said_above) ? strlen(said_above) : 0));
+		say("\n");
+	}
+}
+
 static void find_in_budgets(const struct report *report)
 {
 	const struct judgements *all = &report->judgements;
@@ -469,6 +487,8 @@ void report_write_findings(const struct report *report)
 
 	size_t start = output.size;
 
+	if (gate_is_set(&report->options->gate))
+		find_in_gate(report);
 	if (report->apart)
 		say_apart(report);
 	find_in_budgets(report);
