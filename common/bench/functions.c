@@ -13,6 +13,7 @@
 #include "record/record.h"
 #include "record/supervise.h"
 #include "render/flame_diff.h"
+#include "sample/failure.h"
 #include "table/escape.h"
 
 /* More pairs are recorded only while a change in CPU time is unexplained. */
@@ -152,11 +153,11 @@ static bool take_run(struct recordings *all, enum bench_side side, const char *p
 
 	const struct run_facts *facts = profile_totals(profile)->facts;
 
-	if (!facts || !facts->exit.size || str_is(facts->exit, "0"))
+	if (!facts || !ending_is_failure(facts->exit))
 		return true;
 	return bench_command_failed(bench, side,
-				    lasting(format_new("ended with status %.*s in a recorded run",
-						       STR_ARG(facts->exit))));
+				    lasting(format_new("ended with %s in a recorded run",
+						       failure_words(facts->exit).data)));
 }
 
 /* Half a pair is of no use, and is not kept. */

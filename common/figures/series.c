@@ -377,7 +377,7 @@ static void rank_items(struct series *series, amount total)
 		     series->context->name, spec->figures[0].name, series->items.count - 1);
 }
 
-enum standing standing_of_item(const struct series_context *context, size_t place, bool all)
+enum figure_standing standing_of_item(const struct series_context *context, size_t place, bool all)
 {
 	uint64_t shown = context->worst.given ? context->worst.value : all ? 0 : USUAL_ITEMS;
 

@@ -28,7 +28,7 @@ struct series_context {
  * The standing of the item at that place in its ranking, from 0. With `all`, every item is shown
  * by default.
  */
-enum standing standing_of_item(const struct series_context *context, size_t place, bool all);
+enum figure_standing standing_of_item(const struct series_context *context, size_t place, bool all);
 
 /* The arguments must outlive the series. */
 struct series *series_new(const struct series_spec *spec, struct series_context *context);

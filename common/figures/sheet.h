@@ -7,7 +7,7 @@
 /* The metric of a row that says that the figure named in `item` has more items, none above this. */
 #define CUT_METRIC "cut_max"
 
-enum standing {
+enum figure_standing {
 	FIGURE_SHOWN,
 	FIGURE_FURTHER, /* a smaller item, which gates and comparisons see too */
 	FIGURE_BEYOND,	/* stands for the rows that were not kept */
@@ -18,7 +18,7 @@ struct figure {
 	amount value;
 	struct str unit;
 	struct str item;
-	enum standing standing;
+	enum figure_standing standing;
 	bool is_of_one_row; /* as the worst hang is */
 	bool is_dull;	    /* left out of tables for people */
 };

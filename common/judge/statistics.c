@@ -93,13 +93,13 @@ static double student_bound(double freedom)
 }
 
 /* One quantity in the runs of one side. */
-struct series {
+struct side_runs {
 	const struct exposure *runs;
 	const struct run_sum *sums;
 	size_t count;
 };
 
-static double value_at(struct series series, size_t run)
+static double value_at(struct side_runs series, size_t run)
 {
 	return series.sums[run].sum / series.runs[run].divisor;
 }
@@ -117,7 +117,7 @@ struct side {
 };
 
 /* Leaves out the runs above `ceiling`. */
-static struct side side_of(struct series series, double ceiling)
+static struct side side_of(struct side_runs series, double ceiling)
 {
 	struct side side = {.least = INFINITY, .most = -INFINITY, .next = INFINITY};
 	double squares = 0;
@@ -192,7 +192,7 @@ static bool stands_out(const struct side *side, double value, double usual)
 }
 
 /* Leaves out as many of the slowest runs as ever may be: 1 of 3 to 6, 2 of 7 to 11, and so on. */
-static struct side without_slowest(struct series series, struct side whole)
+static struct side without_slowest(struct side_runs series, struct side whole)
 {
 	struct side side = whole;
 	size_t fewest = series.count - (series.count + 3) / 5;
@@ -229,8 +229,8 @@ static struct sides sides_of(const struct design *design, const struct run_sum *
 			     struct sides *whole)
 {
 	size_t first = design->before;
-	struct series before = {design->runs, sums, first};
-	struct series after = {design->runs + first, sums + first, design->count - first};
+	struct side_runs before = {design->runs, sums, first};
+	struct side_runs after = {design->runs + first, sums + first, design->count - first};
 
 	*whole = (struct sides){side_of(before, INFINITY), side_of(after, INFINITY)};
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 # These make recordings. Every other program must have a section "query:".
-WRITERS = ("xt-poll", "xt-record")
+WRITERS = ("xt-bench", "xt-poll", "xt-record")
 
 
 @dataclass(frozen=True)
