@@ -50,6 +50,7 @@ int main(int argc, char **argv)
 		.gate = {.fail_above = -1, .require_gain = -1, .min_pct = LEAST_SHARE}};
 	const struct option_group groups[] = {{option_table, &options},
 					      {rules_option_table, &options.rules},
+					      {failure_option_table, &options.query},
 					      QUERY_OPTIONS(options.query),
 					      {0}};
 	struct words operands = options_parse(&command, groups, argc, argv);

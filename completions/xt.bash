@@ -290,12 +290,13 @@ _xt() {
 		esac
 		;;
 	xt-report)
-		options='--output --state --derive --start --duration --baseline --budget --rules --help --help-query --version --table --run --via --toc --all-states --binary --dsym --search --images --load-address --arch --wasm --optional-names --pid --process --thread --core --from --to --during --focus --ignore --hide --only-image --no-inlines --event --metric'
+		options='--output --state --derive --start --duration --baseline --fail-above --budget --show-arguments --rules --ignore-failure --help --help-query --version --table --run --via --toc --all-states --binary --dsym --search --images --load-address --arch --wasm --optional-names --pid --process --thread --core --from --to --during --focus --ignore --hide --only-image --no-inlines --event --metric'
 		case $option in
 		-o | --output) how=(-d) ;;
 		--derive) how=(-W '') ;;
 		--start) how=(-W '') ;;
 		--duration) how=(-W '') ;;
+		--fail-above) how=(-W '') ;;
 		--table) how=(-W '') ;;
 		--run) how=(-W '') ;;
 		--via) how=(-W 'xctrace bundle') ;;

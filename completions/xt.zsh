@@ -426,8 +426,11 @@ xt-report)
 		'*--start=[when the recording began (as it says itself)]:DATE: ' \
 		'*--duration=[how long it was, for the rates of an export]:TIME: ' \
 		'*--baseline=[compare with this run or profile]:PATH:_files' \
+		'*--fail-above=[exit 1 if it is slower than the baseline by more]:PCT: ' \
 		'*--budget=[exit 1 if a rule of this file is broken]:FILE:_files' \
+		'--show-arguments[show the program'\''s arguments, with credentials masked]' \
 		'*--rules=[sort into the categories of this file]:FILE:_files' \
+		'--ignore-failure[judge a run whose program crashed or exited with an error]' \
 		'-h[show this text]' \
 		'--help[show this text]' \
 		'--help-query[explain the options of the query]' \

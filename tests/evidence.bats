@@ -90,3 +90,33 @@ gate_by_route() {
 	xt-top 0 folded >top.tsv
 	refuses 'could have 100%' xt-check 'self_pct < 50' top.tsv
 }
+
+@test "a report says first that the program failed, and neither its gate nor its budgets pass" {
+	xt-samples "$DATA/demo.trace" | cut -f 1-18 >recording
+	run_dir good '"target_status":0'
+	run_dir crashed '"target_status":134'
+	echo 'cpu_ms < 5000' >budget
+	contains "$(xt-report crashed | grep -m 1 '^- ')" 'The program failed:** it ended with status 134'
+	run -2 xt-report --budget budget -o report crashed
+	grep -q 'No budget was judged' report/PROFILE_REPORT.md
+	run -1 grep -e '| pass |' -e 'Every budget holds' report/PROFILE_REPORT.md
+	refuses 'this run: the recorded program' xt-report --baseline good --fail-above 5 crashed
+	refuses 'the baseline: the recorded program' xt-report --baseline crashed --fail-above 5 good
+	contains "$output" 'The gate cannot decide'
+	xt-report --ignore-failure --budget budget --baseline good --fail-above 5 crashed
+}
+
+@test "nor does a rule of xt.mk" {
+	local target rules=(-s -f "$ROOT/common/xt.mk" XT_BEFORE=good.run)
+	xt-samples "$DATA/demo.trace" | cut -f 1-18 >recording
+	run_dir good.run '"target_status":0'
+	run_dir crashed.run '"target_status":134'
+	echo 'self_pct < 101' >budget
+	for target in gate check compare report; do
+		run -2 make "${rules[@]}" "crashed.$target" XT_BUDGET=budget XT_REPORT='--budget budget' \
+			XT_COMPARE='--fail-above 5'
+		contains "$output" 'a crash by signal 6'
+		make "${rules[@]}" "crashed.$target" XT_BUDGET=budget XT_CHECK=--ignore-failure \
+			XT_REPORT='--budget budget --ignore-failure' XT_COMPARE='--fail-above 5 --ignore-failure'
+	done
+}

@@ -9,6 +9,7 @@
 #include "judge/compare_view.h"
 #include "report/report.h"
 #include "report/text.h"
+#include "sample/failure.h"
 #include "table/quantity.h"
 
 /* How many of each kind are worth a reader's time. */
@@ -27,6 +28,15 @@ static void say_text(struct str text)
 static void say_name(struct str name)
 {
 	report_add_name(&output, name);
+}
+
+static void say_failure(const char *program, struct str ending)
+{
+	if (!ending.size)
+		return;
+	say("- **%s failed:** it ended with ", program);
+	say_text(failure_words(ending));
+	say(", so it may not have done its work.\n");
 }
 
 static void find_in_gate(const struct report *report)
@@ -487,6 +497,10 @@ void report_write_findings(const struct report *report)
 
 	size_t start = output.size;
 
+	say_failure("The program", report->recording ? report->recording->failure : STR(""));
+	say_failure("The baseline's program", report->runs[0].failure);
+	if (report->refuses_to_judge && report->rules.count)
+		say("- **No budget was judged.** `--ignore-failure` judges them anyway.\n");
 	if (gate_is_set(&report->options->gate))
 		find_in_gate(report);
 	if (report->apart)

@@ -262,6 +262,19 @@ static void ask_for_results(struct report *report)
 		run_ask(&report->runs[1], results, &report->run_spec);
 }
 
+static void confirm_success(struct report *report, const struct recording *recording)
+{
+	struct error error = {0};
+
+	if (recording_confirm_success(recording, &error))
+		return;
+	buf_printf(&report->gate_reasons, "%s: %s\n",
+		   recording->is_baseline ? "the baseline" : "this run", error.message);
+	report->gate_status = STATUS_ERROR;
+	report->refuses_to_judge |= !recording->is_baseline;
+	error_clear(&error);
+}
+
 static void compare_with_baseline(struct report *report)
 {
 	struct recording *baseline =
@@ -272,6 +285,8 @@ static void compare_with_baseline(struct report *report)
 	run_take(&runs[1], &report->results);
 	baseline->is_baseline = true;
 	run_read(&runs[0], baseline, &report->run_spec);
+	if (gate_is_set(&report->options->gate))
+		confirm_success(report, baseline);
 	recording_close(baseline);
 	if (runs->kind == TABLE_OF_POWER && runs[1].kind == TABLE_OF_POWER)
 		scenarios_check(runs, 2, false, &error);
@@ -279,8 +294,9 @@ static void compare_with_baseline(struct report *report)
 	runs[0].label = "baseline";
 	runs[1].label = "this run";
 	report->comparison = runs_compare(&runs[0], 1, &runs[1], 1, &report->run_spec);
-	report->gate_status =
-		gate_apply(&report->options->gate, report->comparison, &report->gate_reasons);
+	if (!report->gate_status)
+		report->gate_status = gate_apply(&report->options->gate, report->comparison,
+						 &report->gate_reasons);
 	if (runs->kind == TABLE_OF_POWER)
 		scenarios_view(&report->changes, runs, 2, true);
 	else
@@ -328,9 +344,11 @@ void report_read(struct report *report, const struct report_options *options)
 	}
 	if (report->state && has_own_start(report))
 		match_snapshots(report);
+	if (report->recording && (report->audit || gate_is_set(&options->gate)))
+		confirm_success(report, report->recording);
 	if (options->baseline)
 		compare_with_baseline(report);
-	if (report->audit)
+	if (report->audit && !report->refuses_to_judge)
 		check_budgets(report);
 }
 

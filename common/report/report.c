@@ -182,7 +182,7 @@ void report_write(struct report *report)
 	write_families(report);
 	if (report->comparison)
 		write_comparison(report);
-	if (report->rules.count) {
+	if (report->judgements.list.count) {
 		struct view view = {0};
 
 		report_heading(2, STR("Budgets"));

@@ -117,6 +117,7 @@ struct report {
 	size_t unseen_changes;
 	int gate_status;
 	struct buf gate_reasons; /* lines */
+	bool refuses_to_judge;	 /* the budgets, as the program failed */
 
 	struct rules rules;
 	struct audit *audit;
