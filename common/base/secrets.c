@@ -607,3 +607,13 @@ struct str secrets_mask_url(struct buf *scratch, struct str url)
 		       ? with_urls_masked(scratch, url, url, query)
 		       : url;
 }
+
+const char *secrets_mask_label(const char *text)
+{
+	struct buf masked = {0};
+
+	if (!text)
+		return NULL;
+	secrets_mask_prose(&masked, str_of(text));
+	return lasting(buf_cstr(&masked));
+}

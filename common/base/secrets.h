@@ -18,6 +18,8 @@ void secrets_free_words(struct words *masked);
 void secrets_mask_text(struct buf *to, struct str text);
 /* The same for a label or the like, where a NAME=VALUE at the start sets no variable. */
 void secrets_mask_prose(struct buf *to, struct str text);
+/* That as a text which is never freed; NULL for NULL. */
+const char *secrets_mask_label(const char *text);
 
 /*
  * `text` if no URL in it has a credential, or else a masked copy that replaces the content of

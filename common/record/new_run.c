@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/program.h"
+#include "base/secrets.h"
 #include "base/utf8.h"
 #include "record/carry_over.h"
 
@@ -43,7 +44,7 @@ static char *name_by_time(const char *label, bool make)
 	localtime_r(&now, &parts);
 	buf_printf(&stem, "run-%04d%02d%02d-%02d%02d%02d", parts.tm_year + 1900, parts.tm_mon + 1,
 		   parts.tm_mday, parts.tm_hour, parts.tm_min, parts.tm_sec);
-	add_label(&stem, label);
+	add_label(&stem, secrets_mask_label(label));
 
 	char *path = path_unused(buf_cstr(&stem), make);
 
@@ -120,7 +121,7 @@ struct new_run *new_run_begin(const char *path, const char *label, bool replace,
 	struct new_run *run = NEW(struct new_run);
 
 	run->metadata = json_pack("{sssi}", "format", RUN_FORMAT, "version", RUN_VERSION);
-	new_run_set_text(run, "label", label);
+	new_run_set_text(run, "label", secrets_mask_label(label));
 	if (path) {
 		run->path = new_run_name(path, NULL);
 		make_folder(run, replace, error);

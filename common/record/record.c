@@ -45,16 +45,6 @@ static bool is_setting(struct words argv, size_t at)
 }
 
 /* Lasting, or NULL for NULL. */
-static const char *masked_prose(const char *text)
-{
-	struct buf masked = {0};
-
-	if (!text)
-		return NULL;
-	secrets_mask_prose(&masked, str_of(text));
-	return lasting(buf_cstr(&masked));
-}
-
 /* The recorder's command. If the recorder launches, that ends with the program's arguments. */
 static struct words shown_argv(const struct capture *capture)
 {
@@ -75,7 +65,7 @@ static void add_setting(struct buf *to, const char *setting, bool values)
 
 	shell_quote(to, name);
 	buf_add_char(to, '=');
-	if (values && strcmp(masked_prose(setting), setting) == 0)
+	if (values && strcmp(secrets_mask_label(setting), setting) == 0)
 		shell_quote(to, str_of(setting + name.size + 1));
 	else if (strspn(setting, NAME_LETTERS) == name.size)
 		buf_printf(to, "\"$%.*s\"", STR_ARG(name));
@@ -247,8 +237,7 @@ bool record_dry_run(const struct record_request *request, struct buf *to, struct
 	/* The command may be meant for another machine. */
 	find_target(&capture, &elsewhere);
 	error_clear(&elsewhere);
-	capture.folder =
-		as_operand(lasting(new_run_name(request->output, masked_prose(request->label))));
+	capture.folder = as_operand(lasting(new_run_name(request->output, request->label)));
 	if (capture.program && !capture.recorder->launches)
 		capture.process = LAUNCHED_PID;
 	capture.recorder->compose(&capture);
@@ -520,8 +509,7 @@ char *record(const struct record_request *request, struct error *error)
 
 	if (prepare(&capture, error) && find_target(&capture, error)) {
 		catch_interruptions();
-		capture.run = new_run_begin(request->output, masked_prose(request->label),
-					    request->force, error);
+		capture.run = new_run_begin(request->output, request->label, request->force, error);
 	}
 	if (!capture.run) {
 		capture_free(&capture);

@@ -63,7 +63,7 @@ class Mode:
     def without_input_name(self, output: bytes) -> bytes:
         if self.program != "xt-report":
             return output
-        output = re.sub(rb"\A# Profile report.*\n", b"", output)
+        output = re.sub(rb"\A# Profile report.*\n| Checksum \w+\.(?= -->)", b"", output)
         return re.sub(rb"(?ms)^## The run\n.*?(?=^## |^<!--|\Z)", b"", output)
 
 
