@@ -1,5 +1,6 @@
 #include "base/secrets.h"
 
+#include "base/intern.h"
 #include "base/mem.h"
 #include "base/number.h"
 
