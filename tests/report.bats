@@ -442,3 +442,11 @@ teardown() {
 	contains "$(section 'Against the baseline' <report.md)" '| same | 652 ms | 652 ms '
 	refuses 01234567 xt-report --binary "$DATA/demo" old.tsv
 }
+
+@test "the checksum of a stored report stays the same in every version" {
+	mkdir out
+	printf '# A report\n<!-- Written by xt-report. Checksum 1ea48ca86ece09c6. -->\n' >out/PROFILE_REPORT.md
+	xt-report -o out "$DATA/demo.trace"
+	grep -q '^# Profile report' out/PROFILE_REPORT.md
+	[ ! -e out/earlier ]
+}
