@@ -155,21 +155,28 @@ static void settle_options(struct options *options)
 	options->spec.table = (struct table_spec){options->spec.ranking.by, look->sort};
 }
 
+static struct str failure_among(const struct run *runs, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (runs[i].failure.size)
+			return runs[i].failure;
+	return STR("");
+}
+
 static void add_side(struct buf *to, const struct run *runs, size_t count)
 {
+	struct str failure = failure_among(runs, count);
+
 	escape_add(to, str_of(runs->label));
 	if (count > 1)
 		buf_printf(to, " and %zu more", count - 1);
-	while (count > 1 && !runs->failure.size) {
-		runs++;
-		count--;
-	}
-	if (runs->failure.size)
-		buf_printf(to, " (the program ended with %s)", failure_words(runs->failure).data);
+	if (failure.size)
+		buf_printf(to, " (the program ended with %s)", failure_words(failure).data);
 }
 
 struct outcome {
 	struct comparison *comparison;
+	bool has_failed_run;
 	int status;
 	struct buf reasons;
 };
@@ -187,13 +194,17 @@ static void show_verdict(const struct outcome *outcome, const char *label,
 	static const char *const rulings[] = {[STATUS_OK] = "The gate passed",
 					      [STATUS_GATE_FAILED] = "The gate failed",
 					      [STATUS_ERROR] = "The gate cannot decide"};
-	const char *verdict = comparison_verdict(outcome->comparison);
+	const struct comparison *comparison = outcome->comparison;
+	const char *verdict =
+		outcome->has_failed_run ? "The program failed" : comparison_verdict(comparison);
 	struct buf heading = {0};
 
 	if (verdict)
 		buf_add(&heading, str_of(verdict));
 	if (gate_is_set(&options->gate))
 		buf_add_item(&heading, ". ", str_of(rulings[outcome->status]));
+	if (heading.size && comparison_tested_sampling_only(comparison))
+		buf_add(&heading, STR(" (one run a side: only sampling error was tested)"));
 	if (heading.size && view_format(&options->view) == FORMAT_MARKDOWN) {
 		buf_add(&output, STR("### "));
 		if (label) {
@@ -263,6 +274,8 @@ static int compare_all(const struct plan *plan, struct options *options)
 	for (size_t i = 0; i < count; i++) {
 		outcomes[i].comparison = runs_compare(plan->runs, plan->before, after + i,
 						      plan->step, &options->spec);
+		outcomes[i].has_failed_run = failure_among(plan->runs, plan->before).size ||
+					     failure_among(after + i, plan->step).size;
 		outcomes[i].status =
 			gate_apply(&options->gate, outcomes[i].comparison, &outcomes[i].reasons);
 		status = outcomes[i].status > status ? outcomes[i].status : status;

@@ -243,15 +243,15 @@ profile() {
 	{ printf '%s\n' '90000 main;big' '2000 main;load;hot' '20 main;tiny' && many 100 'main;parse'; } | profile >before
 	{ printf '%s\n' '90000 main;big' '5000 main;load;hot' '200 main;tiny' && many 150 'main;parse'; } | profile >after
 	run -1 --separate-stderr xt-compare --format markdown --fail-above 10 before after
-	same "${lines[0]}" '### Slower. The gate failed'
+	same "${lines[0]}" '### Slower. The gate failed (one run a side: only sampling error was tested)'
 	contains "$output" 'failed: hot, app'
 	contains "$output" 'only sampling error was tested'
 	same "$(awk -F ' *[|] *' 'NF > 2 && $(NF - 1) == "app" { print $2 "\t" $(NF - 2) }' <<<"$output")" \
 		'slower|hot' 'slower with callees|parse' 'same|big'
 	contains "$(xt-compare 0 --format markdown before after)" tiny
-	same "$(xt-compare --format markdown --fail-above 5 after before | sed -n 1p)" '### Faster. The gate passed'
+	same "$(xt-compare --format markdown --fail-above 5 after before | sed -n 1p)" '### Faster. The gate passed (one run a side: only sampling error was tested)'
 	run -2 xt-compare --format markdown --fail-above 5 <(counted '300 a') <(counted '330 a')
-	same "${lines[0]}" '### No change shown in the total. The gate cannot decide'
+	same "${lines[0]}" '### Too noisy to tell. The gate cannot decide (one run a side: only sampling error was tested)'
 	contains "$(xt-report --baseline before after)" 'with what it calls)'
 	[[ $(xt-compare --before before before --after after after 2>&1) != *'one run a side'* ]]
 }
@@ -269,4 +269,45 @@ profile() {
 		refuses 'a crash by signal 11' xt-compare --require-gain 5 before after
 		xt-compare --ignore-failure --require-gain 5 before after
 	done
+}
+
+@test "a busy program that was stopped by hand cannot pass, and an idle one is compared as it is" {
+	timed '1000 a' | ended stopped 1000 >long.tsv
+	timed '800 a' | ended stopped 800 >short.tsv
+	every_route 2 'busy until it was stopped' long.tsv short.tsv
+	every_route 2 'busy until it was stopped' short.tsv long.tsv
+	timed '1000 a' | ended stopped 9000 >idle.tsv
+	timed '2000 a' | ended stopped 9000 >busier.tsv
+	every_route 0 'same' idle.tsv idle.tsv
+	every_route 1 'failed' idle.tsv busier.tsv
+}
+
+@test "a ranking and a summary pass on a time limit and a wall time" {
+	local view run
+	timed '1000 a' | ended time-limit 1000 >limited.tsv
+	timed '500 a' | ended exit 600 0 >quick.tsv
+	timed '500 a' | ended exit 1600 0 >sleepy.tsv
+	for view in 'xt-top 0' 'xt-summary 0'; do
+		for run in limited quick sleepy; do
+			$view $run.tsv >$run
+		done
+		refuses 'ended before the program did' xt-compare --fail-above 5 limited limited
+		xt-compare --fail-above 5 --normalize none limited limited
+		xt-compare --fail-above 5 quick quick
+		refuses 'wall time rose by 166.7%' xt-compare --fail-above 5 quick sleepy
+	done
+}
+
+@test "less CPU time is no gain if the program takes longer, and a typical run does not excuse a very slow one" {
+	local i
+	for i in 1 2 3 4 5; do
+		timed "100$i a" | ended exit "110$i" 0 >"old$i.tsv"
+		timed "50$i a" | ended exit "330$i" 0 >"new$i.tsv"
+	done
+	run -1 xt-compare --require-gain 20 --before old?.tsv --after new?.tsv
+	contains "$output" '--require-gain 20 failed: wall time'
+	refuses 'wall time rose' xt-compare --require-gain 20 old1.tsv new1.tsv
+	timed '10000 a' | ended exit 11000 0 >slow.tsv
+	refuses 'a typical run would pass' xt-compare --fail-above 5 --before old?.tsv --after old[1-4].tsv slow.tsv
+	xt-compare --fail-above 5 --before old[1-4].tsv slow.tsv --after old?.tsv
 }

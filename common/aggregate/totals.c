@@ -80,6 +80,7 @@ void tally_cells(struct view *view, const struct totals *totals, const struct ta
 void tally_describe(struct view *view, const struct totals *totals, struct str cut)
 {
 	uint64_t unnamed = totals->unnamed_weight + totals->unnamed_wasm_weight;
+	uint64_t wall = run_facts_wall_ns(totals->facts);
 	char digits[NUMBER_ROOM];
 
 	view_add_constant(view, "cut", UNIT_TEXT, cut);
@@ -90,6 +91,11 @@ void tally_describe(struct view *view, const struct totals *totals, struct str c
 	if (unnamed && !str_is(cut, CUT_NONE) && view_find(view, STR("function")) != NO_COLUMN)
 		view_add_constant(view, UNNAMED_COLUMN, UNIT_PLAIN,
 				  str_between(digits, put_u64(digits, unnamed)));
+	if (run_facts_cut_off(totals->facts))
+		view_add_constant(view, END_COLUMN, UNIT_TEXT, totals->facts->end);
+	if (wall)
+		view_add_constant(view, WALL_COLUMN, UNIT_PLAIN,
+				  str_between(digits, put_u64(digits, wall)));
 	failure_add_column(view, totals->facts->exit);
 }
 

@@ -270,6 +270,27 @@ static int compare_parts(const void *first, const void *second)
 				      : str_compare(a->schema, b->schema);
 }
 
+/* Other tables have figures that mean the same however the run ended. */
+static void write_ending(struct summary *summary)
+{
+	const struct profile *profile = summary->work->profile;
+	const struct run_facts *facts =
+		profile->events.count ? profile_totals(profile)->facts : NULL;
+	bool only_samples = summary->work->cpu != NULL;
+
+	for (size_t i = 0; i < summary->parts.count; i++) {
+		const struct summary_part *part = &summary->parts.items[i];
+
+		only_samples &= !part->has_rows || !part->count ||
+				(part->family && part->family->kind == FAMILY_SAMPLES);
+	}
+	if (only_samples && run_facts_cut_off(facts))
+		sheet_add_exact(&summary->sheet, CUT_OFF_METRIC, AMOUNT_ONE, facts->end);
+	if (only_samples && run_facts_wall_ns(facts))
+		sheet_add_exact(&summary->sheet, WALL_METRIC, run_facts_wall_ns(facts) * AMOUNT_ONE,
+				STR(""));
+}
+
 bool summary_finish(struct summary *summary, struct str failure, struct error *error)
 {
 	struct summary_work *work = summary->work;
@@ -299,7 +320,9 @@ bool summary_finish(struct summary *summary, struct str failure, struct error *e
 			write_power(summary, error);
 		part->count = summary->sheet.figures.count - part->first;
 	}
-	if (!error->message)
-		write_notes(summary);
-	return !error->message;
+	if (error->message)
+		return false;
+	write_ending(summary);
+	write_notes(summary);
+	return true;
 }

@@ -145,27 +145,17 @@ static void judge_overall(struct comparison *comparison, const struct compared_r
 	comparison->whole_sums = sums;
 }
 
-/* 0 unless the samples are of a program's whole life. */
-static uint64_t wall_time_of(const struct run_facts *facts)
-{
-	if (!facts || !str_is(facts->end, END_EXIT) || !facts->exit.size || facts->from ||
-	    facts->to || facts->during || facts->attached || facts->of_blocks ||
-	    facts->lead_in > facts->ns)
-		return 0;
-	return facts->ns - facts->lead_in;
-}
-
 /* A length is no count of samples, so only repeats can test it. */
 static void judge_wall(struct comparison *comparison, const struct compared_run *runs)
 {
-	size_t count = comparison->design.count;
+	size_t count = comparison->runs[0] + comparison->runs[1];
 	struct exposure *exposures = xcalloc(count, sizeof(*exposures));
 	struct run_sum *sums = xcalloc(count, sizeof(*sums));
 
 	comparison->has_wall = comparison->basis == BASIS_NONE || comparison->basis == BASIS_WORK;
 	for (size_t i = 0; i < count; i++) {
-		exposures[i].divisor = comparison->exposures[i].divisor;
-		add_weight(&sums[i], wall_time_of(runs[i].totals.facts), 0);
+		exposures[i].divisor = comparison->basis == BASIS_WORK ? runs[i].work : 1;
+		add_weight(&sums[i], run_facts_wall_ns(runs[i].totals.facts), 0);
 		comparison->has_wall &= sums[i].sum > 0;
 	}
 	if (comparison->has_wall) {
@@ -175,6 +165,18 @@ static void judge_wall(struct comparison *comparison, const struct compared_run 
 	}
 	free(sums);
 	free(exposures);
+}
+
+void comparison_add_endings(struct comparison *comparison, const struct compared_run *runs,
+			    enum basis asked)
+{
+	for (size_t i = 0; i < comparison->runs[0] + comparison->runs[1]; i++)
+		comparison->cut_off |=
+			asked == BASIS_DEFAULT && run_facts_cut_off(runs[i].totals.facts);
+	if (comparison->of_tables)
+		comparison->scale[1] =
+			comparison->basis == BASIS_WORK ? 1 / runs[comparison->runs[0]].work : 1;
+	judge_wall(comparison, runs);
 }
 
 static void judge_callers(struct comparison *comparison, const struct compared_run *runs)
@@ -259,7 +261,7 @@ struct comparison *compare_runs(const struct compared_run *runs, size_t before, 
 		for (size_t i = 0; i < count; i++)
 			gather(comparison, &sums, i, runs[i].ranking, spec);
 		judge_overall(comparison, runs, &comparison->design);
-		judge_wall(comparison, runs);
+		comparison_add_endings(comparison, runs, basis);
 		judge_rows(comparison, &sums, &comparison->design);
 		comparison->row_sums = sums.items;
 		judge_callers(comparison, runs);

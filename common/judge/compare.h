@@ -68,6 +68,7 @@ struct comparison {
 	bool of_tables;
 	bool inclusive;	   /* `total` can differ from `self` */
 	bool time_limited; /* that is why the basis is rate, or share if a length is unknown */
+	bool cut_off; /* a run ended so or was stopped, and the user has not said what to compare */
 	bool some_exited;  /* the program ended by itself in some run */
 	size_t runs[2];	   /* before and after, like the next four */
 	double scale[2];   /* times a weight of the side's first run, gives a figure of a change */
@@ -92,6 +93,9 @@ struct comparison *compare_runs(const struct compared_run *runs, size_t before, 
 				const struct ranking_spec *spec, enum basis basis,
 				struct error *error);
 void comparison_free(struct comparison *comparison);
+/* Adds what follows from how the runs ended. compare_runs does so by itself. */
+void comparison_add_endings(struct comparison *comparison, const struct compared_run *runs,
+			    enum basis asked);
 
 /* A sum for each run, of the inclusive weight of that row of a profile. */
 const struct run_sum *comparison_total_sums(const struct comparison *comparison, size_t row);
@@ -110,6 +114,11 @@ static inline bool compared_has_share(const struct compared *row, double weight,
 static inline const struct change *compared_change(const struct compared *row)
 {
 	return row->is_blamed ? &row->total : &row->self;
+}
+
+static inline bool comparison_tested_sampling_only(const struct comparison *comparison)
+{
+	return comparison->samples[0] > 0 && comparison->runs[0] + comparison->runs[1] == 2;
 }
 
 /* Whether the wall time of a lone run rose too much to be ignored, though it cannot be tested. */

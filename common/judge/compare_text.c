@@ -76,7 +76,7 @@ void comparison_describe_parts(struct buf *to, const struct comparison *comparis
 		buf_printf(to, "%swall time ", separator);
 		describe_whole(to, UNIT_NS, &comparison->wall, comparison->basis);
 	}
-	if (comparison->samples[0] > 0 && comparison->runs[0] + comparison->runs[1] == 2)
+	if (comparison_tested_sampling_only(comparison))
 		buf_printf(to, "%sone run a side, so only sampling error was tested", separator);
 }
 
@@ -101,6 +101,8 @@ const char *comparison_verdict(const struct comparison *comparison)
 		return by_rate ? "Less busy" : "Faster";
 	if (comparison->wall.verdict == VERDICT_FASTER)
 		return "Faster in wall time";
+	if (whole->verdict && whole->high_pct > GROSS_RISE)
+		return "Too noisy to tell";
 	return whole->verdict ? "No change shown in the total" : NULL;
 }
 

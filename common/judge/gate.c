@@ -125,6 +125,21 @@ static void check_noise(struct ruling *ruling, struct str key, const struct chan
 	}
 }
 
+/* A program that is very slow now and then must not pass for its typical run. */
+static void check_slow_runs(struct ruling *ruling, struct str key, const struct change *change)
+{
+	struct change with_all = {change->before, change->after + change->slow_excess};
+
+	if (ruling->noise.size || !change_is_over(&with_all, ruling->gate->fail_above))
+		return;
+	add_name(&ruling->noise, key);
+	buf_printf(
+		&ruling->noise,
+		"a typical run would pass, but very slow runs after the change make the mean "
+		"%+.1f%%; if the machine and not the program caused that, record those runs again",
+		change_pct(&with_all));
+}
+
 static void check_rise(struct ruling *ruling, struct str key, const struct change *change,
 		       bool is_whole)
 {
@@ -132,21 +147,29 @@ static void check_rise(struct ruling *ruling, struct str key, const struct chang
 
 	if (limit < 0 || !is_measured(ruling, key, change))
 		return;
-	if (change_exceeds(change, limit))
+	if (change_exceeds(change, limit)) {
 		LIST_PUSH(ruling->failures,
 			  (struct breach){key, change, is_whole, "fail-above", limit});
-	else if (is_whole)
+	} else if (is_whole) {
 		check_noise(ruling, key, change);
+		check_slow_runs(ruling, key, change);
+	}
 }
 
 static void check_wall(struct ruling *ruling, const struct comparison *comparison)
 {
 	const struct change *wall = &comparison->wall;
+	const struct gate *gate = ruling->gate;
 
 	if (wall->verdict) {
 		check_rise(ruling, STR("wall time"), wall, true);
+		/* Less CPU time is no gain if the program takes longer. */
+		if (gate->fail_above < 0 && change_exceeds(wall, 0))
+			LIST_PUSH(ruling->failures,
+				  (struct breach){STR("wall time"), wall, true, "require-gain",
+						  gate->require_gain});
 	} else if (comparison_wall_is_suspect(comparison) && !ruling->lack.size &&
-		   change_is_over(wall, ruling->gate->fail_above)) {
+		   change_is_over(wall, gate->fail_above)) {
 		buf_printf(
 			&ruling->lack,
 			"wall time rose by %.1f%%, and one run a side cannot tell that from noise; "
@@ -213,7 +236,7 @@ static void check_all(struct ruling *ruling, const struct comparison *comparison
 		else if (compared_has_share(row, change->after, gate->min_pct))
 			check_rise(ruling, row->key, change, false);
 	}
-	if (gate->fail_above >= 0 && comparison->has_wall)
+	if (comparison->has_wall)
 		check_wall(ruling, comparison);
 	if (gate->fail_above >= 0 && !gate->inclusive)
 		check_callers(ruling, comparison);
@@ -229,23 +252,32 @@ static void check_all(struct ruling *ruling, const struct comparison *comparison
  * several that share a core or a lock are each idle for much of the time. Returns whether a rise
  * still shows a regression, as it does from a baseline that had time to spare.
  */
-static bool check_time_limit(struct buf *lack, const struct comparison *comparison)
+static bool check_cut_off(struct buf *lack, const struct comparison *comparison)
 {
 	double load = fmax(comparison->load[0], comparison->load[1]);
 
+	if (comparison->of_tables) {
+		buf_add(lack, STR("these are the figures of a recording that ended before the "
+				  "program did, so they may not show its speed; compare the "
+				  "recordings, or give --work A,B or --normalize none"));
+		return true;
+	}
 	if (comparison->some_exited)
 		buf_add(lack,
 			STR("the program ran to its end in one recording, and another was cut "
-			    "off at a time limit; record both the same way, or " GIVE_WORK));
+			    "off; record both the same way, or " GIVE_WORK));
+	else if (isnan(load) && !comparison->time_limited)
+		return true;
 	else if (isnan(load))
 		buf_add(lack,
 			STR("the recordings ended at a time limit and do not show whether the "
 			    "program was busy throughout; " GIVE_WORK));
 	else if (load >= PERHAPS_BUSY)
 		buf_printf(lack,
-			   "the program %s busy until the time limit, so neither rate nor share "
-			   "shows its speed; " GIVE_WORK,
-			   load >= SURELY_BUSY ? "was" : "may have been");
+			   "the program %s busy until %s, so neither rate nor share shows its "
+			   "speed; " GIVE_WORK,
+			   load >= SURELY_BUSY ? "was" : "may have been",
+			   comparison->time_limited ? "the time limit" : "it was stopped");
 	return !comparison->some_exited && comparison->load[0] < SURELY_BUSY;
 }
 
@@ -258,7 +290,7 @@ int gate_apply(const struct gate *gate, const struct comparison *comparison, str
 	if (!gate_is_set(gate))
 		return status;
 
-	bool can_fail = !comparison->time_limited || check_time_limit(&ruling.lack, comparison);
+	bool can_fail = !comparison->cut_off || check_cut_off(&ruling.lack, comparison);
 
 	if (!ruling.lack.size && gate->require_gain >= 0 && comparison->basis == BASIS_SHARE)
 		buf_add(&ruling.lack,

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/date.h"
+#include "base/number.h"
 #include "base/program.h"
 #include "figures/allocs.h"
 #include "figures/power.h"
@@ -34,6 +36,39 @@ static size_t count_measures(const struct row *row)
 	return describes ? cut : row->columns->count;
 }
 
+static struct str field_named(const struct row *row, const char *column)
+{
+	return row_field(row, columns_find(row->columns, str_of(column)));
+}
+
+/* Either may be empty. The wall time is in that many nanoseconds. */
+static void take_ending(struct run *run, struct str end, struct str wall, uint64_t unit)
+{
+	uint64_t ns;
+
+	if (end.size)
+		run->totals.facts = run_facts_keep((struct run_facts){.end = end});
+	else if (parse_scaled(wall, unit, &ns))
+		run->totals.facts = run_facts_keep((struct run_facts){ns, STR(END_EXIT), STR("0")});
+}
+
+static bool is_about_ending(struct str metric)
+{
+	return metric.size &&
+	       str_has_word(STR(FAILED_METRIC " " CUT_OFF_METRIC " " WALL_METRIC), metric);
+}
+
+/* Returns whether it is a row of a summary that only says how the run ended. */
+static bool take_ending_row(struct run *run, const struct row *row)
+{
+	struct str metric =
+		run->input_kind == TABLE_OF_SUMMARY ? field_named(row, "metric") : STR("");
+
+	take_ending(run, str_is(metric, CUT_OFF_METRIC) ? field_named(row, "item") : STR(""),
+		    str_is(metric, WALL_METRIC) ? field_named(row, "value") : STR(""), NS_PER_MS);
+	return is_about_ending(metric);
+}
+
 static bool check_description(struct run *run, const struct row *row, struct error *error)
 {
 	size_t event = columns_find(row->columns, STR("event"));
@@ -41,8 +76,8 @@ static bool check_description(struct run *run, const struct row *row, struct err
 	if (event != NO_COLUMN && (columns_find(row->columns, STR("self")) != NO_COLUMN ||
 				   columns_find(row->columns, STR("weight")) != NO_COLUMN))
 		run->totals.event = str_keep(row->fields[event]);
-	return !says_rows_were_cut(row_field(row, columns_find(row->columns, STR("cut"))),
-				   row->columns) ||
+	take_ending(run, field_named(row, END_COLUMN), field_named(row, WALL_COLUMN), 1);
+	return !says_rows_were_cut(field_named(row, "cut"), row->columns) ||
 	       fail(error,
 		    "these are only some of the rows, so what is missing cannot be told from "
 		    "what is gone; give 0 for all rows, as in xt-top 0, or give the recording");
@@ -60,7 +95,7 @@ static bool take_row(void *state, const struct row *row, struct error *error)
 		return false;
 	if (!run->columns)
 		run->measures = count_measures(row);
-	if (str_is(row->fields[0], FAILED_METRIC))
+	if (take_ending_row(run, row))
 		return true;
 	for (size_t i = 0; i < run->measures; i++) {
 		if (str_is(row->columns->names[i], EXIT_COLUMN))
@@ -143,10 +178,13 @@ static void take_summary(struct run *run, const struct summary *summary, struct 
 
 	const struct figure *figures = summary->sheet.figures.items;
 	size_t count = summary->sheet.figures.count;
-	bool failed = count && str_is(figures->name, FAILED_METRIC);
 
-	figures_view(&run->table, failed ? figures + 1 : figures, count - failed,
-		     &(struct sheet_look){.further_items = true});
+	/* Those about the run come before and after those of the tables. */
+	for (; count && is_about_ending(figures->name); count--)
+		figures++;
+	while (count && is_about_ending(figures[count - 1].name))
+		count--;
+	figures_view(&run->table, figures, count, &(struct sheet_look){.further_items = true});
 }
 
 void run_take(struct run *run, const struct results *results)

@@ -280,6 +280,8 @@ struct comparison *runs_compare(const struct run *before, size_t before_count,
 					     : compare_figures(before, tables, before_count, count,
 							       spec, &error);
 	die_on(&error);
+	if (comparison && comparison->of_tables)
+		comparison_add_endings(comparison, profiles, spec->basis);
 	for (size_t i = 0; i < count; i++)
 		if (before->kind == TABLE_OF_SUMMARY || before->kind == TABLE_OF_POWER)
 			view_free(&tables[i].view);

@@ -424,6 +424,7 @@ struct change change_measure(const struct design *design, const struct run_sum *
 	change.before = before.mean;
 	change.after = after.mean;
 	change.left_out = (uint16_t)((double)design->count - before.runs - after.runs);
+	change.slow_excess = (float)(all.after.mean - after.mean);
 	change.is_exact &= !change.left_out;
 	for (size_t i = 0; i < design->count; i++)
 		change.is_exact &= design->runs[i].divisor == 1;

@@ -65,6 +65,7 @@ struct change {
 	enum verdict verdict;
 	bool is_exact;	   /* nothing divides the runs, so `exact` has before and after */
 	uint16_t left_out; /* very slow runs, which the means and the tests ignore */
+	float slow_excess; /* what those after the change would add to `after` */
 	amount exact[2];
 };
 

@@ -124,6 +124,15 @@ double run_facts_seconds(const struct run_facts *facts)
 	return end > facts->from ? (double)(end - facts->from) / 1e9 : 0;
 }
 
+uint64_t run_facts_wall_ns(const struct run_facts *facts)
+{
+	if (!facts || !str_is(facts->end, END_EXIT) || !facts->exit.size || facts->from ||
+	    facts->to || facts->during || facts->attached || facts->of_blocks ||
+	    facts->lead_in > facts->ns)
+		return 0;
+	return facts->ns - facts->lead_in;
+}
+
 /* A run that was cut short or that failed must not be hidden by one that went well. */
 const struct run_facts *run_facts_join(const struct run_facts *a, const struct run_facts *b)
 {

@@ -20,6 +20,12 @@ enum fact_column { FACT_NS, FACT_END, FACT_EXIT, FACT_COVERS, FACTS };
 #define END_TIME_LIMIT "time-limit"
 #define END_STOPPED "stopped"
 
+/* What a ranking and a summary of samples pass on of those facts, for a comparison. */
+#define END_COLUMN "run_end"
+#define WALL_COLUMN "wall_ns"
+#define CUT_OFF_METRIC "run_cut_off"
+#define WALL_METRIC "wall_ms"
+
 /* What is unknown is 0 or empty. */
 struct run_facts {
 	uint64_t ns;
@@ -56,6 +62,15 @@ bool is_covers_field(struct str field);
 void run_facts_narrow(struct run_facts *facts, uint64_t from, uint64_t to);
 /* The length of the covered time, up to the end of the run; 0 if unknown. */
 double run_facts_seconds(const struct run_facts *facts);
+/* The program's life, if the samples are of all of it; else 0, as for NULL. */
+uint64_t run_facts_wall_ns(const struct run_facts *facts);
+
+/* Whether the recording ended before the program did. */
+static inline bool run_facts_cut_off(const struct run_facts *facts)
+{
+	return facts && (str_is(facts->end, END_TIME_LIMIT) || str_is(facts->end, END_STOPPED));
+}
+
 /* Combines two sets of facts into those that hold for the samples of both. */
 const struct run_facts *run_facts_join(const struct run_facts *a, const struct run_facts *b);
 

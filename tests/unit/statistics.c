@@ -148,7 +148,8 @@ static bool trial(const struct scenario *scenario, int *covered)
 	bool slow = scenario->slowdown > 0;
 	int status = gate_apply(&gate, comparison, &reasons);
 	/* With so much drift the gate may be unable to decide, but it must raise no alarm. */
-	bool right = status == (slow ? STATUS_GATE_FAILED : STATUS_OK) ||
+	int unchanged = scenario->slow_run > scenario->runs ? STATUS_ERROR : STATUS_OK;
+	bool right = status == (slow ? STATUS_GATE_FAILED : unchanged) ||
 		     (!slow && scenario->drift >= 0.1 && status == STATUS_ERROR);
 
 	for (size_t i = 0; slow && i < comparison->rows.count; i++) {
