@@ -19,6 +19,8 @@ xt_echo = $(if $(call xt_flag,s),:,printf '%s\n')
 xt_pipe_or_fail = || echo '\#error: an earlier stage failed'; } | {
 xt_run = $(xt_echo) $(call xt_quote,$(subst $(xt_pipe),|,$(1))$(2)); \
 	{ $(subst $(xt_pipe),$(xt_pipe_or_fail),$(1)); }
+# Runs $(1), but shows only $(2). A program's arguments and environment may hold credentials.
+xt_run_hidden = $(xt_echo) $(call xt_quote,$(2) ...); $(1)
 
 # Apple's make sees only whole seconds, so times cannot show that a target is up to date. Every
 # recipe therefore runs, and looks at a hidden note beside its target. The note has two checksums:
@@ -50,13 +52,15 @@ xt_inputs = $(if $(xt_is_run),$(xt_source)) $(call xt_quote_each,$(call xt_real,
 # appears only when it is whole, and one from before does not outlast a failure. With $(3) set, the
 # output is a verdict: it is also shown, and kept as TARGET.failed unless it is a pass.
 # A file that is not the one last written is the user's. The notes of xt 0.1.0 cannot tell, so the
-# file is then kept as TARGET.old.
+# file is then kept as TARGET.old. The draft starts as a copy of the target, for its permissions.
 xt_write = @$(call xt_unless_current,$(1),$(xt_inputs) $(2),"$$target",$@); \
+	part=$$note.part; trap 'rm -f -- "$$part"' 0; trap 'exit 2' 1 2 15; \
+	[ ! -f "$$target" ] || { cp -p -- "$$target" "$$part" && chmod -- u+w "$$part"; }; \
 	for old in "$$target" "$$target.failed"; do \
 		[ ! -f "$$old" ] || [ "$$(cksum <"$$old")" != "$$written" ] || rm -f -- "$$old"; done; \
 	[ -z "$$made" ] || [ -n "$$written" ] || [ ! -f "$$target" ] || [ -e "$$target.old" ] || \
 		mv -- "$$target" "$$target.old"; \
-	remember - || exit; part=$$note.part; trap 'rm -f -- "$$part"' 0; trap 'exit 2' 1 2 15; \
+	remember - || exit; \
 	$(call xt_run,$(1), > $(xt_target)) >"$$part"; status=$$?; \
 	$(if $(3),cat <"$$part";) \
 	if [ $$status != 0 ]; then $(if $(3),[ -s "$$part" ] ||) exit $$status; \
@@ -70,8 +74,10 @@ xt_judge = $(call xt_write,$(1),$(2),verdict)
 
 # The same for a command that fills the folder $(4) itself, with the file $(3). Nothing is removed:
 # after a failure the folder explains it, and the note keeps it from counting as up to date.
+# If $(5) is set, only that is shown of the command.
 xt_fill = @$(call xt_unless_current,$(1),$(2),"$$target"/$(3),$(4)); \
-	remember - && { $(call xt_run,$(1)); } && touch -- $(xt_target) && remember "$$sum"
+	remember - && { $(if $(5),$(call xt_run_hidden,$(1),$(5)),$(call xt_run,$(1))); } && \
+	touch -- $(xt_target) && remember "$$sum"
 
 xt_for_reading = --format table --color never
 xt_format_unless = $(if $(filter --format% --json,$(1)),,$(xt_for_reading)) $(1)
@@ -111,7 +117,7 @@ define xt_recording_rules
 	$$(call xt_judge,$$(xt_check) $$(xt_query) $$(xt_source),$$(XT_READ) $$(xt_budgets))
 
 %.report: $(1) xt-always
-	$$(call xt_fill,$$(xt_report),$$(xt_inputs) $$(XT_READ) $$(XT_REPORT),PROFILE_REPORT.md,$$@)
+	$$(call xt_fill,$$(xt_report),$$(xt_inputs) $$(XT_READ) $$(XT_REPORT),PROFILE_REPORT.md,$$@,)
 endef
 
 define xt_samples_rule
@@ -139,9 +145,11 @@ endif
 
 # A measurement depends on more than files, so it is never up to date.
 ifneq ($(strip $(XT_BEFORE_COMMAND)$(XT_AFTER_COMMAND)),)
+xt_bench = xt-bench $(XT_BENCH) -o $(xt_target) -- $(call xt_quote,$(XT_BEFORE_COMMAND)) \
+	$(call xt_quote,$(XT_AFTER_COMMAND))
+
 %.bench: xt-always
-	xt-bench $(XT_BENCH) -o $(xt_target) -- $(call xt_quote,$(XT_BEFORE_COMMAND)) \
-		$(call xt_quote,$(XT_AFTER_COMMAND))
+	@$(call xt_run_hidden,$(xt_bench),xt-bench -o $(xt_target))
 endif
 
 ifneq ($(strip $(XT_MERGE)),)
@@ -152,13 +160,14 @@ endif
 # Only this one run is ever recorded, so that a rebuild cannot replace a baseline.
 ifneq ($(strip $(XT_PROGRAM)),)
 XT_COMMAND ?= $(call xt_quote,$(dir $(firstword $(XT_PROGRAM)))$(notdir $(firstword $(XT_PROGRAM)))) $(XT_ARGS)
-xt_record = xt-record -f -o $(call xt_quote,$(XT_RUN)) $(XT_RECORD) -- $(XT_COMMAND)
+xt_record_start = xt-record -f -o $(call xt_quote,$(XT_RUN))
+xt_record = $(xt_record_start) $(XT_RECORD) -- $(XT_COMMAND)
 
 .PRECIOUS: $(XT_RUN)/metadata.json
 $(XT_RUN): $(XT_RUN)/metadata.json ;
 $(XT_RUN)/metadata.json: $(XT_PROGRAM) xt-always
 	@mkdir -p $(call xt_quote,$(dir $(XT_RUN)))
-	$(call xt_fill,$(xt_record),$(xt_inputs),metadata.json,$(XT_RUN))
+	$(call xt_fill,$(xt_record),$(xt_inputs),metadata.json,$(XT_RUN),$(xt_record_start))
 endif
 
 .DEFAULT_GOAL := $(xt_default_goal)

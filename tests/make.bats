@@ -380,3 +380,26 @@ run_of() {
 	make -s -I prefix/include a.top
 	grep -q parse a.top
 }
+
+@test "the log of a recording or a benchmark has no arguments, though the programs get them" {
+	stand_in xt-record 'echo "$*" >>got; mkdir -p latest.run'
+	stand_in xt-bench 'echo "$*" >>got'
+	touch app
+	run -0 make latest.run pr.bench XT_PROGRAM=app XT_ARGS=--password=SECRET1 \
+		XT_RECORD='--env KEY=SECRET2' XT_BENCH="--prepare 'login SECRET3'" \
+		XT_BEFORE_COMMAND='old SECRET4' XT_AFTER_COMMAND='KEY=SECRET5 new'
+	contains "$output" "xt-record -f -o 'latest.run' ..."
+	contains "$output" "xt-bench -o 'pr.bench' ..."
+	[[ $output != *SECRET* ]]
+	same "$(grep -o 'SECRET.' got | sort)" SECRET{1,2,3,4,5}
+}
+
+@test "a target that is made again keeps its permissions" {
+	umask 022
+	make -s a.folded
+	chmod 600 a.folded
+	samples '1 b' >a.tsv
+	make -s a.folded
+	same "$(cut -d ' ' -f 1 a.folded)" b
+	same "$(find a.folded -perm 600)" a.folded
+}

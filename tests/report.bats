@@ -291,10 +291,19 @@ teardown() {
 	printf 'remark\n<!-- Written by xt-report. -->\n' | tee out/PROFILE_REPORT-flame.svg >out/PROFILE_REPORT.md
 	cp -R out first
 	run -0 xt-report run -o out
-	contains "$output" 'kept in out/earlier'
+	contains "$output" "kept in out/earlier; it may hold the program's arguments"
 	xt-report run -o out
 	diff -r first out/earlier
 	same "$(ls out)" PROFILE_REPORT{-flame.svg,-timeline.svg,.md} earlier
+}
+
+@test "a new report keeps the permissions of the one before" {
+	umask 022
+	make_run run
+	xt-report run -o out
+	chmod 600 out/PROFILE_REPORT.md
+	xt-report run -o out
+	same "$(find out -perm 600)" out/PROFILE_REPORT.md
 }
 
 @test "budgets judge the whole recording, and not the span of good snapshots" {

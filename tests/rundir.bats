@@ -68,7 +68,7 @@ record() {
 }
 
 files_in() {
-	(cd "$1" && find . ! -type d | grep -v recording.trace/ | cut -c 3- | sort)
+	(cd "$1" && find . ! -type d | grep -v -e recording.trace/ -e '/\.xt-run$' | cut -c 3- | sort)
 }
 
 @test "-f keeps the user's files in their places, and nothing of the old recording" {
@@ -99,19 +99,29 @@ files_in() {
 		exports/leaks.xml report/PROFILE_REPORT{-flame.svg,-timeline.svg,.md}
 	same "$(files_in run | grep -v ^earlier/)" binary/true command.txt exports/toc.xml metadata.json \
 		recorder.log report/notes
-	xt-report run >run/printed.md
+	xt-report run -o run
+	cp run/PROFILE_REPORT.md run/baseline.md
+	cp run/PROFILE_REPORT-flame.svg run/keep.svg
 	record -f -o run -- true
 	cmp first/PROFILE_REPORT.md run/earlier/PROFILE_REPORT.md
-	same "$(files_in run/earlier-2)" printed.md
+	same "$(files_in run/earlier-2)" PROFILE_REPORT{-flame.svg,-timeline.svg,.md}
+	cmp run/baseline.md run/earlier-2/PROFILE_REPORT.md
+	cmp run/keep.svg run/earlier-2/PROFILE_REPORT-flame.svg
 }
 
 @test "-f keeps the user's files in a run directory of xt 0.1.0, and a whole bundle" {
 	cp -R "$DATA/released/sample.run" run
 	echo mine | tee run/notes >run/binary/app.debug
 	echo '<!-- Written by xt-report. -->' >run/PROFILE_REPORT.md
+	echo remark >>run/command.txt
+	cp -R run first
+	run -0 record -f -o run -- true
+	contains "$output" "may hold the program's arguments"
 	record -f -o run -- true
-	same "$(files_in run)" binary/true command.txt earlier/{PROFILE_REPORT.md,binary/app.debug} \
-		exports/toc.xml metadata.json notes recorder.log
+	same "$(files_in run | grep -v ^earlier/)" binary/true command.txt exports/toc.xml metadata.json \
+		notes recorder.log
+	rm first/notes
+	diff -r first run/earlier
 	cp -R "$DATA/demo.trace" old.trace
 	record -f -o old.trace -- true
 	diff -r "$DATA/demo.trace" old.trace/earlier/old.trace
@@ -127,6 +137,33 @@ files_in() {
 	done
 	same "$(cat run/logs/{notes,out})" mine three
 	[ ! -e run/earlier ]
+}
+
+@test "-f keeps each file of xt's that was edited, and an edited bundle whole" {
+	local name
+	record -o run -- echo
+	record -f -o run --target-stdout run/out.txt -- echo
+	chmod -R u+w run
+	for name in out.txt command.txt binary/echo exports/toc.xml recording.trace/notes; do
+		echo remark >>run/$name
+	done
+	echo >>run/metadata.json
+	cp -R run first
+	record -f -o run --target-stdout run/out.txt -- echo
+	rm first/{recorder.log,.xt-run}
+	diff -r first run/earlier
+	run -1 grep -r remark run/{out.txt,command.txt,exports,recording.trace}
+}
+
+@test "-f keeps permissions, also of the folders that it moves" {
+	umask 022
+	record -o run -- true
+	xt-report run -o run/report
+	chmod 700 run run/binary run/report
+	chmod 600 run/command.txt
+	record -f -o run -- true
+	same "$(find run -perm 700 | sort)" run run/binary run/earlier/report run/report
+	same "$(find run -perm 600)" run/command.txt
 }
 
 @test "a recording that fails keeps what others wrote into its folder meanwhile" {

@@ -194,9 +194,12 @@ mock_side() {
 	# A later result without recordings takes away these, but nothing of the user's.
 	echo mine >out/runs/after-1/notes
 	echo edited >>out/runs/before-1/command.txt
+	cp -R out/runs first
 	once -o out true true
-	same "$(cd out && find . -type f | sort)" ./.xt-bench ./comment.md ./result.ndjson \
-		./runs/after-1/notes ./runs/before-1/command.txt
+	same "$(ls -A out)" .xt-bench comment.md earlier result.ndjson
+	same "$(ls out/earlier/runs)" after-1 before-1
+	diff -r first/after-1 out/earlier/runs/after-1
+	diff -r first/before-1 out/earlier/runs/before-1
 }
 
 @test "a function has its file and line where the recording knows them, and its name stays text" {
@@ -212,12 +215,30 @@ mock_side() {
 	grep -q -F 'parse&lt;a|b&gt;' out/flame.svg
 }
 
+@test "-o moves an edited run away whole, and replaces the other runs" {
+	mock_side app 100
+	export XCTRACE=$TOOLS/mock-xctrace MOCK_XCTRACE=$PWD/app.mock
+	xt-bench --runs 2 -o out './app one' './app one'
+	echo remark >>out/runs/after-1/command.txt
+	echo mine >out/runs/notes
+	cp -R out/runs/after-1 first
+	run -0 xt-bench --runs 2 -o out './app two' './app two'
+	contains "$output" 'kept in out/earlier'
+	same "$(ls out/earlier/runs)" after-1
+	diff -r first out/earlier/runs/after-1
+	grep -q 'app two' out/runs/after-1/command.txt
+	run -1 grep -r 'app one' out/runs
+	same "$(cat out/runs/notes)" mine
+}
+
 @test "-o replaces its own files, and refuses to replace others" {
 	mkdir out
 	echo mine >out/notes.md
 	once -o out true true
+	chmod 600 out/comment.md
 	once -o out --runs 2 true true
 	contains "$(cat out/comment.md)" '2 timed runs'
+	same "$(find out/comment.md -perm 600)" out/comment.md
 	echo 'my remark' >>out/comment.md
 	refuses 'out/comment.md was edited' once -o out 'touch ran' true
 	[ ! -e ran ]

@@ -12,6 +12,7 @@
 #include "base/mem.h"
 #include "base/program.h"
 #include "base/secrets.h"
+#include "base/tree.h"
 #include "base/utf8.h"
 #include "record/carry_over.h"
 
@@ -110,6 +111,8 @@ static bool make_folder(struct new_run *run, bool replace, struct error *error)
 				    run->path);
 		run->replaced = realpath(run->path, NULL);
 		run->folder = run->replaced ? make_beside(run->replaced, "new") : NULL;
+		if (run->folder)
+			copy_permissions(run->replaced, run->folder);
 	}
 	return run->folder ||
 	       fail(error, "%s: cannot make the folder: %s", run->path, strerror(errno));
@@ -252,8 +255,8 @@ static bool take_place(struct new_run *run, struct error *error)
 
 bool new_run_commit(struct new_run *run, struct error *error)
 {
-	own_files_list(run->metadata, run->folder, run->replaced != NULL);
-	if (!new_run_save(run, error))
+	if (!new_run_save(run, error) ||
+	    !own_files_list(run->metadata, run->folder, run->replaced != NULL, error))
 		return false;
 	if (!run->replaced)
 		return true;

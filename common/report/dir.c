@@ -10,6 +10,7 @@
 
 #include "base/file.h"
 #include "base/program.h"
+#include "base/written.h"
 #include "report/mark.h"
 
 static const char *const names[REPORT_FILES] = {REPORT_STEM "-timeline.svg",
@@ -27,11 +28,6 @@ const char *report_file_name(enum report_file file)
 	return names[file];
 }
 
-static char *path_in(const char *directory, size_t file)
-{
-	return format_new("%s/%s", directory, names[file]);
-}
-
 void report_dir_check(const char *directory)
 {
 	struct stat status;
@@ -42,7 +38,7 @@ void report_dir_check(const char *directory)
 		die("%s is not a directory; -o takes one, and `> FILE` saves the Markdown alone",
 		    directory);
 	for (size_t file = 0; file < REPORT_FILES; file++) {
-		char *path = path_in(directory, file);
+		const char *path = tree_path(directory, names[file]);
 		enum authorship authorship = report_authorship(path);
 
 		/* An empty file may just have been created by a shell's `>`. */
@@ -54,7 +50,6 @@ void report_dir_check(const char *directory)
 			die("%s was edited after xt-report wrote it; move or remove it, or give "
 			    "another directory",
 			    path);
-		free(path);
 	}
 }
 
@@ -96,6 +91,8 @@ static void write_draft(const char *directory, size_t file, struct error *error)
 	char *draft = draft_in(directory, file);
 	int fd = make_parents(draft) ? open(draft, O_WRONLY | O_CREAT | O_EXCL, 0666) : -1;
 
+	if (fd >= 0)
+		copy_permissions(tree_path(directory, names[file]), draft);
 	lseek(contents[file], 0, SEEK_SET);
 	if (fd < 0 || !copy_rest(contents[file], fd) || close(fd) != 0)
 		fail(error, "cannot write in %s: %s", directory, strerror(errno));
@@ -106,27 +103,18 @@ static void write_draft(const char *directory, size_t file, struct error *error)
 /* Its files stay together, so that the document still finds its pictures. */
 static void keep_unchecked_report(const char *directory, struct error *error)
 {
-	char *stem = format_new("%s/" EARLIER, directory);
-	char *folder = NULL;
+	struct words unchecked = {0};
 
-	for (size_t file = 0; file < REPORT_FILES && !error->message; file++) {
-		char *path = path_in(directory, file);
+	for (size_t file = 0; file < REPORT_FILES; file++)
+		if (report_authorship(tree_path(directory, names[file])) == REPORT_WITHOUT_CHECKSUM)
+			words_add(&unchecked, names[file]);
 
-		if (report_authorship(path) == REPORT_WITHOUT_CHECKSUM) {
-			folder = folder ? folder : path_unused(stem, true);
+	const char *folder = earlier_keep(directory, directory, unchecked, error);
 
-			char *place = folder ? path_in(folder, file) : NULL;
-
-			if (!place || rename(path, place) != 0)
-				fail(error, "cannot move %s: %s", path, strerror(errno));
-			free(place);
-		}
-		free(path);
-	}
 	if (folder)
-		note("the report of an older xt may have been edited, so it is kept in %s", folder);
-	free(folder);
-	free(stem);
+		note("the report of an older xt may have been edited, so it is kept in %s; it may "
+		     "hold the program's arguments, with any credentials",
+		     folder);
 }
 
 void report_dir_commit(const char *directory)
@@ -149,7 +137,7 @@ void report_dir_commit(const char *directory)
 	keep_unchecked_report(directory, &error);
 	for (size_t file = 0; file < REPORT_FILES; file++) {
 		char *draft = draft_in(directory, file);
-		char *path = path_in(directory, file);
+		const char *path = tree_path(directory, names[file]);
 
 		if (!error.message && contents[file] < 0)
 			unlink(path);
@@ -157,7 +145,6 @@ void report_dir_commit(const char *directory)
 			fail(&error, "cannot write %s: %s", path, strerror(errno));
 		unlink(draft);
 		free(draft);
-		free(path);
 	}
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	die_on(&error);

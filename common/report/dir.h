@@ -9,8 +9,6 @@
 enum report_file { REPORT_CHART, REPORT_FLAME, REPORT_DOCUMENT, REPORT_FILES };
 
 #define REPORT_STEM "PROFILE_REPORT"
-/* The folder, with a number if need be, for files that must make way and may not be lost. */
-#define EARLIER "earlier"
 
 const char *report_file_name(enum report_file file);
 
