@@ -95,6 +95,90 @@ need_perf() {
 	same "$(masked "${words[@]}")" "${words[*]}"
 }
 
+@test "a variable is masked wherever a shell's command can start" {
+	local script options
+	for script in 'for i in 1; do DB=s3cr app; done' 'if DB=s3cr a; then DB=s3cr b; else DB=s3cr c; fi' \
+		'{ DB=s3cr app; }' 'time -p DB=s3cr app' '! DB=s3cr app' 'while DB=s3cr app; do :; done' \
+		'2>err > out DB=s3cr app' 'f() { local DB=s3cr; }' $'A=1 \\\n DB=s3cr app x=y'; do
+		same "$(masked sh -c "$script")" "sh -c ${script//s3cr/#}"
+	done
+	for options in '-c -e' -ce '-c --' '-c -o pipefail' '-co pipefail' '-c +o posix -u'; do
+		# shellcheck disable=SC2086 # several words
+		same "$(masked bash $options 'cd a; DB=s3cr app' x=y)" "bash $options cd a; DB=# app x=y"
+	done
+}
+
+@test "less usual spellings of a credential are masked" {
+	local words=(app postgres://u:s3cr@db --api-keys=s3cr --signingkey=s3cr --tokens s3cr
+		PGPASS=s3cr -e DB=s3cr 'host=a password = s3cr port=1' 'host=a password= s3cr'
+		jdbc:oracle:thin:scott/s3cr@db ssh://git:s3cr@h 'https://h/a;jsessionid=s3cr')
+	local line=${words[*]}
+	same "$(masked "${words[@]}")" "${line//s3cr/#}"
+	same "$(masked app postgres://u:123/s3cr@db https://u:1/s3cr@10.0.0.1/a -u 1000:4321)" \
+		'app postgres://u:#@db https://u:#@10.0.0.1/a -u 1000:#'
+}
+
+@test "what only resembles a credential stays" {
+	local words=(app --sort-key name '--key=2,2' --skip-auth big.txt -u 1000:1000 ssh://git@h
+		-c 'sorted(x, key=len)' --keys 100000 --hotkey F1 -e trace=open 'pg://db:5432/a?user=b@c'
+		http://web:3000/react@18.2.0/a.js jdbc:oracle:thin:@//db:1521/a)
+	same "$(masked "${words[@]}")" "${words[*]}"
+}
+
+@test "xt-bench masks what a failed command repeats of its credentials" {
+	printf '#!/bin/sh\necho "no login for $2 with $DB" >&2; exit 1\n' >say
+	chmod +x say
+	run -2 xt-bench --runs 2 'DB=Long-s3cr ./say --password s3cr' ./app
+	contains "$output" 'no login for [redacted] with [redacted]'
+	[[ $output != *s3cr* ]]
+	run -2 xt-bench --runs 2 --prepare 'DB=Long-s3cr ./say --password s3cr' ./app ./app
+	contains "$output" 'no login for [redacted] with [redacted]'
+}
+
+@test "a missing program is named, and not the wrapper before it" {
+	refuses 'cannot run ./nope: there is no such program' xt-record -o run -- env KEY=s3cr ./nope
+	refuses 'cannot run KEY=[redacted]:' xt-record -o run -- nice -n 1 KEY=s3cr ./app
+	[ ! -e run ]
+	refuses 'xt-bench: cannot run ./nope' xt-bench ./nope ./app
+}
+
+# profile_of URL...: one sample in an unnamed function of each script.
+profile_of() {
+	printf '%s\n' "$@" | jq -R . | jq -s '[range(2; length + 2)] as $ids | {startTime: 0,
+		endTime: 99000, samples: $ids, timeDeltas: map(1000),
+		nodes: ([{id: 1, children: $ids, callFrame: {functionName: "(root)"}}] + (to_entries | map(
+			{id: (.key + 2), callFrame: {functionName: "", url: .value, lineNumber: 1}})))}'
+}
+
+@test "a script's URL loses its session, and keeps what is no credential" {
+	local urls=(npm://react@18.2.0/index.js 'https://h/x.js?keyboard=us&encode=utf8'
+		'https://h/l.js?id=GTM-ABC1234' 'https://h/l.js?id=GTM-XYZ9876'
+		webpack://app:main/node_modules/@babel/y.js)
+	profile_of "${urls[@]}" 'https://h/e.js;jsessionid=s3cr?v=2' '/f.js;jsessionid=s3cr' >a.cpuprofile
+	xt-samples a.cpuprofile >a.tsv
+	has_no_secret a.tsv
+	same "$(columns file <a.tsv)" "${urls[@]}" 'https://h/e.js;jsessionid=[redacted]?v=2' \
+		'/f.js;jsessionid=[redacted]'
+}
+
+@test "no view shows the credentials in a stored stream" {
+	local view name
+	{
+		printf 'time\tthread\tevent\tweight\timage\tfunction\tfile\tline\tstack\taddrs\n'
+		for name in https://u:s3cr@h/a.js 'd.js?token=s3cr' 'e.js;jsessionid=s3cr'; do
+			printf '1\t%s\tcpu-ns\t5\t%s\tf %s:2:2\t%s\t2\tmain;f %s:2:2\t;%s@+\n' \
+				"$name" "$name" "$name" "$name" "${name/;/\\x3b}" "${name/;/\\x3b}"
+		done
+	} >old.tsv
+	for view in xt-top xt-fold xt-flame xt-summary xt-timeline 'xt-top --by '{file,line,image,thread,pc,stack,addrs}; do
+		$view old.tsv >shown 2>&1
+		has_no_secret shown
+	done
+	xt-report -o report old.tsv
+	has_no_secret report
+	contains "$(xt-fold old.tsv)" 'main;f d.js?token=[redacted]:2:2 5'
+}
+
 @test "--dry-run masks, and says so" {
 	run -0 --separate-stderr xt-record --with xctrace --dry-run --env MODE=fast \
 		--env TOKEN=s3cr --env DB=pg://u:s3cr@h -- app --token s3cr

@@ -1,253 +1,10 @@
+/* Credentials in commands and running text. */
 #include "base/secrets.h"
 
 #include "base/intern.h"
-#include "base/mem.h"
-#include "base/number.h"
+#include "base/secret_marks.h"
 
-enum { SHORTEST_RANDOM = 8, SHORTEST_TOKEN = 20, LONGEST_NAME = 128, MOST_NESTING = 4 };
-
-/* A text, and for each of its bytes whether it belongs to a credential. */
-struct marked {
-	struct str text;
-	bool *hidden;
-};
-
-static struct marked marked_new(struct str text)
-{
-	return (struct marked){text, xcalloc(text.size + 1, sizeof(bool))};
-}
-
-static void hide(struct marked in, struct str part)
-{
-	if (part.size)
-		memset(in.hidden + (part.data - in.text.data), true, part.size);
-}
-
-/* The size of the run from `at` that is all hidden or all shown. */
-static size_t run_size(struct marked in, size_t at)
-{
-	size_t end = at;
-
-	while (end < in.text.size && in.hidden[end] == in.hidden[at])
-		end++;
-	return end - at;
-}
-
-static void add_masked(struct buf *to, struct marked in)
-{
-	for (size_t at = 0, size; at < in.text.size; at += size) {
-		size = run_size(in, at);
-		buf_add(to, in.hidden[at] ? STR(REDACTED) : (struct str){in.text.data + at, size});
-	}
-}
-
-static bool is_one_of(char c, const char *set)
-{
-	return c && strchr(set, c);
-}
-
-static bool is_capital(char c)
-{
-	return c >= 'A' && c <= 'Z';
-}
-
-static bool is_in_name(char c)
-{
-	return is_alphanumeric(c) || is_one_of(c, "_-.");
-}
-
-/* The start of `text`, up to the first of the bytes in `stops`. */
-static struct str until(struct str text, const char *stops)
-{
-	size_t size = 0;
-
-	while (size < text.size && !is_one_of(text.data[size], stops))
-		size++;
-	return (struct str){text.data, size};
-}
-
-static struct str leading_name(struct str text)
-{
-	size_t size = 0;
-
-	while (size < text.size && is_in_name(text.data[size]))
-		size++;
-	return (struct str){text.data, size};
-}
-
-/* Whether `text` passes `test` with any of the words, which are separated by spaces. */
-static bool any_of(struct str text, bool (*test)(struct str, struct str), const char *words)
-{
-	for (struct str rest = str_of(words); rest.size;)
-		if (test(text, str_cut(&rest, ' ')))
-			return true;
-	return false;
-}
-
-static bool starts_with(struct str text, struct str start)
-{
-	return text.size >= start.size && !memcmp(text.data, start.data, start.size);
-}
-
-static bool ends_with_nocase(struct str text, struct str end)
-{
-	return text.size >= end.size && str_eq_nocase(str_skip(text, text.size - end.size), end);
-}
-
-/* Names */
-
-/* "key" and "pass" have other meanings too, as in "sort --key=2". */
-enum secrecy { NOT_SECRET, MAYBE_SECRET, SECRET };
-
-/* Removes and returns the first word of a name such as "--api-key", "API_KEY" or "apiKey". */
-static struct str cut_word(struct str *name)
-{
-	size_t size = 0;
-
-	while (name->size && !is_letter(name->data[0]))
-		*name = str_skip(*name, 1);
-	while (size < name->size && is_letter(name->data[size]) &&
-	       !(size && is_capital(name->data[size]) && !is_capital(name->data[size - 1])))
-		size++;
-
-	struct str word = {name->data, size};
-
-	*name = str_skip(*name, size);
-	return word;
-}
-
-static enum secrecy secrecy_of(struct str name)
-{
-	enum secrecy secrecy = NOT_SECRET;
-	struct str last = {0};
-
-	if (name.size > LONGEST_NAME || str_starts(name, "--no-"))
-		return NOT_SECRET;
-	for (struct str word; (word = cut_word(&name)).size; last = word) {
-		if (any_of(word, str_contains_nocase,
-			   "password passwd passphrase passcode secret credential authorization") ||
-		    any_of(word, ends_with_nocase,
-			   "token pwd cookie bearer apikey accesskey privatekey authkey storepass "
-			   "keypass requirepass dbpass sessionid"))
-			secrecy = SECRET;
-		else if (!secrecy && any_of(word, str_eq_nocase,
-					    "auth cred creds jwt key otp pass pw session sig "
-					    "signature"))
-			secrecy = MAYBE_SECRET;
-	}
-	/* --password-file and --key-size say something about a credential, and hold none. */
-	return any_of(last, str_eq_nocase,
-		      "file path dir stdin fd size bits length count limit type mode method "
-		      "timeout")
-		       ? NOT_SECRET
-		       : secrecy;
-}
-
-static bool is_secret(enum secrecy secrecy, struct str value)
-{
-	return secrecy == SECRET ||
-	       (secrecy == MAYBE_SECRET && !(value.size < 4 && is_plain_number(value)));
-}
-
-bool secrets_look_random(struct str text)
-{
-	bool digit = false, letter = false, capital = false;
-
-	for (size_t i = 0; i < text.size; i++) {
-		digit |= is_digit(text.data[i]);
-		letter |= is_letter(text.data[i]);
-		capital |= is_capital(text.data[i]);
-	}
-	/* Names such as "worker01" must stay apart. */
-	if (text.size < 2 * (size_t)SHORTEST_RANDOM)
-		return text.size >= SHORTEST_RANDOM && digit && capital;
-	return capital || (digit && letter);
-}
-
-bool secrets_in_user(struct str user, struct str password)
-{
-	return !password.size || secrets_look_random(user);
-}
-
-/* Wider than the rule for options, where it would spoil --codec, --passes and --author. */
-bool secrets_in_query(struct str name, struct str value)
-{
-	return secrecy_of(name) || secrets_look_random(value) ||
-	       any_of(name, str_contains_nocase,
-		      "auth code cred jwt key pass pw secret session sig token");
-}
-
-bool secrets_in_header(struct str name)
-{
-	return !any_of(name, str_eq_nocase,
-		       "accept accept-encoding accept-language cache-control connection "
-		       "content-type host user-agent");
-}
-
-/* URLs */
-
-static void mark_login(struct marked in, struct str login)
-{
-	struct str password = login, user = str_cut(&password, ':');
-
-	hide(in, password);
-	if (secrets_in_user(user, password))
-		hide(in, user);
-}
-
-/* `url` is what follows "://". */
-static struct str login_of(struct str url)
-{
-	struct str host = until(url, "/?#"), port = host;
-	const char *end = str_find_last(host, STR("@"));
-
-	str_cut(&port, ':');
-	/* What cannot be a port is the start of a password with a bare "/", "?" or "#". */
-	if (!end && port.size && !is_plain_number(port) && host.data[0] != '[')
-		end = str_find_last(url, STR("@"));
-	return str_between(url.data, end ? end : url.data);
-}
-
-static void mark_query(struct marked in, struct str query)
-{
-	while (query.size) {
-		struct str pair = until(query, "?&#"), value = pair, name = str_cut(&value, '=');
-
-		if (name.size == pair.size ? secrets_look_random(name)
-					   : secrets_in_query(name, value))
-			hide(in, name.size == pair.size ? name : value);
-		query = str_skip(query, pair.size + 1);
-	}
-}
-
-static void mark_urls(struct marked in)
-{
-	const char *end = in.text.data + in.text.size, *query_end = in.text.data;
-	struct str url = {in.text.data, 0};
-
-	/* One URL can hold another. */
-	for (const char *at = in.text.data; (at = str_find(str_between(at, end), STR("://")));) {
-		at += strlen("://");
-		url = at < url.data + url.size ? str_between(at, url.data + url.size)
-					       : until(str_between(at, end), " \t\r\n\"<>");
-
-		const char *next = str_find(url, STR("://"));
-		struct str login = login_of(next ? str_between(at, next) : url);
-
-		mark_login(in, login);
-		if (at < query_end)
-			continue;
-
-		struct str rest = str_skip(url, login.size);
-		struct str query = str_skip(rest, until(rest, "?#").size);
-
-		/* The quote or bracket around a URL is no part of its last value. */
-		while (query.size && is_one_of(query.data[query.size - 1], "');"))
-			query.size--;
-		mark_query(in, query);
-		query_end = url.data + url.size;
-	}
-}
+enum { SHORTEST_TOKEN = 20, MOST_NESTING = 4 };
 
 /* Settings in running text: connection strings, JSON, headers */
 
@@ -267,6 +24,22 @@ static struct str value_at(struct str text, const char *stops)
 	return (struct str){text.data + 1, end - 1};
 }
 
+/* The password in Oracle's "user/password@database". */
+static struct str oracle_password(struct str login)
+{
+	const char *end = str_find_last(login, STR("@"));
+
+	login = end ? str_between(login.data, end) : STR("");
+	return str_starts(login, "@") ? STR("") : str_skip(login, until(login, "/").size + 1);
+}
+
+static struct str without_blanks(struct str text)
+{
+	while (text.size && is_one_of(text.data[0], " \t"))
+		text = str_skip(text, 1);
+	return text;
+}
+
 /* The credential that the text after `name` gives it, if any. */
 static struct str secret_after(struct str name, struct str rest)
 {
@@ -276,12 +49,21 @@ static struct str secret_after(struct str name, struct str rest)
 
 	if (str_starts(rest, " ") && str_is(name, "Bearer"))
 		return until(str_skip(rest, 1), " \t\r\n\"'");
-	if (str_starts(rest, "=") || quote) {
-		enum secrecy secrecy = secrecy_of(name);
+	if (str_starts(rest, ":") && any_of(name, str_eq, "oci oci8 thin"))
+		return oracle_password(until(str_skip(rest, 1), " \t\r\n"));
 
+	struct str sign = without_blanks(rest);
+
+	if ((str_starts(sign, "=") && !str_starts(sign, "== ")) || quote) {
+		enum secrecy secrecy = secrecy_of(name);
+		struct str after = str_skip(sign, 1);
+
+		/* A connection string may have blanks around its "=". */
+		if (secrecy == SECRET || sign.size < rest.size)
+			after = without_blanks(after);
 		if (secrecy)
 			value = quote ? value_at(str_trim(str_skip(rest, quote + 1)), ",} \r\n")
-				      : value_at(str_skip(rest, 1), ";& \t\r\n\"'");
+				      : value_at(after, ";& \t\r\n\"'");
 		return is_secret(secrecy, value) ? value : STR("");
 	}
 	if (str_starts(rest, ": ") &&
@@ -334,8 +116,9 @@ struct command_state {
 	bool past_start; /* before that, NAME=VALUE sets a variable */
 	bool after_env;
 	bool after_shell;
+	bool script_is_due;   /* a shell has had its -c, and more options may come first */
 	char password_letter; /* the short option by which this program takes a password */
-	enum { ANY, VALUE, VARIABLE, LOGIN, HEADER, SCRIPT, ENV_OPERAND } next;
+	enum { ANY, VALUE, VARIABLE, LOGIN, HEADER, SCRIPT, OPERAND, CAPITAL_VARIABLE } next;
 	enum secrecy secrecy; /* of a VALUE */
 };
 
@@ -346,8 +129,16 @@ static void note_program(struct command_state *state, struct str word)
 	const char *slash = str_find_last(word, STR("/"));
 	struct str name = slash ? str_between(slash + 1, word.data + word.size) : word;
 
-	state->past_start = true;
-	state->after_env = any_of(name, str_eq, "env export sudo");
+	/* A command has yet to start after a shell's keyword or a redirection. */
+	if (any_of(word, str_eq,
+		   "! builtin command coproc do elif else eval if then time until while"))
+		return;
+	if (until(word, "<>").size < 2 && until(word, "<>").size < word.size) {
+		state->next = is_one_of(word.data[word.size - 1], "<>") ? OPERAND : ANY;
+		return;
+	}
+	state->past_start = !str_is(word, "{");
+	state->after_env = any_of(name, str_eq, "declare env export local readonly sudo typeset");
 	if (any_of(name, str_eq, "sh bash dash ksh zsh fish su"))
 		state->after_shell = true;
 	if (any_of(name, str_eq, "mysql mysqldump mysqladmin mysqlslap mariadb mongosh sshpass"))
@@ -363,20 +154,32 @@ static void note_option(struct command_state *state, struct str option)
 	state->secrecy = is_short && option.size == 2 && option.data[1] == state->password_letter
 				 ? SECRET
 				 : secrecy_of(option);
+	state->script_is_due |= state->after_shell && is_short && str_find(option, STR("c"));
 	if (state->secrecy)
 		state->next = VALUE;
 	else if (state->after_env &&
 		 any_of(option, str_eq, "-a -C -g -P -u --argv0 --chdir --unset --user"))
-		state->next = ENV_OPERAND;
+		state->next = OPERAND;
 	else if ((state->after_env && any_of(option, str_eq, "-S --split-string")) ||
-		 (state->after_shell && is_short && str_ends(option, "c")))
+		 (state->after_shell && str_is(option, "--command")))
 		state->next = SCRIPT;
+	else if (state->script_is_due)
+		state->next = is_short && ends_with_nocase(option, STR("o")) ? OPERAND : ANY;
 	else if (any_of(option, str_eq, "-u -U --user --proxy-user"))
 		state->next = LOGIN;
 	else if (any_of(option, str_eq, "-H --header"))
 		state->next = HEADER;
 	else if (str_is(option, "--env"))
 		state->next = VARIABLE;
+	else if (str_is(option, "-e"))
+		state->next = CAPITAL_VARIABLE; /* docker's, but not strace's "trace=open" */
+}
+
+/* The 1000:1000 or 1000:100 of docker's -u. A longer second number could be a PIN. */
+static bool is_user_and_group(struct str user, struct str group)
+{
+	return is_plain_number(user) && is_plain_number(group) &&
+	       (group.size < 4 || (group.size < 6 && str_eq(user, group)));
 }
 
 /* NOLINTBEGIN(misc-no-recursion): a script within a script, to a depth of MOST_NESTING */
@@ -391,7 +194,12 @@ static void mark_argument(struct command_state *state, struct marked in, struct 
 	unsigned expected = state->next;
 
 	state->next = ANY;
-	if (expected == SCRIPT) {
+	if (state->script_is_due && expected == ANY && str_starts(part, "+")) {
+		note_option(state, part);
+		return;
+	}
+	if (expected == SCRIPT || (state->script_is_due && expected == ANY && !is_option)) {
+		state->script_is_due = false;
 		mark_script(inner, state->nesting + 1, true);
 		return;
 	}
@@ -403,12 +211,14 @@ static void mark_argument(struct command_state *state, struct marked in, struct 
 	}
 	if (sign == '=' && !is_option) {
 		/* Programs take secrets from variables of any name, so only numbers are shown. */
-		bool is_variable = expected == VARIABLE || state->after_env || !state->past_start;
+		bool is_variable = expected == VARIABLE || state->after_env || !state->past_start ||
+				   (expected == CAPITAL_VARIABLE && is_capital(name.data[0]));
 
 		if (is_secret(secrecy_of(name), value) || (is_variable && !is_plain_number(value)))
 			hide(in, value);
 	} else if (sign == ':' && expected == LOGIN && !str_starts(value, "//")) {
-		mark_login(in, part);
+		if (!is_user_and_group(name, value))
+			mark_login(in, part);
 	} else if (sign == ':' && expected == HEADER && secrets_in_header(name)) {
 		hide(in, str_trim(value));
 	} else if (is_option && part.size > 2 && state->password_letter &&
@@ -422,7 +232,7 @@ static void mark_argument(struct command_state *state, struct marked in, struct 
 			mark_argument(state, in, value);
 		if (sign)
 			state->next = ANY;
-	} else if (!is_option && expected != ENV_OPERAND) {
+	} else if (!is_option && expected != OPERAND) {
 		note_program(state, part);
 	}
 	if (until(part, " \t\n").size < part.size)
@@ -446,15 +256,17 @@ static size_t mark_shell_word(struct command_state *state, struct marked in, siz
 			quote = quote ? '\0' : text[at];
 			continue;
 		}
-		if (text[at] == '\\' && quote != '\'' && at + 1 < in.text.size)
-			at++;
+		if (text[at] == '\\' && quote != '\'' && at + 1 < in.text.size &&
+		    text[++at] == '\n')
+			continue;
 		buf_add_char(&plain, text[at]);
 		LIST_PUSH(places, at);
 	}
 
 	struct marked word = marked_new(buf_str(&plain));
 
-	mark_argument(state, word, word.text);
+	if (word.text.size || text[at - 1] != '\n')
+		mark_argument(state, word, word.text);
 	for (size_t i = 0, size; i < places.count; i += size) {
 		size = run_size(word, i);
 		if (word.hidden[i])
@@ -558,55 +370,6 @@ void secrets_mask_text(struct buf *to, struct str text)
 void secrets_mask_prose(struct buf *to, struct str text)
 {
 	add_masked_script(to, text, false);
-}
-
-/* Without the ":12:3" that gives a line and a column after a script's URL. */
-static struct str without_place(struct str name)
-{
-	uint64_t number;
-
-	for (int i = 0; i < 2; i++) {
-		const char *colon = str_find_last(name, STR(":"));
-
-		if (colon && parse_u64(str_between(colon + 1, name.data + name.size), &number))
-			name = str_between(name.data, colon);
-	}
-	return name;
-}
-
-/* `urls` is the start of the text, and `query` a part that is known to be one, or is empty. */
-static struct str with_urls_masked(struct buf *scratch, struct str text, struct str urls,
-				   struct str query)
-{
-	struct marked marked = marked_new(text);
-
-	mark_urls((struct marked){urls, marked.hidden});
-	mark_query(marked, query);
-	if (memchr(marked.hidden, true, text.size)) {
-		scratch->size = 0;
-		add_masked(scratch, marked);
-		text = buf_str(scratch);
-	}
-	free(marked.hidden);
-	return text;
-}
-
-struct str secrets_mask_urls(struct buf *scratch, struct str text)
-{
-	return str_find(text, STR("://"))
-		       ? with_urls_masked(scratch, text, without_place(text), STR(""))
-		       : text;
-}
-
-struct str secrets_mask_url(struct buf *scratch, struct str url)
-{
-	struct str query = url;
-
-	str_cut(&query, '?');
-	/* Most URLs have no place for a credential. */
-	return query.size || str_find(url, STR("@")) || str_find(url, STR("#"))
-		       ? with_urls_masked(scratch, url, url, query)
-		       : url;
 }
 
 const char *secrets_mask_label(const char *text)

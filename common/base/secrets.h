@@ -26,7 +26,9 @@ const char *secrets_mask_label(const char *text);
  * `scratch`. It suits names from a profile, where "key=1" outside a URL means nothing.
  */
 struct str secrets_mask_urls(struct buf *scratch, struct str text);
-/* The same for a text that is one URL, which may lack its scheme. */
+/* A quick test that secrets_mask_urls could change the text or any part of it. */
+bool secrets_may_be_in_urls(struct str text);
+/* Like secrets_mask_urls, for a text that is one URL, which may lack its scheme. */
 struct str secrets_mask_url(struct buf *scratch, struct str url);
 
 /* Calls `found` with each text that secrets_mask_words would replace. */

@@ -9,6 +9,7 @@
 #include "base/program.h"
 #include "base/said.h"
 #include "base/secrets.h"
+#include "record/echoes.h"
 #include "record/supervise.h"
 
 const char *const side_names[SIDES] = {"before", "after"};
@@ -34,16 +35,32 @@ enum bench_side bench_draw(struct bench *bench)
 	return bench->first;
 }
 
-static void keep_last_words(struct bench *bench)
+void bench_add_said(struct buf *to, const struct bench *bench)
 {
+	const struct bench_plan *plan = bench->plan;
+	struct echoes echoes = {0};
 	struct buf said = {0};
 	struct buf masked = {0};
 
+	for (size_t side = 0; side < SIDES; side++) {
+		echoes_find(&echoes, plan->commands[side].words, plan->commands[side].settings);
+		echoes_find(&echoes, plan->prepare[side].words, plan->prepare[side].settings);
+	}
 	said_add_tail(&said, bench->watch.log);
-	secrets_mask_text(&masked, str_trim(buf_str(&said)));
-	said_add_last_lines(&bench->failure_said, "it", buf_str(&masked));
+	echoes_add(&echoes, &masked, buf_str(&said), ECHO_IN_MESSAGES);
+	secrets_mask_text(to, str_trim(buf_str(&masked)));
+	echoes_free(&echoes);
 	buf_free(&said);
 	buf_free(&masked);
+}
+
+static void keep_last_words(struct bench *bench)
+{
+	struct buf said = {0};
+
+	bench_add_said(&said, bench);
+	said_add_last_lines(&bench->failure_said, "it", buf_str(&said));
+	buf_free(&said);
 }
 
 bool bench_command_failed(struct bench *bench, enum bench_side side, const char *ending)
@@ -78,7 +95,7 @@ static bool run_to_end(struct bench *bench, enum bench_side side, bool prepares,
 	if (!stopwatch_run(&bench->watch, prepares ? &plan->prepare[side] : &plan->commands[side],
 			   lap, &error)) {
 		buf_printf(&bench->failure, "the %s command could not be started", name);
-		buf_printf(&bench->failure_detail, "xt-bench %s.", error.message);
+		buf_printf(&bench->failure_detail, "%s", error.message);
 		error_clear(&error);
 		return false;
 	}

@@ -92,6 +92,8 @@ int bench_status(const struct bench *bench);
 enum bench_side bench_draw(struct bench *bench);
 /* Runs that side's --prepare, if any. False if the work must stop. */
 bool bench_prepare(struct bench *bench, enum bench_side side);
+/* Adds the end of the latest child's standard error, without the credentials of any command. */
+void bench_add_said(struct buf *to, const struct bench *bench);
 /* Takes note that a command ended in that way. False unless failures are ignored. */
 bool bench_command_failed(struct bench *bench, enum bench_side side, const char *ending);
 

@@ -7,8 +7,6 @@
 #include "base/date.h"
 #include "base/file.h"
 #include "base/program.h"
-#include "base/said.h"
-#include "base/secrets.h"
 #include "judge/compare_view.h"
 #include "record/record.h"
 #include "record/supervise.h"
@@ -88,14 +86,11 @@ static int record_quietly(const void *request)
 static void note_recorder_failure(struct bench *bench)
 {
 	struct buf said = {0};
-	struct buf masked = {0};
 
-	said_add_tail(&said, bench->watch.log);
-	secrets_mask_text(&masked, str_trim(buf_str(&said)));
-	note("%s", buf_cstr(&masked));
+	bench_add_said(&said, bench);
+	note("%s", buf_cstr(&said));
 	give_up(bench, "no recorder works here");
 	buf_free(&said);
-	buf_free(&masked);
 }
 
 static bool record_run(struct recordings *all, enum bench_side side, const char *path)

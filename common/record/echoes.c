@@ -68,18 +68,17 @@ static const char *next_echo(struct str text, const char *at, struct str secret)
 	return end;
 }
 
-bool echoes_write(const struct echoes *echoes, int fd, struct str text, enum echo_place place)
+void echoes_add(const struct echoes *echoes, struct buf *to, struct str text, enum echo_place place)
 {
 	const struct str *secrets = echoes->secrets.items;
 	const char **next = (const char **)xcalloc(echoes->secrets.count + 1, sizeof(*next));
 	const char *end = text.data + text.size;
-	bool written = true;
 
 	for (size_t i = 0; i < echoes->secrets.count; i++)
 		next[i] = place == ECHO_IN_XML && !is_unmistakable(secrets[i])
 				  ? end
 				  : next_echo(text, text.data, secrets[i]);
-	for (const char *at = text.data; at < end && written;) {
+	for (const char *at = text.data; at < end;) {
 		struct str first = {end, 0};
 
 		for (size_t i = 0; i < echoes->secrets.count; i++) {
@@ -88,11 +87,23 @@ bool echoes_write(const struct echoes *echoes, int fd, struct str text, enum ech
 			if (next[i] < first.data)
 				first = (struct str){next[i], secrets[i].size};
 		}
-		written = write_all(fd, str_between(at, first.data)) &&
-			  (!first.size || write_all(fd, STR(REDACTED)));
+		buf_add(to, str_between(at, first.data));
+		if (first.size)
+			buf_add(to, STR(REDACTED));
 		at = first.data + first.size;
 	}
 	free((void *)next);
+}
+
+bool echoes_write(const struct echoes *echoes, int fd, struct str text, enum echo_place place)
+{
+	struct buf masked = {0};
+
+	echoes_add(echoes, &masked, text, place);
+
+	bool written = write_all(fd, buf_str(&masked));
+
+	buf_free(&masked);
 	return written;
 }
 

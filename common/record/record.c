@@ -44,7 +44,6 @@ static bool is_setting(struct words argv, size_t at)
 	return at && strcmp(argv.items[at - 1], "--env") == 0;
 }
 
-/* Lasting, or NULL for NULL. */
 /* The recorder's command. If the recorder launches, that ends with the program's arguments. */
 static struct words shown_argv(const struct capture *capture)
 {
@@ -168,6 +167,18 @@ static const char *executable_of(const char *name)
 	return found;
 }
 
+static bool cannot_run(const char *name, struct error *error)
+{
+	struct words shown = secrets_mask_words((struct words){&name, 1});
+
+	fail(error, "cannot run %s: %s", shown.items[0],
+	     access(name, F_OK) != 0 ? "there is no such program"
+	     : strchr(name, '/')     ? "it is not an executable file"
+				     : "it is not on PATH; put ./ before it");
+	secrets_free_words(&shown);
+	return false;
+}
+
 /* Sets `program` or `process`, as far as it gets. What is on a device cannot be checked here. */
 static bool find_target(struct capture *capture, struct error *error)
 {
@@ -180,15 +191,14 @@ static bool find_target(struct capture *capture, struct error *error)
 		const char *found = executable_of(name);
 
 		if (!found)
-			return fail(error, "cannot run %s: %s", capture->shown.items[0],
-				    access(name, F_OK) != 0 ? "there is no such program"
-				    : strchr(name, '/')	    ? "it is not an executable file"
-							: "it is not on PATH; put ./ before it");
+			return cannot_run(name, error);
 		if (!capture->recorder->launches || !strchr(name, '/'))
 			capture->program = path_is_directory(name) && capture->recorder->launches
 						   ? name
 						   : found;
 		capture->wrapped = wrappers_look_through(request->command, request->settings);
+		if (capture->wrapped.missing)
+			return cannot_run(capture->wrapped.missing, error);
 	} else if (request->attach && capture->recorder == &perf_recorder) {
 		pid_t pid = process_find(request->attach, error);
 

@@ -35,6 +35,7 @@ struct unwrapping {
 	struct words rest;
 	const char *search; /* the PATH that a wrapper has set, or NULL */
 	const char *folder; /* where `env -C` has gone, or NULL */
+	bool is_unsure;	    /* the words may have been read otherwise than the wrappers read them */
 };
 
 static struct str take(struct unwrapping *walk)
@@ -84,6 +85,7 @@ static void put_back_split(struct unwrapping *walk, struct str text)
 	while (walk->rest.count)
 		words_add(&words, take(walk).data);
 	walk->rest = words;
+	walk->is_unsure = true;
 }
 
 static void take_env_option(struct unwrapping *walk, struct str name, struct str value)
@@ -104,6 +106,8 @@ static void take_option(struct unwrapping *walk, const struct wrapper *wrapper, 
 	struct str option = take(walk), value = option, name = str_cut(&value, '=');
 	bool has_value = str_has_word(str_of(wrapper->words), name);
 
+	/* The options of the others differ between systems and versions. */
+	walk->is_unsure |= !str_has_word(STR("env nice timeout"), str_of(wrapper->name));
 	if (has_value || str_starts(option, "--") || option.size == 1) {
 		if (has_value && name.size == option.size)
 			value = take(walk);
@@ -164,6 +168,8 @@ struct wrapped_program wrappers_look_through(struct words command, struct words 
 
 		const char *path = walk.rest.count ? find(&walk, walk.rest.items[0]) : NULL;
 
+		if (!path && walk.rest.count && !walk.is_unsure)
+			program.missing = walk.rest.items[0];
 		if (!path)
 			break;
 		forked |= wrapper->forks;

@@ -6,9 +6,10 @@
 
 /* Its texts are never freed. */
 struct wrapped_program {
-	const char *name; /* as the command has it */
-	const char *path; /* NULL unless a wrapper starts a program that can be found */
-	unsigned execs;	  /* how often the launched process is replaced on the way to it */
+	const char *name;    /* as the command has it */
+	const char *path;    /* NULL unless a wrapper starts a program that can be found */
+	unsigned execs;	     /* how often the launched process is replaced on the way to it */
+	const char *missing; /* the program that a wrapper is sure not to find, or NULL */
 };
 
 /* `settings` are the variables, as K=V, with which the command is launched. */

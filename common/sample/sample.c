@@ -1,6 +1,7 @@
 #include "sample/sample.h"
 
 #include "sample/encoding.h"
+#include "sample/stored_secrets.h"
 
 const struct columns *sample_columns(struct str further)
 {
@@ -44,6 +45,8 @@ struct str sample_field(const struct sample *sample, size_t column, struct buf *
 		encode_stack(scratch, &sample->stack);
 	else if (column == SAMPLE_ADDRS && !sample->stack_is_text)
 		encode_addrs(scratch, &sample->stack);
+	else if (column == SAMPLE_STACK || column == SAMPLE_ADDRS)
+		return stored_frames_masked(scratch, sample->fields[column]);
 	else
 		return sample->fields[column];
 	return buf_str(scratch);

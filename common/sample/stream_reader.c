@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "sample/call_lines.h"
 #include "sample/encoding.h"
+#include "sample/stored_secrets.h"
 #include "table/catalogue.h"
 #include "table/escape.h"
 #include "table/saved.h"
@@ -245,6 +246,26 @@ static inline bool check_texts(const struct str *fields, struct error *error)
 	return true;
 }
 
+static ALWAYS_INLINE void mask_name(struct sample *sample, enum sample_column column)
+{
+	struct str field = sample->fields[column];
+
+	if (LIKELY(stored_name_is_safe(field)))
+		return;
+	sample->fields[column] = stored_name_masked(field);
+	if (sample->fields[column].data != field.data)
+		sample->line = STR("");
+}
+
+static inline void mask_names(struct sample *sample, unsigned flags)
+{
+	mask_name(sample, SAMPLE_THREAD);
+	/* Without `addrs`, even a ranking of whole stacks takes the image from its field. */
+	if (!(flags & SAMPLES_WITHOUT_LEAF) || !sample->fields[SAMPLE_ADDRS].size)
+		for (enum sample_column column = SAMPLE_IMAGE; column <= SAMPLE_FILE; column++)
+			mask_name(sample, column);
+}
+
 static bool take_row(struct stream_reader *reader, const struct row *row, struct error *error)
 {
 	struct sample *sample = &reader->sample;
@@ -261,6 +282,7 @@ static bool take_row(struct stream_reader *reader, const struct row *row, struct
 	    (reader->has_lasts && !read_facts(reader, row, error)))
 		return false;
 	sample->facts = reader->facts;
+	mask_names(sample, reader->flags);
 	if (!reader->decoder)
 		return true;
 	if (UNLIKELY(!sample->fields[SAMPLE_STACK].size && sample->fields[SAMPLE_FUNCTION].size)) {
