@@ -246,23 +246,29 @@ static inline bool check_texts(const struct str *fields, struct error *error)
 	return true;
 }
 
-static ALWAYS_INLINE void mask_name(struct sample *sample, enum sample_column column)
+static NOINLINE void mask_name(struct sample *sample, enum sample_column column)
 {
 	struct str field = sample->fields[column];
 
-	if (LIKELY(stored_name_is_safe(field)))
-		return;
 	sample->fields[column] = stored_name_masked(field);
 	if (sample->fields[column].data != field.data)
 		sample->line = STR("");
 }
 
-static inline void mask_names(struct sample *sample, unsigned flags)
+static inline void mask_names(struct stream_reader *reader)
 {
-	mask_name(sample, SAMPLE_THREAD);
+	struct sample *sample = &reader->sample;
+	struct str image = sample->fields[SAMPLE_IMAGE], file = sample->fields[SAMPLE_FILE];
+
+	if (UNLIKELY(!stored_text_is_safe(sample->fields[SAMPLE_THREAD])))
+		mask_name(sample, SAMPLE_THREAD);
 	/* Without `addrs`, even a ranking of whole stacks takes the image from its field. */
-	if (!(flags & SAMPLES_WITHOUT_LEAF) || !sample->fields[SAMPLE_ADDRS].size)
-		for (enum sample_column column = SAMPLE_IMAGE; column <= SAMPLE_FILE; column++)
+	if ((reader->flags & SAMPLES_WITHOUT_LEAF && sample->fields[SAMPLE_ADDRS].size) ||
+	    (reader->in_order &&
+	     stored_text_is_safe(str_between(image.data, file.data + file.size))))
+		return;
+	for (enum sample_column column = SAMPLE_IMAGE; column <= SAMPLE_FILE; column++)
+		if (!stored_text_is_safe(sample->fields[column]))
 			mask_name(sample, column);
 }
 
@@ -282,7 +288,7 @@ static bool take_row(struct stream_reader *reader, const struct row *row, struct
 	    (reader->has_lasts && !read_facts(reader, row, error)))
 		return false;
 	sample->facts = reader->facts;
-	mask_names(sample, reader->flags);
+	mask_names(reader);
 	if (!reader->decoder)
 		return true;
 	if (UNLIKELY(!sample->fields[SAMPLE_STACK].size && sample->fields[SAMPLE_FUNCTION].size)) {
