@@ -67,6 +67,9 @@ gate_by_route() {
 		run -1 xt-check 'self_pct < 5' routed
 	done
 	refuses 'could have' xt-check 'cpu_self_pct < 20' "$demo"
+	xt-fold "$demo" >folded
+	refuses 'could have' xt-check 'self_pct < 20' folded
+	refuses 'could have' xt-check 'self_pct < 20' <(xt-top 1 folded)
 	refuses 'could have' xt-check 'image=demo: self_pct < 99' 'optional function=blur: self_pct < 5' "$demo"
 	run -1 xt-check --binary "$DATA/demo" 'self_pct < 20' "$demo"
 	xt-check --binary "$DATA/demo" 'self_pct < 60' 'cpu_self_pct < 60' "$demo"

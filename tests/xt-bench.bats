@@ -107,7 +107,7 @@ mock_side() {
 @test "a gate that is open at the end is status 2, with what would decide it" {
 	run -2 --separate-stderr xt-bench --times-only --warmup 0 --fail-above 5 --max-time 3s 'sleep 0.25' 'sleep 0.25'
 	same "$(result result verdict)" undecided
-	contains "$stderr" 'needs 8 runs of each; give --max-time'
+	contains "$stderr" 'needs at least 8 runs of each, and a verdict often more; try --max-time'
 }
 
 @test "a program that is very slow now and then does not pass by its typical run" {

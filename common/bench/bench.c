@@ -26,7 +26,7 @@ enum { AMPLE_PAIRS = 30 };
 #define RECORDING_SHARE 0.2
 
 /* A run that takes this many times as long as any before it is taken to hang. */
-enum { HANG_FACTOR = 5 };
+#define HANG_FACTOR 5.0
 
 enum bench_side bench_draw(struct bench *bench)
 {

@@ -1,6 +1,7 @@
 #include "bench/functions.h"
 
 #include <math.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "aggregate/profile.h"
@@ -93,6 +94,15 @@ static void note_recorder_failure(struct bench *bench)
 	buf_free(&said);
 }
 
+/* perf takes many seconds to look for inline frames in such a program, as it does in node. */
+static bool is_large(const char *program)
+{
+	enum { LARGE_BYTES = 32 << 20 };
+	struct stat status;
+
+	return stat(program, &status) == 0 && status.st_size > LARGE_BYTES;
+}
+
 static bool record_run(struct recordings *all, enum bench_side side, const char *path)
 {
 	struct bench *bench = all->bench;
@@ -108,6 +118,7 @@ static bool record_run(struct recordings *all, enum bench_side side, const char 
 	request.settings = line->settings;
 	request.command = (struct words){0};
 	words_add(&request.command, command_line_find(line, &error));
+	request.skips_inlines = !error.message && is_large(request.command.items[0]);
 	for (size_t i = 1; i < line->words.count; i++)
 		words_add(&request.command, line->words.items[i]);
 	if (error.message || !stopwatch_call(&bench->watch, record_quietly, &request, &lap, &error))
@@ -419,7 +430,7 @@ void bench_find_functions(struct bench *bench, struct bench_folder *folder)
 		read_sides(&all);
 	} else {
 		bench->functions.count = 0;
-		give_up(bench, "--max-time left no time to record");
+		give_up(bench, "--max-time left too little time to record");
 	}
 	comparison_free(all.comparison);
 	for (size_t i = 0; i < (size_t)SIDES * MOST_PAIRS; i++)

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/program.h"
+#include "base/secrets.h"
 #include "bench/verdict.h"
 #include "report/text.h"
 #include "table/terminal.h"
@@ -161,6 +162,22 @@ static void print_headline(const struct bench *bench, const struct view_options 
 	buf_free(&text);
 }
 
+/* Whether the two would look the same without their arguments, though they are not. */
+static bool differ_in_arguments(const struct command_line commands[SIDES])
+{
+	struct buf shown[SIDES] = {0};
+
+	for (size_t side = 0; side < SIDES; side++)
+		command_line_show(&shown[side], &commands[side], true);
+
+	bool differ = !str_eq(buf_str(&shown[0]), buf_str(&shown[1])) ||
+		      str_find(buf_str(&shown[0]), STR(REDACTED));
+
+	buf_free(&shown[0]);
+	buf_free(&shown[1]);
+	return differ && strcmp(commands[0].words.items[0], commands[1].words.items[0]) == 0;
+}
+
 static void print_commands(const struct bench *bench, bool markdown, bool whole)
 {
 	struct buf text = {0};
@@ -175,6 +192,8 @@ static void print_commands(const struct bench *bench, bool markdown, bool whole)
 			buf_printf(&output, "%-6s  %s\n", side_names[side], buf_cstr(&text));
 		}
 	}
+	if (!whole && differ_in_arguments(bench->plan->commands))
+		buf_add(&output, STR(", with arguments that only `--show-arguments` shows"));
 	if (!bench->failure.size) {
 		buf_add(&output, markdown ? STR("; ") : STR(""));
 		add_run_counts(&output, bench);

@@ -148,8 +148,14 @@ bool stopwatch_call(struct stopwatch *watch, int (*function)(const void *), cons
 	pid_t child = run_child(watch, function, argument, lap, error);
 
 	if (lap->cut) {
+		int status;
+
+		/* That lets a recorder tidy up, but saving a recording can take any time. */
 		kill(child, SIGTERM);
-		child_wait(child);
+		if (!child_ends_within(child, 3 * NS_PER_SECOND, &status)) {
+			processes_end_family(child);
+			child_wait(child);
+		}
 	}
 	return child > 0;
 }

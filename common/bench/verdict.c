@@ -192,7 +192,10 @@ static void remark_on_runs(struct buf *to, const struct bench *bench)
 		buf_printf(to, "--max-time allowed only %zu of the %" PRIu64 " runs.\n", count,
 			   bench->plan->runs);
 	if (count < PAIRS_LEAST) {
-		buf_printf(to, "An interval needs %d runs of each; give ", PAIRS_LEAST);
+		buf_printf(to,
+			   "An interval needs at least %d runs of each, and a verdict often more; "
+			   "try ",
+			   PAIRS_LEAST);
 		add_allowance(to, bench, 2 * PAIRS_LEAST);
 		buf_add(to, STR(".\n"));
 	} else if (bench_standing(bench) == STANDING_OPEN) {

@@ -11,14 +11,6 @@ static bool is_unnamed(struct str name, struct str image)
 	       str_starts(name, WASM_UNNAMED);
 }
 
-/* A summary does not give the image apart. */
-static struct str image_in(struct str name)
-{
-	const char *plus = str_find(name, STR("+0x"));
-
-	return plus ? str_between(name.data, plus) : STR("");
-}
-
 /* Whether it asks for one function, file or line. */
 static bool asks_for_one(const struct rule *rule)
 {
@@ -36,7 +28,7 @@ static bool depends_on_names(const struct rule *rule)
 	for (size_t i = 0; i < rule->selectors.count; i++) {
 		const struct rule_selector *selector = &rule->selectors.items[i];
 
-		if (!selector->negated && is_unnamed(selector->value, image_in(selector->value)))
+		if (!selector->negated && is_unnamed(selector->value, STR("")))
 			return false;
 		depends |= str_has_word(NAME_COLUMNS, selector->column);
 	}
@@ -77,7 +69,7 @@ static void add_figure(struct doubt *doubt, const struct rule *rule, struct judg
 
 	if (str_is(metric, "unnamed_pct"))
 		doubt_in(doubt, STR(""))->unnamed += value_or_0(row, STR("value"));
-	else if (str_eq(metric, rule->subject) && !is_unnamed(item, image_in(item)) &&
+	else if (str_eq(metric, rule->subject) && !is_unnamed(item, STR("")) &&
 		 rule_selects(rule, row.row))
 		add_named(doubt_in(doubt, STR("")), rule, value_or_0(row, STR("value")));
 }

@@ -33,6 +33,7 @@ struct record_request {
 	bool stop_existing;
 	struct optional_number frequency;
 	int call_graph;
+	bool skips_inlines; /* with perf */
 	struct words endpoints;
 	struct optional_number poll_interval;
 	struct optional_number start_timeout;

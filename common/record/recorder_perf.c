@@ -88,7 +88,11 @@ static void compose(struct capture *capture)
 
 static bool write_script(struct capture *capture, const char *data, struct error *error)
 {
-	const char *argv[] = {"perf", "script", "--header", "--ns", "-F", "+pid", "-i", data, NULL};
+	const char *argv[] = {
+		"perf", "script", "--header",
+		"--ns", "-F",	  "+pid",
+		"-i",	data,	  capture->request->skips_inlines ? "--no-inline" : NULL,
+		NULL};
 	int out = new_run_create(capture->run, SCRIPT, error);
 
 	if (out < 0)

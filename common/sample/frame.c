@@ -72,6 +72,9 @@ bool function_is_unnamed(const struct function *function)
 	if (image.size && name.size > image.size && name.data[image.size] == '+' &&
 	    memcmp(name.data, image.data, image.size) == 0)
 		name = str_skip(name, image.size + 1);
+	/* Folded stacks have no images. A backtick would come before a function's name. */
+	else if (!image.size && str_find(name, STR("+0x")) && !str_find(name, STR("`")))
+		name = str_between(str_find_last(name, STR("+0x")) + 1, name.data + name.size);
 	return str_starts(name, "0x") && parse_hex(name, &address);
 }
 
