@@ -57,7 +57,7 @@ static void choose_recorder(struct recordings *all)
 	request->target_stdout = "/dev/null";
 
 	const struct recorder *recorder = recorder_choose(request, &error);
-	double frequency = SAMPLES_PER_RUN * 1e9 / fmax(fmax(cpu->before, cpu->after), 1);
+	double frequency = (double)SAMPLES_PER_RUN * 1e9 / fmax(fmax(cpu->before, cpu->after), 1);
 
 	error_clear(&error);
 	request->with = recorder == &perf_recorder     ? WITH_PERF

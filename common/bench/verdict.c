@@ -171,7 +171,7 @@ static void add_remedy(struct buf *to, const struct bench *bench)
 		buf_add(to, STR(" may decide it.\n"));
 		return;
 	}
-	if (!(times < MOST_TIMES_LONGER)) {
+	if (!(times < (double)MOST_TIMES_LONGER)) {
 		buf_printf(
 			to,
 			"The estimate, %+.1f%%, is too close to the limit for this much noise. A "
