@@ -51,7 +51,10 @@ RELEASE = xt-$(shell sed -n 's/.*define XT_VERSION "\(.*\)"/\1/p' common/base/pr
 NAMES := $(patsubst cmd/%.c,%,$(wildcard cmd/*.c))
 PROGRAMS := $(NAMES:%=$(BUILD)/bin/%)
 PAGES := $(notdir $(wildcard man/*.[157]))
-COMMON := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard common/*/*.c)) \
+FOLDERS := $(sort $(notdir $(patsubst %/,%,$(dir $(wildcard common/*/*.c)))))
+# An object's name starts with its folder's, since Apple's tools know an archive's members by name.
+objects_of = $(patsubst common/$(1)/%.c,$(BUILD)/obj/common/$(1)/$(1)-%.o,$(wildcard common/$(1)/*.c))
+COMMON := $(foreach name,$(FOLDERS),$(call objects_of,$(name))) \
 	$(patsubst %.js,$(BUILD)/obj/%.js.o,$(wildcard common/*/*.js))
 # Each of these C files is a program that only tests and benchmarks use.
 TEST_SOURCES := $(wildcard tests/unit/*.c tests/tools/*.c tests/bench/*.c)
@@ -76,9 +79,14 @@ objects: $(OBJECTS)
 
 test-programs: $(TEST_PROGRAMS)
 
-$(BUILD)/obj/%.o: %.c | $(AFTER_DEPS)
-	@mkdir -p $(@D)
-	$(CC) $(XT_CFLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+define object_rule
+$(1): $(2) | $(AFTER_DEPS)
+	@mkdir -p $$(@D)
+	$$(CC) $$(XT_CFLAGS) $$(WARNINGS) $$(CPPFLAGS) $$(CFLAGS) -MMD -MP -c -o $$@ $$<
+endef
+$(foreach name,$(FOLDERS),$(eval \
+	$(call object_rule,$(BUILD)/obj/common/$(name)/$(name)-%.o,common/$(name)/%.c)))
+$(eval $(call object_rule,$(BUILD)/obj/%.o,%.c))
 
 # NAME.js becomes the string NAME_js, as numbers: it is longer than C promises for a literal.
 $(BUILD)/obj/%.js.o: %.js | $(AFTER_DEPS)
@@ -102,6 +110,8 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(XT_LIBS) $(LDLIBS)
 
+TESTS_SKIP = so the tests that need it will be skipped.
+
 deps:
 	@set -e; \
 	if command -v apt-get >/dev/null; then \
@@ -112,13 +122,26 @@ deps:
 		done; \
 		[ -n "$$missing" ] || exit 0; \
 		[ "$$(id -u)" = 0 ] && sudo= || sudo=sudo; \
+		(set -x; $$sudo apt-get update); \
+		wanted=; \
+		for package in $$missing; do \
+			if echo " $(APT_TEST_PACKAGES) " | grep -qF " $$package " && \
+				! LC_ALL=C apt-cache policy $$package | grep -q 'Candidate: [0-9]'; then \
+				echo "This system has no $$package, $(TESTS_SKIP)"; \
+			else \
+				wanted="$$wanted $$package"; \
+			fi; \
+		done; \
+		[ -n "$$wanted" ] || exit 0; \
 		set -x; \
-		$$sudo apt-get update; \
 		$$sudo env DEBIAN_FRONTEND=noninteractive \
-			apt-get install -y --no-install-recommends $$missing; \
+			apt-get install -y --no-install-recommends $$wanted; \
 	elif command -v brew >/dev/null; then \
-		set -x; \
-		brew install $(BREW_PACKAGES); \
+		for package in $(BREW_PACKAGES); do \
+			(set -x; brew install $$package) || { \
+				echo " $(BREW_TEST_PACKAGES) " | grep -qF " $$package " || exit 1; \
+				echo "Homebrew could not install $$package, $(TESTS_SKIP)"; }; \
+		done; \
 	else \
 		echo "Found neither apt-get nor brew; install the likes of: $(APT_PACKAGES)" >&2; \
 		exit 1; \
