@@ -166,6 +166,18 @@ files_in() {
 	same "$(find run -perm 600)" run/command.txt
 }
 
+@test "a sample that writes no report after SIGINT fails with a remedy, which needs no signal" {
+	mkdir mock
+	touch mock/dies-at-signal
+	export XT_SAMPLE=$TOOLS/mock-sample MOCK_SAMPLE=$PWD/mock MOCK_PROCESS=some-app
+	refuses 'give -d in whole seconds' xt-record --with sample -o run -d 1ms -p some-app
+	same "$(cat mock/signals)" SIGINT
+	[ ! -e run ]
+	xt-record --with sample -o run -d 1s -p some-app
+	[ ! -s mock/signals ]
+	same "$(xt-top 1 run | columns function)" work
+}
+
 @test "a recording that fails keeps what others wrote into its folder meanwhile" {
 	mkdir fake
 	printf '#!/bin/sh\n[ ! -d run ] || echo mine >run/notes\nexit 1\n' >fake/sample

@@ -16,7 +16,10 @@
 #define PROGRAM "sample"
 #endif
 
-/* It has no way to say "until stopped". */
+/*
+ * It has no way to say "until stopped". Its manual does not say that SIGINT makes it write the
+ * report, but Chromium's Telemetry stopped it so, and required status 0.
+ */
 enum { LONGEST_SECONDS = 24 * 60 * 60, MS_PER_SECOND = 1000 };
 
 const char *sample_chosen(void)
@@ -85,6 +88,9 @@ static enum capture_result judge(struct capture *capture, struct error *error)
 
 	if (path_is_file(path) && file_map(path, &report, error) && report.size)
 		result = read_report(capture, report, error);
+	else if (capture->began && (capture->interrupted || capture->stop_after_ns))
+		fail(error, "sample wrote no report; give -d in whole seconds and let it finish, "
+			    "so that it need not be interrupted");
 	else
 		fail(error, "nothing was recorded");
 	file_unmap(report);
