@@ -3,6 +3,7 @@
 #include "base/cursor.h"
 #include "base/program.h"
 #include "base/spill.h"
+#include "names/app_images.h"
 #include "names/symbolize.h"
 #include "names/wasm_match.h"
 
@@ -169,12 +170,29 @@ const char *name_sources_given(const struct name_sources *sources)
 					       : NULL;
 }
 
+/* Each binary brings the other images of its application. */
+static struct finder *open_with_apps(struct finder_options options, struct error *error)
+{
+	struct names places = {0};
+
+	for (size_t i = 0; i < options.binaries.count; i++)
+		LIST_PUSH(places, str_dup(str_of(options.binaries.items[i])));
+	for (size_t i = 0; i < options.binaries.count; i++)
+		app_images_add(options.binaries.items[i], &places);
+	options.binaries = (struct words){(const char **)places.items, places.count};
+
+	struct finder *finder = finder_open(&options, error);
+
+	names_free(&places);
+	return finder;
+}
+
 static void open_given(struct namer *namer, struct error *error)
 {
 	const struct name_sources *sources = namer->sources;
 	struct offer *given = &namer->given;
 
-	given->finder = finder_open(&sources->finder, error);
+	given->finder = open_with_apps(sources->finder, error);
 	if (!given->finder)
 		return;
 	if (sources->finder.folders.count && !finder_count(given->finder))

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/program.h"
 #include "binary/demangle.h"
+#include "names/app_images.h"
 
 enum { CACHE_MEMORY = 2 * 1024 * 1024 };
 
@@ -269,6 +270,21 @@ bool symbolizer_apply(struct symbolizer *symbolizer, struct sample *sample, stru
 	return !error->message;
 }
 
+/* A stub only starts the library that holds its code, so it may be in no stack. */
+static bool is_stub(const struct finder *finder, const struct binary_info *info)
+{
+	char *library = format_new("%.*s" DEBUG_DYLIB_ENDING, STR_ARG(info->name));
+	bool found = false;
+
+	for (size_t i = 0; i < finder_count(finder); i++) {
+		const struct binary_info *other = binary_info(finder_at(finder, i));
+
+		found |= other->argument && str_is(other->name, library);
+	}
+	free(library);
+	return found;
+}
+
 static void warn_of_unused(const struct symbolizer *symbolizer, struct map *mentioned)
 {
 	bool needs_address = symbolizer->met_bare && !symbolizer->placement->images.count;
@@ -276,7 +292,8 @@ static void warn_of_unused(const struct symbolizer *symbolizer, struct map *ment
 	for (size_t i = 0; i < finder_count(symbolizer->finder); i++) {
 		const struct binary_info *info = binary_info(finder_at(symbolizer->finder, i));
 
-		if (!info->argument || map_get(mentioned, info->argument))
+		if (!info->argument || map_get(mentioned, info->argument) ||
+		    is_stub(symbolizer->finder, info))
 			continue;
 		map_put(mentioned, info->argument, 1);
 		note("%s: no row mentions this binary (UUID %s)%s", info->path,

@@ -9,6 +9,7 @@
 #include "base/program.h"
 #include "binary/layout.h"
 #include "binary/macho.h"
+#include "names/app_images.h"
 
 #ifdef __APPLE__
 #define st_atim st_atimespec
@@ -20,6 +21,7 @@ enum { STAB_OBJECT = 0x66 };
 struct keeper {
 	char *folder;
 	struct intern copied; /* the sources */
+	struct intern images; /* their real paths */
 };
 
 struct mapped_image {
@@ -171,6 +173,14 @@ static void keep_split_parts(struct keeper *keeper, const char *path)
 
 static void keep_image(struct keeper *keeper, const char *path)
 {
+	char *real = realpath(path, NULL);
+	size_t count = keeper->images.count;
+	bool is_kept = intern_add(&keeper->images, str_of(real ? real : path)) < count;
+
+	free(real);
+	if (is_kept)
+		return;
+
 	struct mapped_image image = image_read(path);
 
 	copy_by_ending(keeper, path, str_of(path));
@@ -182,19 +192,31 @@ static void keep_image(struct keeper *keeper, const char *path)
 	image_free(&image);
 }
 
+static void keep_place(struct keeper *keeper, const char *path)
+{
+	struct names files = {0};
+
+	if (path_is_file(path))
+		keep_image(keeper, path);
+	else if (layout_is_bundle(str_of(path)))
+		layout_walk(path, &files);
+	for (size_t i = 0; i < files.count; i++)
+		if (macho_may_be_at(files.items[i]))
+			keep_image(keeper, files.items[i]);
+	names_free(&files);
+}
+
 void keep_binary(struct new_run *run, const char *program)
 {
 	struct keeper keeper = {new_run_file(run, RUN_BINARIES)};
-	struct names files = {0};
+	struct names places = {0};
 
-	if (path_is_file(program))
-		keep_image(&keeper, program);
-	else if (layout_is_bundle(str_of(program)))
-		layout_walk(program, &files);
-	for (size_t i = 0; i < files.count; i++)
-		if (macho_may_be_at(files.items[i]))
-			keep_image(&keeper, files.items[i]);
-	names_free(&files);
+	keep_place(&keeper, program);
+	app_images_add(program, &places);
+	for (size_t i = 0; i < places.count; i++)
+		keep_place(&keeper, places.items[i]);
+	names_free(&places);
+	intern_free(&keeper.images);
 	intern_free(&keeper.copied);
 	free(keeper.folder);
 }

@@ -5,8 +5,8 @@
 #include "record/new_run.h"
 
 /*
- * Copies a file, or the images of an application, each with its dSYM or else the object files of
- * its debug map. Failures are noted.
+ * Copies a program and the other images of its application, each with its dSYM or else the object
+ * files of its debug map. Failures are noted.
  */
 void keep_binary(struct new_run *run, const char *program);
 
