@@ -88,6 +88,27 @@ mac_check() {
 	contains "$output" '2 same'
 }
 
+@test "a stale link register in the export is no difference, but another extra frame is" {
+	need jq
+	local stack='["0x100000204", "0x100000110"]'
+	local columns='time:SampleTimestamp thread:Thread core-index:CPUCore thread-state:ThreadState'
+	jq --argjson stack "$stack" --arg columns "$columns cp-user-callstack:CoreProfileCallstack" \
+		'.runs[0] |= (.samples = [{$stack, link: "0x100000220"}] |
+		.tables = [{schema: "time-sample", $columns, rows: [[1000000, 70, 0, "Running", $stack]]}])' \
+		run.json >raw.json
+	rm -r mock/recorded.trace
+	"$TOOLS/write_bundle.py" raw.json mock/recorded.trace
+	echo '<trace-toc><run number="1"><data><table schema="time-sample"/></data></run></trace-toc>' \
+		>mock/toc.xml
+	"$TOOLS/write_export.py" kperf raw.json >mock/1/time-sample.xml
+	run -0 mac_check 'Time Profiler'
+	contains "$output" '1 same'
+	jq '.runs[0].samples[0].stack += ["0x100000120"]' raw.json >deeper.json
+	"$TOOLS/write_export.py" kperf deeper.json >mock/1/time-sample.xml
+	run -1 mac_check 'Time Profiler'
+	contains "$output" 'time-sample DIFFERS: 1 in addrs'
+}
+
 @test "a template that fails to record does not stop the others" {
 	cat >xctrace <<-EOF
 		#!/bin/sh

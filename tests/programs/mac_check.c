@@ -10,6 +10,8 @@
 #endif
 
 static double deadline;
+/* Each block replaces the one before, which leaves leaks for the Leaks template to find. */
+static _Thread_local void *volatile last_block;
 
 static double now(void)
 {
@@ -44,8 +46,8 @@ static void *run_rounds(void *unused)
 #else
 		state = work(state);
 #endif
-		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a leak for Leaks to find */
-		fprintf(file, "%u %p\n", state, malloc(64));
+		last_block = malloc(64);
+		fprintf(file, "%u\n", state);
 		fflush(file);
 		nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
 	}
