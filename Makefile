@@ -68,7 +68,7 @@ WITH_BUILD = XT_BUILD="$(abspath $(BUILD))" PATH="$(KEGS)$$PATH"
 DEMO = xt-export tests/data/demo.trace | xt-samples | xt-symbolize --binary tests/data/demo | xt-top 20
 DEMO_ANNOTATION = xt-annotate --binary tests/data/demo --mode source tests/data/demo.trace
 
-.PHONY: all objects test-programs deps test-deps demo test bench completions
+.PHONY: all objects test-programs deps test-deps demo test bench mac-check completions
 .PHONY: dist install uninstall clean flags
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -162,6 +162,10 @@ test: all test-programs | $(AFTER_DEPS)
 # BENCH holds options and rows for tests/bench/run: BENCH='--megabytes 40 top'.
 bench: all test-programs | $(AFTER_DEPS)
 	$(WITH_BUILD) PYTHONDONTWRITEBYTECODE=1 tests/bench/run $(BENCH)
+
+# For a Mac with Xcode: whether xt reads new recordings as xctrace does.
+mac-check: all | $(AFTER_DEPS)
+	@$(WITH_BUILD) tests/mac-check
 
 completions: all
 	completions/generate completions $(PROGRAMS)
