@@ -345,6 +345,11 @@ sharing() {
 	same "$(sort -u actual)" "" d/f:1 g
 }
 
+@test "a unit with a header and no entries is passed over" {
+	sharing empty-units 3 1
+	same "$(sort -u actual)" "" d/f:1 g
+}
+
 @test "no damage to a binary or its dSYM makes a crash" {
 	need_llvm llvm-objdump
 	for version in 4 5; do

@@ -236,7 +236,8 @@ static void add_own_ranges(struct dwarf *dwarf, size_t index)
 	struct cursor cursor = unit->entries;
 	struct dwarf_entry root;
 
-	if (!start_unit(dwarf, unit))
+	/* Older dsymutil leaves only the header of a unit whose code was all discarded. */
+	if (!cursor_left(&cursor) || !start_unit(dwarf, unit))
 		return;
 	entry_read(&cursor, unit->abbreviations, &root);
 	if (root.tag == TAG_UNIT)

@@ -3,6 +3,7 @@
 usage: write_shared_name.py KIND COUNT SIZE >FILE
 
 There are COUNT functions of four bytes from address 0x1000, and the text has SIZE bytes.
+With the kind "empty-units", a unit with no entries comes before and after theirs.
 """
 
 import struct
@@ -70,9 +71,10 @@ def dsym(kind: str, count: int, text: bytes) -> bytes:
     unit += b"\2" + (text if kind == "declaration" else b"g") + b"\0"
     for i in range(count):
         unit += struct.pack("<BQIII", 3, START + 4 * i, 4, 0, declaration)
+    empty = table(b"\3\0\0\0\0\0\x08") if kind == "empty-units" else b""
     dwarf = {
         "abbrev": abbreviations,
-        "info": table(unit + b"\0"),
+        "info": empty + table(unit + b"\0") + empty,
         "str": (text if kind == "string" else b"") + b"\0",
         "line": lines(count, len(text) if kind == "column" else 0),
     }
