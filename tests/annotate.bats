@@ -302,3 +302,18 @@ every_function() {
 	same "$(demo | sed -n 1p)" 'address|samples|weight|pct|instruction|function|file|line|inlined_into|event'
 	demo --json | jq -r '[.address, .samples, .instruction] | @tsv' | diff - <(demo | columns address samples instruction)
 }
+
+@test "the disassembler compiles where capstone calls arm64 AARCH64, as version 6 does" {
+	need cc
+	need pkg-config
+	cat >capstone.h <<-END
+		#define CS_ARCH_ARM64 CS_ARCH_AARCH64
+		#include_next <capstone.h>
+		#undef CS_ARCH_ARM64
+		#undef CS_API_MAJOR
+		#define CS_API_MAJOR 6
+	END
+	# shellcheck disable=SC2046 # the flags are several words
+	cc -fsyntax-only -I . -I "$ROOT/common" $(pkg-config --cflags capstone) \
+		"$ROOT/common/binary/disassembly.c"
+}

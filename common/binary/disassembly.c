@@ -7,6 +7,11 @@
 #include "base/mem.h"
 #include "base/number.h"
 
+/* Capstone 6 renamed it. */
+#if CS_API_MAJOR >= 6
+#define CS_ARCH_ARM64 CS_ARCH_AARCH64
+#endif
+
 enum { WORD = 4 };
 
 struct disassembler {
