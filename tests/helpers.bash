@@ -41,7 +41,7 @@ columns() {
 				}
 			next
 		}
-		{ for (i = 1; i <= count; i++) printf "%s%s", $at[wanted[i]], i < count ? "\t" : "\n" }'
+		{ for (i = 1; i <= count; i++) printf "%s%s", $at[wanted[i]], (i < count ? "\t" : "\n") }'
 }
 
 # sum NAME: the total of a column.

@@ -14,9 +14,14 @@ capped() {
 	)
 }
 
+# capped_on_endless START REPEATED COMMAND...: bash 3.2 closes a <(...) that is passed through run.
+capped_on_endless() {
+	{ printf '%b' "$1" && yes "$2"; } 2>/dev/null | capped "${@:3}" /dev/stdin
+}
+
 # endless PART START REPEATED COMMAND...: the command refuses an input that never ends.
 endless() {
-	refuses "$1" capped "${@:4}" <(printf '%b' "$2" && yes "$3")
+	refuses "$1" capped_on_endless "${@:2}"
 }
 
 # repeated COUNT TEXT: on one line, without its end.

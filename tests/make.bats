@@ -195,6 +195,14 @@ run_of() {
 	done
 }
 
+@test "a tightened gate fails at once, ten times of ten, with file times left alone" {
+	for _ in {1..10}; do
+		command make -s a.gate XT_CHECK="'self_pct < 99'"
+		run -2 command make -s a.gate XT_CHECK="'self_pct < 1'"
+		grep -q '< 1' a.gate.failed
+	done
+}
+
 @test "a newer prerequisite and -B make a target again" {
 	command make -s a.folded
 	contains "$(command make -B a.folded)" xt-fold

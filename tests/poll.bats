@@ -148,7 +148,8 @@ await() {
 	once --header "Authorization: Basic $(printf 'me:%s' "$password" | base64)" \
 		a="$url?token=$(jq -rn --arg text "$token" '$text | @uri')" >>lines
 	# All that may be left is quotes, padding and the digits shared with what stood around it.
-	same "$(jq '[.a.echoes[] | select(test("^.{0,4}\\[redacted\\].{0,8}$"))] | length' lines)" 26 26
+	jq '[.a.echoes[] | select(test("^.{0,4}\\[redacted\\].{0,8}$"))] | length' lines >counts
+	same "$(cat counts)" 26 26
 	same "$(jq -r .a.other lines | uniq)" '100%25 \n &amp; \ %'
 }
 

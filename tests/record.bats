@@ -106,7 +106,8 @@ is_good() {
 	refuses 'no such program' xt-record -- ./missing
 	refuses 'NAME=URL' xt-record --all --poll 'http://me:pw@127.0.0.1/?a=b'
 	refuses 'refused one' xt-record --all --poll 'a=http://127.0.0.1:port/'
-	[ ! -e mock/log ]
+	# On a Mac, xt-record first tries "xctrace version" to choose a recorder.
+	[ ! -e mock/log ] || run -1 grep -v -x version mock/log
 	refuses 'list templates' xt-record -t Nonsense --all
 	same "$(ls)" mock tmp
 }
