@@ -60,7 +60,7 @@ records_secrets() {
 need_perf() {
 	need perf
 	export STEPS=50000
-	perf record -o probe.data true >/dev/null 2>&1 || skip "perf may not record here"
+	perf record -o probe.data true >/dev/null 2>&1 || skip "not permitted: perf may not record here"
 }
 
 @test "options, URLs, headers and connection strings lose their credentials" {
