@@ -66,7 +66,7 @@ completes() {
 	local order='base table binary sample xml bundle import names input aggregate figures judge
 		render annotate report record poll bench'
 	cd "$ROOT"
-	awk -v order="$order" '
+	awk -v order="${order//$'\n'/ }" '
 		BEGIN { for (i = split(order, folders, " "); i; i--) rank[folders[i]] = i }
 		/^#include "/ {
 			split(FILENAME, own, "/")

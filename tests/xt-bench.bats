@@ -156,7 +156,12 @@ mock_side() {
 	script hang 'sleep 600 & echo $! >pid' wait
 	refuses 'the after command was still running' xt-bench --max-time 2s true ./hang
 	[ -s pid ]
-	[ -z "$(ps -o stat= -p "$(cat pid)" | tr -d 'Z +')" ]
+	# It is gone, or dead and not yet reaped. A signal takes a moment to arrive.
+	for _ in {1..50}; do
+		ps -o stat= -p "$(cat pid)" | grep -q '^ *[^Z ]' || return 0
+		sleep 0.1
+	done
+	false
 }
 
 @test "an interruption gives no verdict, and leaves the earlier result and nothing else" {
