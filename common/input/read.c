@@ -62,7 +62,7 @@ static bool take_block(struct reading *reading, const struct row *row, struct er
 	if (row->columns != reading->block_columns) {
 		struct run_facts facts = {.of_blocks = true};
 
-		parse_u64(row_field(row, columns_find(row->columns, STR("run_ns"))), &facts.ns);
+		parse_u64(row_named(row, "run_ns"), &facts.ns);
 		reading->block_columns = row->columns;
 		reading->block_facts = run_facts_keep(facts);
 	}
@@ -180,9 +180,7 @@ static void take_header(struct reading *reading, const struct columns *header, s
 
 static struct str ending_in_summary(const struct row *row)
 {
-	return str_is(row_field(row, columns_find(row->columns, STR("metric"))), FAILED_METRIC)
-		       ? row_field(row, columns_find(row->columns, STR("item")))
-		       : STR("");
+	return str_is(row_named(row, "metric"), FAILED_METRIC) ? row_named(row, "item") : STR("");
 }
 
 static void read_stream(struct reading *reading, struct row_reader *rows, struct error *error)

@@ -281,7 +281,7 @@ static struct first_row read_first_row(const struct recording *recording, struct
 	struct row row;
 
 	if (row_next(rows, &row, error))
-		parse_u64(row_field(&row, columns_find(row.columns, STR("run_ns"))), &first.run_ns);
+		parse_u64(row_named(&row, "run_ns"), &first.run_ns);
 	else
 		row = (struct row){row_reader_header(rows)};
 	if (row.columns && !error->message)

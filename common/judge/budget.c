@@ -242,7 +242,7 @@ static void notice_cut(struct finding *finding, const struct rule *rule, struct 
 					     : -AMOUNT_NONE;
 	}
 	if (str_is(row_field(row, finding->at.metric), CUT_METRIC) &&
-	    str_eq(row_field(row, columns_find(row->columns, STR("item"))), rule->subject)) {
+	    str_eq(row_named(row, "item"), rule->subject)) {
 		finding->is_cut = true;
 		finding->cut_bound = judged_value(judged, finding->at.value);
 	}

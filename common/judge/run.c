@@ -36,11 +36,6 @@ static size_t count_measures(const struct row *row)
 	return describes ? cut : row->columns->count;
 }
 
-static struct str field_named(const struct row *row, const char *column)
-{
-	return row_field(row, columns_find(row->columns, str_of(column)));
-}
-
 /* Either may be empty. The wall time is in that many nanoseconds. */
 static void take_ending(struct run *run, struct str end, struct str wall, uint64_t unit)
 {
@@ -62,10 +57,10 @@ static bool is_about_ending(struct str metric)
 static bool take_ending_row(struct run *run, const struct row *row)
 {
 	struct str metric =
-		run->input_kind == TABLE_OF_SUMMARY ? field_named(row, "metric") : STR("");
+		run->input_kind == TABLE_OF_SUMMARY ? row_named(row, "metric") : STR("");
 
-	take_ending(run, str_is(metric, CUT_OFF_METRIC) ? field_named(row, "item") : STR(""),
-		    str_is(metric, WALL_METRIC) ? field_named(row, "value") : STR(""), NS_PER_MS);
+	take_ending(run, str_is(metric, CUT_OFF_METRIC) ? row_named(row, "item") : STR(""),
+		    str_is(metric, WALL_METRIC) ? row_named(row, "value") : STR(""), NS_PER_MS);
 	return is_about_ending(metric);
 }
 
@@ -76,8 +71,8 @@ static bool check_description(struct run *run, const struct row *row, struct err
 	if (event != NO_COLUMN && (columns_find(row->columns, STR("self")) != NO_COLUMN ||
 				   columns_find(row->columns, STR("weight")) != NO_COLUMN))
 		run->totals.event = str_keep(row->fields[event]);
-	take_ending(run, field_named(row, END_COLUMN), field_named(row, WALL_COLUMN), 1);
-	return !says_rows_were_cut(field_named(row, "cut"), row->columns) ||
+	take_ending(run, row_named(row, END_COLUMN), row_named(row, WALL_COLUMN), 1);
+	return !says_rows_were_cut(row_named(row, "cut"), row->columns) ||
 	       fail(error,
 		    "these are only some of the rows, so what is missing cannot be told from "
 		    "what is gone; give 0 for all rows, as in xt-top 0, or give the recording");

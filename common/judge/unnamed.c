@@ -50,11 +50,6 @@ static void add_named(struct image_doubt *in, const struct rule *rule, amount va
 	in->named = asks_for_one(rule) ? in->named + value : value > in->named ? value : in->named;
 }
 
-static struct str field_of(struct judged_row row, const char *column)
-{
-	return row_field(row.row, columns_find(row.row->columns, str_of(column)));
-}
-
 static amount value_or_0(struct judged_row row, struct str column)
 {
 	amount value = judged_value(row, columns_find(row.row->columns, column));
@@ -64,8 +59,8 @@ static amount value_or_0(struct judged_row row, struct str column)
 
 static void add_figure(struct doubt *doubt, const struct rule *rule, struct judged_row row)
 {
-	struct str metric = field_of(row, "metric");
-	struct str item = field_of(row, "item");
+	struct str metric = row_named(row.row, "metric");
+	struct str item = row_named(row.row, "item");
 
 	if (str_is(metric, "unnamed_pct"))
 		doubt_in(doubt, STR(""))->unnamed += value_or_0(row, STR("value"));
@@ -77,13 +72,13 @@ static void add_figure(struct doubt *doubt, const struct rule *rule, struct judg
 /* Small shares are rounded to nothing, so their weights are added in their place. */
 static void add_ranked(struct doubt *doubt, const struct rule *rule, struct judged_row row)
 {
-	struct str image = field_of(row, "image");
+	struct str image = row_named(row.row, "image");
 	struct str weight = rule->subject;
 
 	doubt->unnamed_in_all = value_or_0(row, STR(UNNAMED_COLUMN));
 	doubt->whole = str_ends(weight, "_pct") ? value_or_0(row, STR("whole")) : 0;
 	weight.size -= doubt->whole ? strlen("_pct") : 0;
-	if (is_unnamed(field_of(row, "function"), image)) {
+	if (is_unnamed(row_named(row.row, "function"), image)) {
 		doubt->unnamed_self += value_or_0(row, STR("self"));
 		if (rule_selects_apart_from(rule, row.row, NAME_COLUMNS))
 			doubt_in(doubt, image)->unnamed += value_or_0(row, weight);

@@ -22,6 +22,12 @@ static inline struct str row_field(const struct row *row, size_t place)
 	return place == NO_COLUMN ? STR("") : row->fields[place];
 }
 
+/* The same by the column's name. */
+static inline struct str row_named(const struct row *row, const char *column)
+{
+	return row_field(row, columns_find(row->columns, str_of(column)));
+}
+
 /*
  * Names the columns of a row that has no header, or returns NULL. Until `last_resort` is set, a
  * header may still turn up, so the function should answer only if no header could contradict it.
